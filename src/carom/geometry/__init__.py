@@ -1,0 +1,1 @@
+"""Vectors, shapes and what can be worked out from them alone. This layer knows no bodies."""

@@ -1,0 +1,69 @@
+"""What a shape is made of, and what it collides with."""
+
+from carom import checks
+from carom.geometry.value import Value, put
+
+ALL = 2**64 - 1
+"""The mask with every category in it. `ALL & ~bits` leaves some out."""
+
+
+class Material(Value):
+    """The stuff of a shape.
+
+    Args:
+        density: Mass per square world unit.
+        friction: Coulomb's coefficient. Two surfaces use their geometric mean.
+        restitution: The speed after an impact over the speed before it; above 1 is a bumper.
+            Two surfaces use the larger.
+        rolling_resistance: How strongly rolling is braked. Two surfaces use the larger.
+        surface_speed: The speed of a conveyor belt around the shape, clockwise as seen.
+
+    >>> Material(restitution=0.9)
+    Material(restitution=0.9)
+    """
+
+    _arguments = ("density", "friction", "restitution", "rolling_resistance", "surface_speed")
+    __slots__ = _arguments
+
+    density: float
+    friction: float
+    restitution: float
+    rolling_resistance: float
+    surface_speed: float
+
+    def __init__(
+        self,
+        *,
+        density: float = 1.0,
+        friction: float = 0.6,
+        restitution: float = 0.0,
+        rolling_resistance: float = 0.0,
+        surface_speed: float = 0.0,
+    ) -> None:
+        put(self, "density", checks.positive("density", density))
+        put(self, "friction", checks.non_negative("friction", friction))
+        put(self, "restitution", checks.non_negative("restitution", restitution))
+        resistance = checks.non_negative("rolling_resistance", rolling_resistance)
+        put(self, "rolling_resistance", resistance)
+        put(self, "surface_speed", checks.number("surface_speed", surface_speed))
+
+
+class Filter(Value):
+    """Which shapes collide, by Box2D's rule.
+
+    Two shapes in the same positive `group` always collide, and in the same negative one never.
+    Otherwise they collide if the `category` of each shares a bit with the `mask` of the other.
+    Both have 64 bits; `ALL & ~bits` is the mask that leaves some categories out.
+    """
+
+    _arguments = ("category", "mask", "group")
+    __slots__ = _arguments
+
+    category: int
+    mask: int
+    group: int
+
+    def __init__(self, *, category: int = 1, mask: int = ALL, group: int = 0) -> None:
+        put(self, "category", checks.integer("category", category, 0, ALL))
+        put(self, "mask", checks.integer("mask", mask, 0, ALL))
+        put(self, "group", checks.integer("group", group, -(2**31), 2**31 - 1))

@@ -1,0 +1,279 @@
+"""The shapes that bodies are made of: immutable values, in their body's coordinates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from math import cos, dist, sin
+
+from carom import checks
+from carom.geometry import extents, mass, outline, rings
+from carom.geometry.base import OPTIONS, Piece, Shape
+from carom.geometry.material import Filter, Material
+from carom.geometry.value import put
+from carom.geometry.vec2 import ZERO, Vec2, VecLike
+
+__all__ = ["Box", "Capsule", "Chain", "Circle", "Piece", "Polygon", "Segment", "Shape"]
+
+_new = tuple.__new__
+_DEFAULT_FILTER = Filter()
+
+
+class Circle(Shape):
+    """A disc."""
+
+    __slots__ = ("center", "radius")
+    _arguments = ("radius", "center", *OPTIONS)
+
+    radius: float
+    center: Vec2
+
+    def __init__(
+        self,
+        radius: float,
+        center: VecLike = ZERO,
+        *,
+        material: Material | None = None,
+        sensor: bool = False,
+        filter: Filter = _DEFAULT_FILTER,
+        one_way: VecLike | None = None,
+    ) -> None:
+        self._set(radius, center)
+        self._set_options(material, sensor, filter, one_way)
+
+    def _set(self, radius: float, center: VecLike) -> None:
+        radius, center = extents.size("radius", radius), extents.point("center", center)
+        put(self, "radius", radius)
+        put(self, "center", center)
+        self._set_figure((_new(Piece, ((center,), radius)),), mass.circle(center, radius))
+
+    def _set_scaled(self, original: Circle, factor: float) -> None:
+        self._set(original.radius * factor, original.center * factor)
+
+
+class Box(Shape):
+    """A rectangle of full `width` and `height`, turned by `angle` about its `center`."""
+
+    __slots__ = ("angle", "center", "height", "width")
+    _arguments = ("width", "height", "center", "angle", *OPTIONS)
+
+    width: float
+    height: float
+    center: Vec2
+    angle: float
+
+    def __init__(
+        self,
+        width: float,
+        height: float,
+        center: VecLike = ZERO,
+        angle: float = 0.0,
+        *,
+        material: Material | None = None,
+        sensor: bool = False,
+        filter: Filter = _DEFAULT_FILTER,
+        one_way: VecLike | None = None,
+    ) -> None:
+        self._set(width, height, center, angle)
+        self._set_options(material, sensor, filter, one_way)
+
+    def _set(self, width: float, height: float, center: VecLike, angle: float) -> None:
+        width, height = extents.size("width", width), extents.size("height", height)
+        center, angle = extents.point("center", center), checks.number("angle", angle)
+        x, y = center
+        c, s = cos(angle) / 2, sin(angle) / 2
+        ux, uy, vx, vy = c * width, s * width, -s * height, c * height
+        corners = (
+            _new(Vec2, (x - (ux + vx), y - (uy + vy))),
+            _new(Vec2, (x + (ux - vx), y + (uy - vy))),
+            _new(Vec2, (x + (ux + vx), y + (uy + vy))),
+            _new(Vec2, (x - (ux - vx), y - (uy - vy))),
+        )
+        noise = 1e-12 * (abs(x) + abs(y) + width + height)
+        if (width < noise or height < noise) and not rings.is_convex(corners):
+            raise ValueError(
+                f"width {width!r} and height {height!r} are lost in rounding "
+                f"at center {(x, y)} and angle {angle!r}"
+            )
+        put(self, "width", width)
+        put(self, "height", height)
+        put(self, "center", center)
+        put(self, "angle", angle)
+        self._set_figure((_new(Piece, (corners, 0.0)),), mass.box(center, width, height))
+
+    def _set_scaled(self, original: Box, factor: float) -> None:
+        width, height = original.width * factor, original.height * factor
+        self._set(width, height, original.center * factor, original.angle)
+
+
+class Capsule(Shape):
+    """All that lies within `radius` of the line from `a` to `b`."""
+
+    __slots__ = ("a", "b", "radius")
+    _arguments = ("a", "b", "radius", *OPTIONS)
+
+    a: Vec2
+    b: Vec2
+    radius: float
+
+    def __init__(
+        self,
+        a: VecLike,
+        b: VecLike,
+        radius: float,
+        *,
+        material: Material | None = None,
+        sensor: bool = False,
+        filter: Filter = _DEFAULT_FILTER,
+        one_way: VecLike | None = None,
+    ) -> None:
+        self._set(a, b, radius)
+        self._set_options(material, sensor, filter, one_way)
+
+    def _set(self, a: VecLike, b: VecLike, radius: float) -> None:
+        a, b, radius = extents.point("a", a), extents.point("b", b), extents.size("radius", radius)
+        core = (a,) if dist(a, b) < extents.MIN_SIZE else _line("a", a, "b", b)
+        put(self, "a", a)
+        put(self, "b", b)
+        put(self, "radius", radius)
+        self._set_figure((Piece(core, radius),), mass.capsule(a, b, radius))
+
+    def _set_scaled(self, original: Capsule, factor: float) -> None:
+        self._set(original.a * factor, original.b * factor, original.radius * factor)
+
+
+class Polygon(Shape):
+    """The inside of an outline, less any `holes`.
+
+    Outlines may be concave, wound either way, and have repeated or collinear points. They may
+    touch themselves and each other, but not cross. `vertices` and `holes` are kept as given.
+
+    >>> ell = Polygon([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
+    >>> ell.area, len(ell.pieces)
+    (3.0, 2)
+    """
+
+    __slots__ = ("holes", "vertices")
+    _arguments = ("vertices", "holes", *OPTIONS)
+
+    vertices: tuple[Vec2, ...]
+    holes: tuple[tuple[Vec2, ...], ...]
+
+    def __init__(
+        self,
+        vertices: Iterable[VecLike],
+        holes: Iterable[Iterable[VecLike]] = (),
+        *,
+        material: Material | None = None,
+        sensor: bool = False,
+        filter: Filter = _DEFAULT_FILTER,
+        one_way: VecLike | None = None,
+    ) -> None:
+        self._set_options(material, sensor, filter, one_way)
+        self._set_outlines(vertices, holes)
+        self._set_parts(outline.convex_parts(self.vertices, self.holes))
+
+    def _set_outlines(
+        self, vertices: Iterable[VecLike], holes: Iterable[Iterable[VecLike]]
+    ) -> None:
+        put(self, "vertices", extents.points("vertices", vertices))
+        if not checks.is_row(holes):
+            raise TypeError(f"holes must be a sequence of outlines, not {checks.shown(holes)}")
+        put(self, "holes", tuple(extents.points(f"holes[{i}]", h) for i, h in enumerate(holes)))
+
+    def _set_parts(self, parts: list[rings.Ring]) -> None:
+        measures = mass.polygons(parts)
+        span = extents.size("the extent of vertices", rings.extent(self.vertices))
+        if measures[0] < span * extents.MIN_SIZE / 4:
+            raise ValueError(f"vertices make a polygon thinner than {extents.MIN_SIZE:g}")
+        self._set_figure(tuple([Piece(part, 0.0) for part in parts]), measures)
+
+    def _set_scaled(self, original: Polygon, factor: float) -> None:
+        holes = [_times(hole, factor) for hole in original.holes]
+        self._set_outlines(_times(original.vertices, factor), holes)
+        # Cutting is the slow part, so the cuts are kept unless rounding has flattened a corner.
+        parts = [_times(piece.vertices, factor) for piece in original.pieces]
+        if not all(map(rings.is_convex, parts)):
+            parts = outline.convex_parts(self.vertices, self.holes)
+        self._set_parts(parts)
+
+
+class Segment(Shape):
+    """A line from `a` to `b`, with no thickness and no area."""
+
+    __slots__ = ("a", "b")
+    _arguments = ("a", "b", *OPTIONS)
+
+    a: Vec2
+    b: Vec2
+
+    def __init__(
+        self,
+        a: VecLike,
+        b: VecLike,
+        *,
+        material: Material | None = None,
+        sensor: bool = False,
+        filter: Filter = _DEFAULT_FILTER,
+        one_way: VecLike | None = None,
+    ) -> None:
+        self._set(a, b)
+        self._set_options(material, sensor, filter, one_way)
+
+    def _set(self, a: VecLike, b: VecLike) -> None:
+        a, b = extents.point("a", a), extents.point("b", b)
+        put(self, "a", a)
+        put(self, "b", b)
+        self._set_figure((Piece(_line("a", a, "b", b), 0.0),), mass.wire((a, b)))
+
+    def _set_scaled(self, original: Segment, factor: float) -> None:
+        self._set(original.a * factor, original.b * factor)
+
+
+class Chain(Shape):
+    """Segments joined end to end through `points`, and back to the first if `loop` is set.
+
+    A repeated point adds no segment.
+    """
+
+    __slots__ = ("loop", "points")
+    _arguments = ("points", "loop", *OPTIONS)
+
+    points: tuple[Vec2, ...]
+    loop: bool
+
+    def __init__(
+        self,
+        points: Iterable[VecLike],
+        *,
+        loop: bool = False,
+        material: Material | None = None,
+        sensor: bool = False,
+        filter: Filter = _DEFAULT_FILTER,
+        one_way: VecLike | None = None,
+    ) -> None:
+        self._set(points, loop)
+        self._set_options(material, sensor, filter, one_way)
+
+    def _set(self, points: Iterable[VecLike], loop: bool) -> None:
+        put(self, "points", extents.points("points", points))
+        put(self, "loop", checks.flag("loop", loop))
+        path = rings.distinct(self.points, extents.MIN_SIZE, closed=self.loop)
+        if len(path) < (needed := 3 if self.loop else 2):
+            raise ValueError(f"points must hold at least {needed} distinct points, not {len(path)}")
+        if self.loop:
+            path.append(path[0])
+        lines = [_line("one of points", a, "the next", b) for a, b in pairwise(path)]
+        self._set_figure(tuple([Piece(line, 0.0) for line in lines]), mass.wire(path))
+
+    def _set_scaled(self, original: Chain, factor: float) -> None:
+        self._set(_times(original.points, factor), original.loop)
+
+
+def _line(a_name: str, a: Vec2, b_name: str, b: Vec2) -> tuple[Vec2, ...]:
+    extents.size(f"the distance from {a_name} to {b_name}", dist(a, b))
+    return a, b
+
+
+def _times(points: Iterable[Vec2], factor: float) -> tuple[Vec2, ...]:
+    return tuple([_new(Vec2, (x * factor, y * factor)) for x, y in points])
