@@ -1,6 +1,9 @@
 """The region that an outline and its holes enclose: checked, and triangulated by shapely."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from math import dist
 from typing import Any
 
 import numpy as np
@@ -16,6 +19,7 @@ def triangles(shell: Ring, holes: Sequence[Ring], tolerance: float) -> list[Ring
 
     Raises ValueError for a crossing deeper than `tolerance`.
     """
+    shell, *holes = _welded([shell, *holes], tolerance)
     region = _inside("vertices", shell, tolerance)
     if holes:
         gaps = [_inside(f"holes[{index}]", hole, tolerance) for index, hole in enumerate(holes)]
@@ -25,6 +29,34 @@ def triangles(shell: Ring, holes: Sequence[Ring], tolerance: float) -> list[Ring
     corners = shapely.get_coordinates(mesh).reshape(-1, 4, 2)[:, :3].tolist()
     found = [tuple([Vec2(x, y) for x, y in triangle]) for triangle in corners]
     return [ring if rings.turn(*ring) >= 0.0 else ring[::-1] for ring in found]
+
+
+def _welded(outlines: Sequence[Ring], tolerance: float) -> list[Ring]:
+    """The rings with every near touch made exact, as a vertex that both sides share.
+
+    Shapely's overlays can go wrong by whole faces where a vertex is a rounding error off an edge.
+    """
+    vertices = [vertex for ring in outlines for vertex in ring]
+    points = shapely.points(vertices)
+    tree = shapely.STRtree(points)
+    twins = np.arange(len(vertices))
+    np.minimum.at(twins, *tree.query(points, predicate="dwithin", distance=tolerance))
+    same = {vertex: vertices[twin] for vertex, twin in zip(vertices, twins, strict=True)}
+
+    welded = []
+    for ring in outlines:
+        stops: list[set[Vec2]] = [set() for _ in ring]
+        for edge, index in tree.query(_edges(ring), predicate="dwithin", distance=tolerance).T:
+            stops[edge].add(same[vertices[index]])
+        path = []
+        for (a, b), on_edge in zip(pairwise((*ring, ring[0])), stops, strict=True):
+            path += [same[a], *sorted(on_edge - {same[a], same[b]}, key=partial(dist, a))]
+        welded.append(tuple(path))
+    return welded
+
+
+def _edges(ring: Ring) -> Any:
+    return shapely.linestrings(np.stack([ring, np.roll(ring, -1, axis=0)], axis=1))
 
 
 def _inside(name: str, ring: Ring, tolerance: float) -> Any:
@@ -54,7 +86,7 @@ def _winding_number(ring: Ring, point: Any) -> int:
 
 def _crossing(ring: Ring, face: Any) -> str:
     """Where a ring crosses itself to go round `face` wrongly."""
-    edges = shapely.linestrings(np.stack([ring, np.roll(ring, -1, axis=0)], axis=1))
+    edges = _edges(ring)
     tree = shapely.STRtree(edges)
     first, second = tree.query(edges, predicate="crosses")
     if not len(first):  # It crosses at a vertex, where edges that are no neighbours meet.
