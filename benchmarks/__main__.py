@@ -1,0 +1,86 @@
+"""The command line: `python -m benchmarks [speed | crate | startup | accuracy]`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from . import accuracy, crate, engines, speed, startup
+
+COMMANDS = {"speed": speed, "crate": crate, "startup": startup, "accuracy": accuracy}
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def scene(name: str) -> str:
+    if name not in speed.BENCHMARKS:
+        raise argparse.ArgumentTypeError(f"{name!r} is none of {', '.join(speed.BENCHMARKS)}")
+    return name
+
+
+def engine_list(text: str) -> list[str]:
+    names = list(dict.fromkeys(text.lower().split(",")))
+    for name in names:
+        if name not in engines.NAMES:
+            raise argparse.ArgumentTypeError(f"{name!r} is none of {', '.join(engines.NAMES)}")
+        if find_spec(name) is None:
+            raise argparse.ArgumentTypeError(f"{name} is missing: pip install '.[bench]'")
+    return names
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Measure Carom. The default command is speed."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    sub = {
+        name: commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        for name, module in COMMANDS.items()
+    }
+    for name in ("speed", "crate", "accuracy"):
+        sub[name].add_argument(
+            "--engines",
+            type=engine_list,
+            default=",".join(engines.NAMES),
+            help="separated by commas (default: %(default)s)",
+        )
+    for name, steps in (("speed", None), ("crate", 240)):
+        sub[name].add_argument("--size", type=count, help="roughly how many bodies")
+        sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
+    sub["speed"].add_argument("scenes", nargs="*", type=scene, help=", ".join(speed.BENCHMARKS))
+    sub["speed"].add_argument("--shuffle", action="store_true", help="create in random order")
+    sub["accuracy"].add_argument(
+        "--docs",
+        type=Path,
+        default=Path(__file__).parents[1] / "docs",
+        help="the folder for accuracy.md and images/ (default: the project's docs)",
+    )
+    sub["accuracy"].add_argument(
+        "--only", metavar="TEXT", help="print the cases with this in their title; write nothing"
+    )
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["speed", *arguments]
+    args = make_parser().parse_args(arguments)
+    if args.command == "speed":
+        names = args.scenes or list(speed.BENCHMARKS)
+        speed.run(names, args.engines, args.size, args.steps, args.shuffle)
+    elif args.command == "crate":
+        crate.run(args.engines, args.size, args.steps)
+    elif args.command == "startup":
+        startup.run()
+    else:
+        accuracy.run(args.engines, args.docs, args.only)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

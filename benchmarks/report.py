@@ -1,0 +1,51 @@
+"""Markdown tables, and what a figure was measured on."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Sequence
+from importlib import metadata
+from pathlib import Path
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def figure(value: float) -> str:
+    """Three significant digits, or the whole number if it has more."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def length(metres: float) -> str:
+    return f"{figure(1000 * metres)} mm" if 1e-6 <= abs(metres) < 1 else f"{figure(metres)} m"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{figure(1e6 * seconds)} µs"
+    return f"{figure(1e3 * seconds)} ms" if seconds < 1 else f"{figure(seconds)} s"
+
+
+def _processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = cpuinfo.exists() and re.search(r"model name\s*: (.+)", cpuinfo.read_text())
+    return model[1] if model else platform.processor() or platform.machine()
+
+
+def _version(package: str) -> str:
+    try:
+        return f"{package} {metadata.version(package)}"
+    except metadata.PackageNotFoundError:
+        return f"{package} (source tree)"
+
+
+def machine(engines: Iterable[str]) -> str:
+    versions = ", ".join(map(_version, [*engines, "numba", "numpy"]))
+    return (
+        f"{_processor()}, {os.cpu_count()} logical cores, {platform.system()} "
+        f"{platform.machine()}; Python {platform.python_version()}, {versions}."
+    )
