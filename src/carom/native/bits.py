@@ -1,0 +1,47 @@
+"""Sets of row numbers, one bit each. They list in memory order, and skip empty stretches fast."""
+
+from numba.core import cgutils, types
+
+from carom.native.kernel import inline
+from carom.native.primitive import define
+from carom.native.record import I4
+from carom.native.table import Table
+
+
+def lowest_bit(word: int) -> int:  # type: ignore[empty-body]
+    """The position of the lowest set bit; 64 if there is none."""
+
+
+define(
+    lowest_bit,
+    lambda _word: types.int64,
+    lambda _context, builder, _signature, args: builder.cttz(args[0], cgutils.false_bit),
+)
+
+
+@inline
+def include(words: Table[int], member: int) -> None:
+    while len(words) <= member >> 6:
+        words.append(0)
+    words[member >> 6] |= 1 << (member & 63)
+
+
+@inline
+def exclude(words: Table[int], member: int) -> None:
+    if member >> 6 < len(words):
+        words[member >> 6] &= ~(1 << (member & 63))
+
+
+@inline
+def contains(words: Table[int], member: int) -> bool:
+    return member >> 6 < len(words) and words[member >> 6] >> (member & 63) & 1 != 0
+
+
+@inline
+def list_members(words: Table[int], members: Table[I4]) -> None:
+    members.resize(0)
+    for index in range(len(words)):
+        word = words[index]
+        while word != 0:
+            members.append(64 * index + lowest_bit(word))
+            word &= word - 1

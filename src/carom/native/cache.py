@@ -1,0 +1,113 @@
+"""Compiled kernels on disk.
+
+A file's name holds a digest of everything that went into its code, so it is never stale: an edit
+or an upgrade asks for another name. Files are checksummed and renamed into place, so racing or
+killed processes leave nothing half-written. The cache is only an economy: no failure here is an
+error.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import llvmlite
+import numba
+
+from carom.native.machine import CHECK_BOUNDS, CPU_FEATURES, CPU_NAME, WIDTH
+
+_SUFFIX = ".kernel"
+_UNUSED_SECONDS = 30 * 24 * 3600
+_IMPORT = re.compile(rb"^from (carom[\w.]*) import", re.MULTILINE)
+_PLATFORM = repr(
+    (
+        (sys.version, sys.platform, numba.__version__, llvmlite.__version__, numba.config.OPT),
+        (CPU_NAME, CPU_FEATURES, WIDTH, CHECK_BOUNDS),
+    )
+).encode()
+
+
+@functools.cache
+def _source(module: str) -> tuple[bytes, list[str]]:
+    """A module's digest, and the modules of Carom that it imports from."""
+    spec = sys.modules[module].__spec__
+    try:
+        text = spec.loader.get_data(spec.origin)  # type: ignore[union-attr]
+    except (AttributeError, OSError):
+        text = os.urandom(16)  # unknown source can match no file
+    imports = [name.decode() for name in _IMPORT.findall(text)]
+    return hashlib.sha256(text).digest(), [name for name in imports if name in sys.modules]
+
+
+@functools.cache
+def digest(module: str) -> str:
+    """Identify the platform, a module's source, and all that it imports, however indirectly."""
+    modules = [module]
+    for name in modules:
+        modules.extend(found for found in _source(name)[1] if found not in modules)
+    sources = b"".join(_source(name)[0] for name in modules)
+    return hashlib.sha256(_PLATFORM + sources).hexdigest()[:24]
+
+
+def folders() -> Iterator[Path]:
+    """Where kernels are kept, best first."""
+    chosen = os.environ.get("CAROM_CACHE_DIR")
+    if chosen:
+        yield Path(chosen).expanduser()
+    else:
+        from platformdirs import user_cache_path  # noqa: PLC0415
+
+        yield user_cache_path("carom", appauthor=False)
+    # The files are code, so a fallback among other users' files must be ours alone.
+    with contextlib.suppress(OSError):
+        user = os.getuid() if hasattr(os, "getuid") else None
+        fallback = Path(tempfile.gettempdir(), f"carom-cache-{user}")
+        if user is not None and fallback.exists():
+            status = fallback.lstat()
+            if status.st_uid != user or status.st_mode & 0o077:
+                return
+        yield fallback
+
+
+def read(name: str) -> bytes | None:
+    """The payload stored under `name`, if it is there and whole."""
+    for folder in folders():
+        path = folder / (name + _SUFFIX)
+        with contextlib.suppress(OSError):
+            stored = path.read_bytes()
+            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+                with contextlib.suppress(OSError):
+                    os.utime(path)  # in use, so not to be pruned
+                return stored[32:]
+        if os.access(folder, os.W_OK) and folder.is_dir():
+            break  # `write` would not have gone further either
+    return None
+
+
+def write(name: str, payload: bytes) -> None:
+    """Store a payload in the first folder that takes it."""
+    for folder in folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            partial = folder / f"{name}.{os.urandom(6).hex()}.partial{_SUFFIX}"
+            try:
+                partial.write_bytes(hashlib.sha256(payload).digest() + payload)
+                partial.replace(folder / (name + _SUFFIX))
+            finally:
+                partial.unlink(missing_ok=True)
+            _prune(folder)
+            return
+
+
+@functools.cache
+def _prune(folder: Path) -> None:
+    for path in folder.glob(f"carom.*{_SUFFIX}"):
+        with contextlib.suppress(OSError):
+            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
+                path.unlink()

@@ -1,0 +1,138 @@
+"""Vectors, and the `formula` decorator that lets one piece of maths serve floats and lanes.
+
+A formula is straight-line Python. Where a kernel calls it, it runs once on stand-ins for its
+arguments, which emit LLVM code. That costs Numba no compile time and leaves no call behind.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import lower_getattr_generic
+from numba.extending import models, register_model
+
+from carom.native.lanes import F64, WIDE, Lanes, Real, widen
+from carom.native.primitive import ANYTHING, attributes, define
+
+
+class Pair(Generic[Real]):
+    """The arithmetic that `Vec` and `Vecs` share."""
+
+    def __init__(self, x: Real, y: Real) -> None:
+        self.x: Real = x
+        self.y: Real = y
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.x + other.x, self.y + other.y)
+
+    def __sub__(self, other: Self) -> Self:
+        return type(self)(self.x - other.x, self.y - other.y)
+
+    def __mul__(self, factor: Real | float) -> Self:
+        return type(self)(self.x * factor, self.y * factor)
+
+    def __rmul__(self, factor: Real | float) -> Self:
+        return self * factor
+
+    def __truediv__(self, divisor: Real | float) -> Self:
+        return self * (1.0 / divisor)
+
+    def __neg__(self) -> Self:
+        return type(self)(-self.x, -self.y)
+
+
+class Vec(Pair[float]):
+    """A float64 vector inside a kernel. A rotation is the unit vector (cos, sin)."""
+
+
+class Vecs(Pair[Lanes]):
+    """One float32 vector in each lane."""
+
+
+class ValueType(types.Type):  # type: ignore[misc]
+    """The Numba type of `Lanes`, `Vec` or `Vecs`."""
+
+
+LANES, VEC, VECS = ValueType("Lanes"), ValueType("Vec"), ValueType("Vecs")
+_COMPONENT = {VEC: types.float64, VECS: LANES}
+_LAYOUT = {LANES: WIDE, VEC: ir.ArrayType(F64, 2), VECS: ir.ArrayType(WIDE, 2)}
+
+
+@register_model(ValueType)
+class _ValueModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: ValueType) -> None:
+        super().__init__(manager, kind, _LAYOUT[kind])
+
+
+attributes(ValueType, lambda kind, name: _COMPONENT.get(kind) if name in ("x", "y") else None)
+lower_getattr_generic(ValueType)(
+    lambda _context, builder, _kind, value, name: builder.extract_value(value, "xy".index(name))
+)
+
+
+def _stand_in(builder: Any, kind: Any, value: Any) -> Any:
+    if kind in _COMPONENT:
+        return Pair(*(Lanes(builder, builder.extract_value(value, i)) for i in (0, 1)))
+    return Lanes(builder, value)
+
+
+def _outcome(builder: Any, result: Any) -> tuple[Any, Any]:
+    """The Numba type and LLVM value of what a formula returned."""
+    if not isinstance(result, Pair):
+        return (LANES if result.value.type == WIDE else types.float64), result.value
+    x, y = Lanes(builder, None).alike(result.x, result.y)
+    return (VECS if x.type == WIDE else VEC), cgutils.pack_array(builder, [x, y])
+
+
+def _trace(key: object, function: Callable[..., Any], patterns: Sequence[Sequence[Any]]) -> None:
+    known: dict[tuple[Any, ...], Any] = {}
+
+    def typer(*kinds: Any) -> Any:
+        ours = [isinstance(kind, ValueType) for kind in kinds]
+        if not all(mine or isinstance(k, types.Number) for mine, k in zip(ours, kinds, strict=True)):
+            return None
+        if patterns is not ANYTHING and not any(ours):
+            return None  # operators on plain numbers are Numba's own
+        if kinds not in known:
+            scratch = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), []), "scratch")
+            builder = ir.IRBuilder(scratch.append_basic_block())
+            blanks = [_stand_in(builder, k, _LAYOUT.get(k, F64)(None)) for k in kinds]
+            known[kinds] = _outcome(builder, function(*blanks))[0]
+        return known[kinds]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> Any:
+        arguments = [
+            _stand_in(builder, kind, value)
+            if isinstance(kind, ValueType)
+            else Lanes(builder, context.cast(builder, value, kind, types.float64))
+            for kind, value in zip(signature.args, values, strict=True)
+        ]
+        return _outcome(builder, function(*arguments))[1]
+
+    define(key, typer, emit, patterns)
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def formula(function: Function) -> Function:
+    """Let kernels call a branch-free function of numbers, lanes and vectors."""
+    _trace(function, function, ANYTHING)
+    return function
+
+
+@formula
+def spread(number: Any) -> Lanes:
+    """A number, in every lane."""
+    return Lanes(number.builder, widen(number.builder, number.value))
+
+
+_EITHER = ((ValueType, ValueType), (ValueType, types.Number), (types.Number, ValueType))
+for _name in ("add", "sub", "mul", "truediv"):
+    for _key in (_name, "i" + _name):
+        _trace(getattr(operator, _key), getattr(operator, _name), _EITHER)
+_trace(operator.neg, operator.neg, ((ValueType,),))
+_trace(Vec, Pair, ANYTHING)
+_trace(Vecs, Pair, ANYTHING)

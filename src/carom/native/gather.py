@@ -1,0 +1,217 @@
+"""Move between rows of a table and lanes.
+
+Rows are read sixteen bytes at a time and transposed in registers, which is faster than the
+gather instructions of the processors that have them, and works on those that have none.
+"""
+
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import lower_getattr_generic
+from numba.extending import models, register_model
+
+from carom.native.formula import LANES, VEC, VECS, Vecs
+from carom.native.lanes import F32, I64, WIDE, Lanes, shuffle
+from carom.native.machine import WIDTH
+from carom.native.primitive import attributes, define
+from carom.native.record import (
+    I4,
+    POINTER,
+    RecordType,
+    Reference,
+    Storage,
+    by_address,
+    offset_by,
+    storage_of,
+)
+from carom.native.table import Table, TableType, check_index, count_of, rows_of
+
+_QUAD = ir.VectorType(F32, 4)
+_INDEX = storage_of(I4)
+
+
+class Indices:
+    """A record field with one row number for each lane."""
+
+    @staticmethod
+    def storage() -> Storage:
+        return Storage(np.dtype(("i4", (WIDTH,))), _INDICES, 4 * WIDTH)
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, lane: int) -> int: ...
+        def __setitem__(self, lane: int, row: int) -> None: ...
+
+
+class _IndicesType(Reference):
+    pass
+
+
+_INDICES = _IndicesType("Indices")
+by_address(_IndicesType)
+
+
+def _index_cell(context: Any, builder: Any, indices: Any, lane: Any) -> Any:
+    check_index(context, builder, lane, I64(WIDTH), "lanes")
+    return offset_by(builder, indices, builder.mul(lane, I64(4)))
+
+
+def _set_index(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    cell = _index_cell(context, builder, args[0], args[1])
+    _INDEX.store(context, builder, cell, signature.args[2], args[2])
+    return context.get_dummy_value()
+
+
+def _get_lane(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+    return _INDEX.load(builder, _index_cell(context, builder, *args))
+
+
+define(
+    operator.getitem,
+    lambda indices, _lane: types.int64 if indices == _INDICES else None,
+    _get_lane,
+    [(_IndicesType, types.Integer)],
+)
+define(
+    operator.setitem,
+    lambda indices, _lane, _row: types.none if indices == _INDICES else None,
+    _set_index,
+    [(_IndicesType, types.Integer, types.Any)],
+)
+
+
+class _Gathered(types.Type):  # type: ignore[misc]
+    """One row for each lane, seen from `offset` bytes in."""
+
+    def __init__(self, rows: RecordType, offset: int) -> None:
+        self.layout, self.offset = rows.record.layout, offset
+        super().__init__(f"gathered_{rows}_{offset}")
+
+
+@register_model(_Gathered)
+class _GatheredModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Gathered) -> None:
+        super().__init__(manager, kind, ir.ArrayType(POINTER, WIDTH))
+
+
+def _transpose(builder: Any, rows: list[Any]) -> list[Any]:
+    """Transpose each 4 x 4 block of four wide vectors."""
+
+    def mix(first: Any, second: Any, picks: tuple[int, ...]) -> Any:
+        order = [g + (p if p < 4 else p - 4 + WIDTH) for g in range(0, WIDTH, 4) for p in picks]
+        return shuffle(builder, first, second, order)
+
+    halves = ((0, 4, 1, 5), (2, 6, 3, 7))
+    pairs = [(mix(rows[0], rows[1], half), mix(rows[2], rows[3], half)) for half in halves]
+    return [mix(*pair, picks) for pair in pairs for picks in ((0, 1, 4, 5), (2, 3, 6, 7))]
+
+
+def _quads(builder: Any, rows: Any, offset: int) -> list[Any]:
+    return [
+        builder.bitcast(offset_by(builder, row, offset), _QUAD.as_pointer())
+        for row in cgutils.unpack_tuple(builder, rows, WIDTH)
+    ]
+
+
+def _columns(builder: Any, rows: Any, offset: int) -> list[Any]:
+    """The four lanes held by the sixteen bytes at `offset` of each row."""
+    quads = [builder.load(quad, align=4) for quad in _quads(builder, rows, offset)]
+    joined = []
+    for parts in (quads[k::4] for k in range(4)):
+        while len(parts) > 1:
+            both = list(range(2 * parts[0].type.count))
+            parts[:] = [shuffle(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+        joined.append(parts[0])
+    return _transpose(builder, joined)
+
+
+def _field_type(kind: _Gathered, name: str) -> Any:
+    offset, field = kind.layout[name]
+    if isinstance(field.kind, RecordType):
+        return _Gathered(field.kind, kind.offset + offset)
+    return (VECS if field.kind == VEC else LANES) if field.dtype.base == np.float32 else None
+
+
+attributes(_Gathered, _field_type)
+
+
+@lower_getattr_generic(_Gathered)  # type: ignore[untyped-decorator]
+def _read(_context: Any, builder: Any, kind: _Gathered, rows: Any, name: str) -> Any:
+    offset, field = kind.layout[name]
+    if isinstance(field.kind, RecordType):
+        return rows
+    start = kind.offset + offset
+    cells = range(start, start + field.dtype.itemsize, 4)
+    columns = {quad: _columns(builder, rows, 16 * quad) for quad in {c // 16 for c in cells}}
+    lanes = [columns[cell // 16][cell % 16 // 4] for cell in cells]
+    return cgutils.pack_array(builder, lanes) if len(lanes) == 2 else lanes[0]
+
+
+def gather(table: Table[Any], indices: Indices) -> Any:
+    """The rows at `indices`, as one record whose float32 fields read as lanes."""
+
+
+def _gather_type(table: TableType, _indices: Any) -> Any:
+    return None if table.row.dtype.itemsize % 16 else _Gathered(table.row.kind, 0)
+
+
+def _gather(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    table, indices = args
+    base, size = rows_of(builder, table), signature.args[0].row.dtype.itemsize
+    rows = []
+    for lane in range(WIDTH):
+        index = _INDEX.load(builder, offset_by(builder, indices, 4 * lane))
+        check_index(context, builder, index, count_of(builder, table), signature.args[0])
+        rows.append(offset_by(builder, base, builder.mul(index, I64(size))))
+    return cgutils.pack_array(builder, rows)
+
+
+def scatter(rows: Any, pair: Vecs, third: Lanes, fourth: Lanes) -> None:
+    """Overwrite the first four float32 values of gathered rows."""
+
+
+def _scatter(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    blocks = _transpose(builder, [*cgutils.unpack_tuple(builder, args[1], 2), args[2], args[3]])
+    for lane, quad in enumerate(_quads(builder, args[0], signature.args[0].offset)):
+        block, start = blocks[lane % 4], lane // 4 * 4
+        builder.store(shuffle(builder, block, block, list(range(start, start + 4))), quad, align=4)
+    return context.get_dummy_value()
+
+
+def _scatter_type(rows: Any, *values: Any) -> Any:
+    return types.none if rows.offset % 16 == 0 and values == (VECS, LANES, LANES) else None
+
+
+def read_rows(table: Table[Any], start: int) -> Lanes:  # type: ignore[empty-body]
+    """The float32 values of the rows from `start` on, as they lie: one lane's worth."""
+
+
+def write_rows(table: Table[Any], start: int, values: Lanes) -> None:
+    """The reverse of `read_rows`."""
+
+
+def _run_of_rows(context: Any, builder: Any, kind: TableType, table: Any, start: Any) -> Any:
+    size = kind.row.dtype.itemsize
+    last = builder.add(start, I64(4 * WIDTH // size - 1))
+    check_index(context, builder, last, count_of(builder, table), kind)
+    address = offset_by(builder, rows_of(builder, table), builder.mul(start, I64(size)))
+    return builder.bitcast(address, WIDE.as_pointer())
+
+
+def _read_rows(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    return builder.load(_run_of_rows(context, builder, signature.args[0], *args), align=4)
+
+
+def _write_rows(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    builder.store(args[2], _run_of_rows(context, builder, signature.args[0], *args[:2]), align=4)
+    return context.get_dummy_value()
+
+
+define(gather, _gather_type, _gather)
+define(scatter, _scatter_type, _scatter)
+define(read_rows, lambda *_: LANES, _read_rows)
+define(write_rows, lambda *_: types.none, _write_rows)

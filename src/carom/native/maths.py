@@ -1,0 +1,80 @@
+"""Vector maths for kernels. Each function works on floats and on lanes."""
+
+from typing import TypeVar, cast
+
+from carom.native.formula import Pair, Vec, Vecs, formula
+from carom.native.lanes import Real, select, square_root
+
+V = TypeVar("V", Vec, Vecs)
+
+
+@formula
+def dot(a: Pair[Real], b: Pair[Real]) -> Real:
+    return a.x * b.x + a.y * b.y
+
+
+@formula
+def cross(a: Pair[Real], b: Pair[Real]) -> Real:
+    return a.x * b.y - a.y * b.x
+
+
+@formula
+def perp(a: V) -> V:
+    """A quarter turn forwards: a point on arm r of a body with spin w moves at w * perp(r)."""
+    return type(a)(-a.y, a.x)
+
+
+@formula
+def rotate(rotation: V, a: V) -> V:
+    return a * rotation.x + perp(a) * rotation.y
+
+
+@formula
+def unrotate(rotation: V, a: V) -> V:
+    return a * rotation.x - perp(a) * rotation.y
+
+
+@formula
+def sqrt(x: Real) -> Real:
+    return cast(Real, square_root(x))
+
+
+@formula
+def length(a: Pair[Real]) -> Real:
+    return sqrt(dot(a, a))
+
+
+@formula
+def larger(a: Real, b: Real | float) -> Real:
+    return cast(Real, select(a, b, a, b))
+
+
+@formula
+def smaller(a: Real, b: Real | float) -> Real:
+    return cast(Real, select(b, a, a, b))
+
+
+@formula
+def clamp(x: Real, low: Real | float, high: Real | float) -> Real:
+    return smaller(larger(x, low), high)
+
+
+@formula
+def if_positive(test: Real, then: Real | float, otherwise: Real | float) -> Real:
+    return cast(Real, select(test, 0.0, then, otherwise))
+
+
+@formula
+def inverse(x: Real) -> Real:
+    """1 / x, or zero where x is not positive: the mass behind an inverse mass."""
+    return if_positive(x, 1.0 / x, 0.0)
+
+
+@formula
+def lowest(a: V, b: V) -> V:
+    return type(a)(smaller(a.x, b.x), smaller(a.y, b.y))
+
+
+@formula
+def highest(a: V, b: V) -> V:
+    return type(a)(larger(a.x, b.x), larger(a.y, b.y))

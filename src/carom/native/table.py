@@ -1,0 +1,248 @@
+"""`Table`: a growing array of records or numbers, which lives inside a record.
+
+Growing moves the rows, so a kernel must not keep a row across `add`, `append` or `resize` of
+that row's table. Indices are checked only under NUMBA_BOUNDSCHECK=1.
+"""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import RefType, iternext_impl, lower_builtin
+from numba.extending import models, register_model
+
+from carom.native.lanes import I64
+from carom.native.machine import CHECK_BOUNDS
+from carom.native.primitive import attributes, define, template
+from carom.native.record import POINTER, Reference, Storage, by_address, offset_by, storage_of
+
+Row = TypeVar("Row")
+
+# `heap` is the block that a kernel allocated, or zero while Python owns the rows.
+HEADER = np.dtype([("rows", "i8"), ("count", "i8"), ("capacity", "i8"), ("heap", "i8")])
+ALIGNMENT = 64
+
+
+class Table(Generic[Row]):
+    """The type of a table field."""
+
+    @staticmethod
+    def storage(row: Any) -> Storage:
+        return Storage(HEADER, TableType(storage_of(row)), 8)
+
+    if TYPE_CHECKING:
+
+        def __len__(self) -> int: ...
+        def __getitem__(self, index: int) -> Row: ...
+        def __setitem__(self, index: int, value: Row) -> None: ...
+        def __iter__(self) -> Iterator[Row]:
+            """As with a list, rows appended meanwhile are visited too."""
+
+        def append(self, value: Row) -> None: ...
+        def add(self) -> Row:
+            """Append a zeroed row."""
+
+        def pop(self) -> Row: ...
+        def resize(self, count: int) -> None:
+            """Rows that this adds hold anything."""
+
+
+class TableType(Reference, types.IterableType):  # type: ignore[misc]
+    def __init__(self, row: Storage) -> None:
+        self.row = row
+        super().__init__(f"Table_{row.kind}_{row.dtype.itemsize}")
+
+    @property
+    def iterator_type(self) -> "_Cursor":
+        return _Cursor(self)
+
+
+class _Cursor(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, table: TableType) -> None:
+        self.table = table
+        super().__init__(f"iter_{table}", table.row.kind)
+
+
+by_address(TableType)
+
+
+@register_model(_Cursor)
+class _CursorModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Cursor) -> None:
+        members = [("table", kind.table), ("index", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, kind, members)
+
+
+def _header(builder: Any, table: Any, name: str) -> Any:
+    cell = POINTER if name in ("rows", "heap") else I64
+    offset = 8 * list(HEADER.names or ()).index(name)
+    return builder.bitcast(offset_by(builder, table, offset), cell.as_pointer())
+
+
+def count_of(builder: Any, table: Any) -> Any:
+    return builder.load(_header(builder, table, "count"))
+
+
+def rows_of(builder: Any, table: Any) -> Any:
+    return builder.load(_header(builder, table, "rows"))
+
+
+def check_index(context: Any, builder: Any, index: Any, count: Any, what: object) -> None:
+    if CHECK_BOUNDS:
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, count)):
+            context.call_conv.return_user_exc(builder, IndexError, (f"bad index into {what}",))
+
+
+def _address(context: Any, builder: Any, kind: TableType, table: Any, index: Any) -> Any:
+    check_index(context, builder, index, count_of(builder, table), kind)
+    offset = builder.mul(index, I64(kind.row.dtype.itemsize))
+    return offset_by(builder, rows_of(builder, table), offset)
+
+
+def _grower(module: Any) -> Any:
+    """`grow(table, count, row size)`, which is false if there is no memory."""
+    if "carom.grow" in module.globals:
+        return module.globals["carom.grow"]
+    grow = ir.Function(module, ir.FunctionType(ir.IntType(1), [POINTER, I64, I64]), "carom.grow")
+    grow.linkage = "linkonce_odr"
+    grow.attributes.add("noinline")
+    grow.attributes.add("cold")
+    table, count, size = grow.args
+    builder = ir.IRBuilder(grow.append_basic_block())
+
+    def call(name: str, result: Any, argument: Any) -> Any:
+        kind = ir.FunctionType(result, [argument.type])
+        return builder.call(cgutils.get_or_insert_function(module, kind, name), [argument])
+
+    capacity = builder.add(builder.add(count, builder.lshr(count, I64(1))), I64(16))
+    block = call("PyMem_RawMalloc", POINTER, builder.add(builder.mul(capacity, size), I64(ALIGNMENT)))
+    with builder.if_then(cgutils.is_null(builder, block)):
+        builder.ret(cgutils.false_bit)
+    padding = builder.and_(builder.neg(builder.ptrtoint(block, I64)), I64(ALIGNMENT - 1))
+    rows = offset_by(builder, block, padding)
+    used = builder.mul(count_of(builder, table), size)
+    cgutils.raw_memcpy(builder, rows, rows_of(builder, table), used, 1)
+    call("PyMem_RawFree", ir.VoidType(), builder.load(_header(builder, table, "heap")))
+    for name, value in (("rows", rows), ("capacity", capacity), ("heap", block)):
+        builder.store(value, _header(builder, table, name))
+    builder.ret(cgutils.true_bit)
+    return grow
+
+
+def _set_count(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
+    capacity = builder.load(_header(builder, table, "capacity"))
+    with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
+        grown = builder.call(_grower(builder.module), [table, count, I64(kind.row.dtype.itemsize)])
+        with cgutils.if_unlikely(builder, builder.not_(grown)):
+            context.call_conv.return_user_exc(builder, MemoryError, ("the world is too large",))
+    builder.store(count, _header(builder, table, "count"))
+
+
+def _extend(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
+    index = count_of(builder, table)
+    _set_count(context, builder, kind, table, builder.add(index, I64(1)))
+    return _address(context, builder, kind, table, index)
+
+
+def _append(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    kind, value_kind = signature.args
+    kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
+    return context.get_dummy_value()
+
+
+def _add(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    row = signature.args[0].row
+    address = _extend(context, builder, signature.args[0], args[0])
+    cgutils.memset(builder, address, I64(row.dtype.itemsize), 0)
+    return row.load(builder, address)
+
+
+def _pop(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    last = builder.sub(count_of(builder, args[0]), I64(1))
+    address = _address(context, builder, signature.args[0], args[0], last)
+    builder.store(last, _header(builder, args[0], "count"))
+    return signature.args[0].row.load(builder, address)
+
+
+def _resize(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    _set_count(context, builder, signature.args[0], args[0], args[1])
+    return context.get_dummy_value()
+
+
+_METHODS: dict[str, Callable[..., Any]] = {
+    "append": _append,
+    "add": _add,
+    "pop": _pop,
+    "resize": _resize,
+}
+for _name, _emit in _METHODS.items():
+    lower_builtin(f"table.{_name}", TableType, types.VarArg(types.Any))(_emit)
+
+
+def _method(kind: TableType, name: str) -> Any:
+    if name not in _METHODS:
+        return None
+    result = kind.row.kind if name in ("add", "pop") else types.none
+    return types.BoundFunction(template(f"table.{name}", lambda *_: result, kind), kind)
+
+
+attributes(TableType, _method)
+
+
+def _get(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    kind = signature.args[0]
+    return kind.row.load(builder, _address(context, builder, kind, *args))
+
+
+def _set(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    kind, _, value_kind = signature.args
+    address = _address(context, builder, kind, args[0], args[1])
+    kind.row.store(context, builder, address, value_kind, args[2])
+    return context.get_dummy_value()
+
+
+def _indexed(table: Any, index: Any) -> bool:
+    return isinstance(table, TableType) and index == types.int64
+
+
+define(
+    len,
+    lambda table: types.int64 if isinstance(table, TableType) else None,
+    lambda _context, builder, _signature, args: count_of(builder, args[0]),
+    [(TableType,)],
+)
+define(
+    operator.getitem,
+    lambda table, index: table.row.kind if _indexed(table, index) else None,
+    _get,
+    [(TableType, types.Integer)],
+)
+define(
+    operator.setitem,
+    lambda table, index, _value: types.none if _indexed(table, index) else None,
+    _set,
+    [(TableType, types.Integer, types.Any)],
+)
+
+
+@lower_builtin("getiter", TableType)  # type: ignore[untyped-decorator]
+def _start(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    cursor = context.make_helper(builder, signature.return_type)
+    cursor.table, cursor.index = args[0], cgutils.alloca_once_value(builder, I64(0))
+    return cursor._getvalue()
+
+
+@lower_builtin("iternext", _Cursor)  # type: ignore[untyped-decorator]
+@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
+def _next(context: Any, builder: Any, signature: Any, args: Sequence[Any], result: Any) -> None:
+    kind = signature.args[0].table
+    cursor = context.make_helper(builder, signature.args[0], args[0])
+    index = builder.load(cursor.index)
+    more = builder.icmp_signed("<", index, count_of(builder, cursor.table))
+    result.set_valid(more)
+    with builder.if_then(more):
+        result.yield_(kind.row.load(builder, _address(context, builder, kind, cursor.table, index)))
+        builder.store(builder.add(index, I64(1)), cursor.index)
