@@ -46,13 +46,18 @@ def _source(module: str) -> tuple[bytes, list[str]]:
 
 
 @functools.cache
-def digest(module: str) -> str:
-    """Identify the platform, a module's source, and all that it imports, however indirectly."""
+def source_digest(module: str) -> str:
+    """Identify a module's source and that of all it imports, however indirectly."""
     modules = [module]
     for name in modules:
         modules.extend(found for found in _source(name)[1] if found not in modules)
     sources = b"".join(_source(name)[0] for name in modules)
-    return hashlib.sha256(_PLATFORM + sources).hexdigest()[:24]
+    return hashlib.sha256(sources).hexdigest()
+
+
+def digest(module: str) -> str:
+    """Identify the machine code that a module compiles to here."""
+    return hashlib.sha256(_PLATFORM + source_digest(module).encode()).hexdigest()[:24]
 
 
 def folders() -> Iterator[Path]:
@@ -61,7 +66,7 @@ def folders() -> Iterator[Path]:
     if chosen:
         yield Path(chosen).expanduser()
     else:
-        from platformdirs import user_cache_path  # noqa: PLC0415
+        from platformdirs import user_cache_path
 
         yield user_cache_path("carom", appauthor=False)
     # The files are code, so a fallback among other users' files must be ours alone.

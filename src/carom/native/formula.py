@@ -91,7 +91,9 @@ def _trace(key: object, function: Callable[..., Any], patterns: Sequence[Sequenc
 
     def typer(*kinds: Any) -> Any:
         ours = [isinstance(kind, ValueType) for kind in kinds]
-        if not all(mine or isinstance(k, types.Number) for mine, k in zip(ours, kinds, strict=True)):
+        if not all(
+            mine or isinstance(k, types.Number) for mine, k in zip(ours, kinds, strict=True)
+        ):
             return None
         if patterns is not ANYTHING and not any(ours):
             return None  # operators on plain numbers are Numba's own

@@ -15,7 +15,7 @@ from numba.core.imputils import lower_getattr_generic
 from numba.extending import models, register_model
 
 from carom.native.formula import LANES, VEC, VECS, Vecs
-from carom.native.lanes import F32, I64, WIDE, Lanes, shuffle
+from carom.native.lanes import F32, F64, I64, WIDE, Lanes, shuffle
 from carom.native.machine import WIDTH
 from carom.native.primitive import attributes, define
 from carom.native.record import (
@@ -124,7 +124,9 @@ def _columns(builder: Any, rows: Any, offset: int) -> list[Any]:
     for parts in (quads[k::4] for k in range(4)):
         while len(parts) > 1:
             both = list(range(2 * parts[0].type.count))
-            parts[:] = [shuffle(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+            parts[:] = [
+                shuffle(builder, parts[i], parts[i + 1], both) for i in range(0, len(parts), 2)
+            ]
         joined.append(parts[0])
     return _transpose(builder, joined)
 
@@ -211,6 +213,16 @@ def _write_rows(context: Any, builder: Any, signature: Any, args: Sequence[Any])
     return context.get_dummy_value()
 
 
+def lane_of(values: Lanes, lane: int) -> float:  # type: ignore[empty-body]
+    """The value in one lane."""
+
+
+def _lane_of(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+    check_index(context, builder, args[1], I64(WIDTH), "lanes")
+    return builder.fpext(builder.extract_element(*args), F64)
+
+
+define(lane_of, lambda *_: types.float64, _lane_of)
 define(gather, _gather_type, _gather)
 define(scatter, _scatter_type, _scatter)
 define(read_rows, lambda *_: LANES, _read_rows)

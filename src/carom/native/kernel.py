@@ -153,7 +153,7 @@ class Kernel(Compiled):
         """Load this kernel alone from the cache; false if it has to be compiled."""
         payload = None if self._compiled else cache.read(self._file)
         if payload is not None:
-            parts = pickle.loads(payload)  # noqa: S301 - our own file, which holds code anyway
+            parts = pickle.loads(payload)
             self._adopt(compiler.CompileResult._rebuild(cpu_target.target_context, *parts))
         return self._compiled is not None
 

@@ -7,9 +7,7 @@ from numba.core import config
 from numba.core.codegen import get_host_cpu_features
 
 CPU_NAME: str = config.CPU_NAME or binding.get_host_cpu_name()
-CPU_FEATURES: str = (
-    get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-)
+CPU_FEATURES: str = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 CHECK_BOUNDS = bool(config.BOUNDSCHECK)
 
 

@@ -1,18 +1,44 @@
 """The Python side of a record that holds tables: allocation, NumPy views and copies."""
 
 import ctypes
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+import functools
+from typing import Any, Generic, NamedTuple, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.native.record import Record
+from carom.native.record import Record, RecordType
 from carom.native.table import ALIGNMENT, TableType
 
 Root = TypeVar("Root", bound=Record)
 _ROWS, _COUNT, _CAPACITY, _HEAP = range(4)
 
 _free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_RawFree", ctypes.pythonapi))
+
+
+def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
+    """NumPy copies records field by field, which is slow and skips their padding."""
+    return rows.reshape(-1).view(np.uint8)
+
+
+class _Place(NamedTuple):
+    header: int  # in words from the start of the root
+    dtype: np.dtype[Any]
+    scratch: bool
+
+
+@functools.cache
+def _tables_of(record: Any, start: int = 0) -> dict[str, _Place]:
+    """Those of a nested record have names like "fields.regions"."""
+    tables = {}
+    for name, (offset, field) in record.layout.items():
+        if isinstance(field.kind, TableType):
+            scratch = "scratch" in get_args(record.__annotations__[name])
+            tables[name] = _Place((start + offset) // 8, field.kind.row.dtype, scratch)
+        elif isinstance(field.kind, RecordType):
+            inner = _tables_of(field.kind.record, start + offset)
+            tables.update({f"{name}.{key}": place for key, place in inner.items()})
+    return tables
 
 
 class Image(NamedTuple):
@@ -33,15 +59,11 @@ class Memory(Generic[Root]):
         self.fields: NDArray[Any] = np.zeros((), root.dtype)
         self.handle = cast(Root, self.fields.ctypes.data)
         self._words = self.fields.reshape(1).view(np.int64).data
-        self._tables = {
-            name: (offset // 8, field.kind.row.dtype)
-            for name, (offset, field) in root.layout.items()
-            if isinstance(field.kind, TableType)
-        }
+        self._tables = _tables_of(cast(Any, root))
         self._views: dict[str, tuple[int, NDArray[Any]]] = {}
 
     def __del__(self, free: Any = _free, heap: int = _HEAP) -> None:
-        for header, _ in self._tables.values():
+        for header, _, _ in self._tables.values():
             if self._words[header + heap]:
                 free(self._words[header + heap])
 
@@ -50,11 +72,11 @@ class Memory(Generic[Root]):
 
     def room(self, table: str) -> NDArray[Any]:
         """A view of a table's whole capacity."""
-        header, dtype = self._tables[table]
+        header, dtype, _ = self._tables[table]
         address, capacity = self._words[header + _ROWS], self._words[header + _CAPACITY]
         cached = self._views.get(table)
         if cached is None or cached[0] != address or len(cached[1]) != capacity:
-            block = (ctypes.c_char * (capacity * dtype.itemsize)).from_address(address)
+            block: Any = (ctypes.c_char * (capacity * dtype.itemsize)).from_address(address)
             view = np.frombuffer(block, dtype) if capacity else np.empty(0, dtype)
             cached = self._views[table] = (address, view)
         return cached[1]
@@ -65,17 +87,17 @@ class Memory(Generic[Root]):
 
     def reserve(self, table: str, count: int) -> bool:
         """Make room for `count` rows; true if that moved the table."""
-        header, dtype = self._tables[table]
+        header, dtype, _ = self._tables[table]
         if count <= self._words[header + _CAPACITY]:
             return False
         capacity = count + count // 2 + 16
         block = np.zeros(capacity * dtype.itemsize + ALIGNMENT, np.uint8)
         start = -block.ctypes.data % ALIGNMENT
         block = block[start : start + capacity * dtype.itemsize]
-        old = self.rows(table).view(np.uint8)
+        old = _as_bytes(self.rows(table))
         block[: len(old)] = old
         address, heap = block.ctypes.data, self._words[header + _HEAP]
-        self._views[table] = (address, block.view(dtype))
+        self._views[table] = (address, np.frombuffer(block, dtype))
         self._words[header + _ROWS] = address
         self._words[header + _CAPACITY] = capacity
         self._words[header + _HEAP] = 0
@@ -88,22 +110,22 @@ class Memory(Generic[Root]):
         self._words[self._tables[table][0] + _COUNT] = count
         return self.rows(table)
 
-    def copy_out(self, leave_out: frozenset[str]) -> Image:
-        """Copy everything but the named tables."""
+    def copy_out(self) -> Image:
+        """Copy everything but scratch tables."""
         root = np.array(self._words)
-        for header, _ in self._tables.values():
+        for header, _, _ in self._tables.values():
             root[header : header + 4] = 0
-        kept = [name for name in self._tables if name not in leave_out]
-        return Image(root.tobytes(), {n: self.rows(n).view(np.uint8).tobytes() for n in kept})
+        kept = [name for name, place in self._tables.items() if not place.scratch]
+        return Image(root.tobytes(), {n: _as_bytes(self.rows(n)).tobytes() for n in kept})
 
     def copy_in(self, image: Image) -> None:
         """The reverse of `copy_out`. Tables that it left out become empty."""
-        for name, (_, dtype) in self._tables.items():
+        for name, (_, dtype, _) in self._tables.items():
             self.reserve(name, len(image.tables.get(name, b"")) // dtype.itemsize)
         root, present = np.frombuffer(image.root, np.int64).copy(), np.asarray(self._words)
-        for name, (header, dtype) in self._tables.items():
+        for name, (header, dtype, _) in self._tables.items():
             data = np.frombuffer(image.tables.get(name, b""), np.uint8)
-            self.room(name).view(np.uint8)[: len(data)] = data
+            _as_bytes(self.room(name))[: len(data)] = data
             root[header : header + 4] = present[header : header + 4]
             root[header + _COUNT] = len(data) // dtype.itemsize
         present[:] = root

@@ -86,10 +86,10 @@ class Storage(NamedTuple):
         for cell, part in zip(cells, values, strict=True):
             narrow = cell.type.pointee
             if self.kind == types.boolean:
-                part = builder.zext(part, narrow)  # noqa: PLW2901
+                part = builder.zext(part, narrow)
             elif narrow != part.type:
                 shrink = builder.fptrunc if narrow == F32 else builder.trunc
-                part = shrink(part, narrow)  # noqa: PLW2901
+                part = shrink(part, narrow)
             builder.store(part, cell, align=4 if self.alignment > 1 else 1)
 
 

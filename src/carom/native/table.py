@@ -6,7 +6,7 @@ that row's table. Indices are checked only under NUMBA_BOUNDSCHECK=1.
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -48,6 +48,10 @@ class Table(Generic[Row]):
         def pop(self) -> Row: ...
         def resize(self, count: int) -> None:
             """Rows that this adds hold anything."""
+
+
+Scratch = Annotated[Table[Row], "scratch"]
+"""A table that is filled before it is read, so that a copy of its record can do without it."""
 
 
 class TableType(Reference, types.IterableType):  # type: ignore[misc]
@@ -118,7 +122,9 @@ def _grower(module: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(module, kind, name), [argument])
 
     capacity = builder.add(builder.add(count, builder.lshr(count, I64(1))), I64(16))
-    block = call("PyMem_RawMalloc", POINTER, builder.add(builder.mul(capacity, size), I64(ALIGNMENT)))
+    block = call(
+        "PyMem_RawMalloc", POINTER, builder.add(builder.mul(capacity, size), I64(ALIGNMENT))
+    )
     with builder.if_then(cgutils.is_null(builder, block)):
         builder.ret(cgutils.false_bit)
     padding = builder.and_(builder.neg(builder.ptrtoint(block, I64)), I64(ALIGNMENT - 1))

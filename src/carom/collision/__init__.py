@@ -1,0 +1,1 @@
+"""Which shapes are near, which touch, and when they will hit."""

@@ -1,0 +1,119 @@
+"""The impacts foreseen for the rest of the step, soonest first, in a binary heap.
+
+An entry is never taken back. A contact holds the stamp of its one valid entry instead.
+"""
+
+import math
+
+from carom.collision.meeting import is_cushioned, resting_speed, safe_depth
+from carom.geometry.manifold import Manifold, collide
+from carom.geometry.sweep import Path, circles_meet, time_of_impact
+from carom.native.kernel import inline, kernel
+from carom.native.maths import dot, length
+from carom.state.paths import center_at, pace_at, path_from
+from carom.state.records import NONE, STATIC, Body, Contact
+from carom.state.scratch import Appointment
+from carom.state.tuning import NOISE_SPEED, SWEEP_TOLERANCE
+from carom.state.world import State
+
+
+@inline
+def _sooner(first: Appointment, second: Appointment) -> bool:
+    return first.time < second.time or (first.time == second.time and first.stamp < second.stamp)
+
+
+@inline
+def _push(world: State, entry: Appointment) -> None:
+    heap, place = world.agenda, len(world.agenda)
+    heap.resize(place + 1)
+    while place > 0 and _sooner(entry, heap[(place - 1) >> 1]):
+        heap[place] = heap[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    heap[place] = entry
+
+
+@kernel
+def next_impact(world: State) -> tuple[int, float]:
+    """Take the soonest valid entry: its contact, or NONE, and its time."""
+    heap = world.agenda
+    while len(heap):
+        index, time, stamp = heap[0].contact, heap[0].time, heap[0].stamp
+        last, place = heap.pop(), 0
+        while 2 * place + 1 < len(heap):
+            child = 2 * place + 1
+            if child + 1 < len(heap) and _sooner(heap[child + 1], heap[child]):
+                child += 1
+            if not _sooner(heap[child], last):
+                break
+            heap[place], place = heap[child], child
+        if place < len(heap):
+            heap[place] = last
+        if world.contacts[index].stamp == stamp:
+            return index, time
+    return NONE, 0.0
+
+
+@inline
+def _least_speed(world: State, contact: Contact, a: Body, b: Body, found: Manifold) -> float:
+    """The closing speed that is worth an impact."""
+    if contact.sensor:
+        return -math.inf
+    if contact.depth > 0 and a.kind == STATIC:
+        return NOISE_SPEED * world.unit  # nothing is pushed through a wall, however slowly
+    return resting_speed(world, contact, a, b, found.normal) + contact.depth / world.dt
+
+
+@kernel
+def _sweep(world: State, contact: Contact, now: float) -> float:
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    shape_a, shape_b = world.shapes[contact.a.shape].convex, world.shapes[contact.b.shape].convex
+    path_a, path_b, found = Path(), Path(), Manifold()
+    path_from(path_a, a, now)
+    path_from(path_b, b, now)
+    span, tolerance = world.dt - now, SWEEP_TOLERANCE * world.unit
+    collide(found, world.vertices, shape_a, path_a.pose, shape_b, path_b.pose, math.inf, tolerance)
+    speed = _least_speed(world, contact, a, b, found)
+    return time_of_impact(
+        world.vertices, shape_a, path_a, shape_b, path_b, span, contact.depth, speed, tolerance
+    )
+
+
+@inline
+def _sweep_circles(world: State, contact: Contact, a: Body, b: Body, now: float) -> float:
+    """Circles that fall alike have a closed form, and it rules most others out."""
+    span, distance = world.dt - now, a.inner + b.inner - contact.depth
+    offset, velocity = center_at(b, now) - center_at(a, now), pace_at(b, now) - pace_at(a, now)
+    bend = 0.5 * span * span * length(b.acceleration - a.acceleration)
+    if bend > 0 or contact.sensor:
+        reach = distance + bend
+        near = dot(offset, offset) <= reach * reach or circles_meet(offset, velocity, reach) <= span
+        return _sweep(world, contact, now) if near else math.inf
+    delay = circles_meet(offset, velocity, distance)
+    if delay > span:
+        return math.inf
+    found = Manifold()
+    offset += velocity * delay
+    found.normal = offset / length(offset)
+    fast = -dot(velocity, found.normal) > _least_speed(world, contact, a, b, found)
+    return delay if fast else math.inf
+
+
+@kernel
+def foresee(world: State, index: int, now: float) -> None:
+    """Enter a contact's next impact in the agenda, in place of any earlier entry."""
+    contact = world.contacts[index]
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    world.stamps += 1
+    contact.stamp = world.stamps
+    if contact.passing or (contact.sensor and contact.touching):
+        return
+    if is_cushioned(contact, a, b) and not contact.sensor and not contact.one_way:
+        contact.depth = max(contact.depth, safe_depth(world, contact, a, b))
+    if a.round and b.round:
+        delay = _sweep_circles(world, contact, a, b, now)
+    else:
+        delay = _sweep(world, contact, now)
+    if delay < math.inf:
+        entry = Appointment()
+        entry.time, entry.contact, entry.stamp = min(now + delay, world.dt), index, contact.stamp
+        _push(world, entry)

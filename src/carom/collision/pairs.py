@@ -1,0 +1,158 @@
+"""The contact cache. Two shapes that may collide have a contact just when their proxies overlap.
+
+That rule needs no table of known pairs: a proxy that moves gains a contact with whatever its new
+box overlaps and its old box did not.
+"""
+
+from carom.collision.colors import release_color
+from carom.collision.grid import overlaps, put, search, take_out
+from carom.collision.reports import set_touching
+from carom.geometry.convex import bounds
+from carom.native.bits import exclude, include
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.maths import highest, lowest, sqrt
+from carom.state.links import attach, detach, follow_link, own_end
+from carom.state.paths import swing
+from carom.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Body, Contact, Shape
+from carom.state.tuning import SLOP, SPECULATION
+from carom.state.world import State
+
+LOOKAHEAD = 2.0
+"""A new proxy has room for this many more steps of its body's motion."""
+
+
+@inline
+def filters_match(a: Shape, b: Shape) -> bool:
+    if a.group != 0 and a.group == b.group:
+        return a.group > 0
+    return a.category & b.mask != 0 and b.category & a.mask != 0
+
+
+@inline
+def _may_pair(world: State, a: Shape, b: Shape) -> bool:
+    if a.body == b.body or not filters_match(a, b):
+        return False
+    liveliest = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
+    return liveliest == DYNAMIC or (liveliest != STATIC and (a.sensor or b.sensor))
+
+
+@inline
+def describe(world: State, contact: Contact) -> None:
+    """Work out what a contact takes from its shapes."""
+    a, b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
+    contact.sensor, contact.one_way = a.sensor or b.sensor, a.one_way or b.one_way
+    contact.seamed = (
+        contact.anchored or world.bodies[a.body].compound or world.bodies[b.body].compound
+    )
+    contact.friction = sqrt(a.friction * b.friction)
+    contact.restitution = max(a.restitution, b.restitution)
+    contact.surface_speed = a.surface_speed + b.surface_speed
+    # Against a flat shape the one radius counts; between round ones, the smaller does.
+    radius_a, radius_b = a.convex.radius, b.convex.radius
+    radius = min(radius_a, radius_b) if radius_a * radius_b > 0 else radius_a + radius_b
+    contact.rolling_arm = max(a.rolling_resistance, b.rolling_resistance) * radius
+
+
+@kernel
+def _pair(world: State, first: int, second: int) -> None:
+    a, b = world.shapes[first], world.shapes[second]
+    body_a, body_b = world.bodies[a.body], world.bodies[b.body]
+    if body_a.kind > body_b.kind or (body_a.kind == body_b.kind and a.body > b.body):
+        first, second, a, b, body_a, body_b = second, first, b, a, body_b, body_a
+    if len(world.free_contacts) == 0:
+        world.free_contacts.append(len(world.contacts))
+        world.contacts.add()
+    index = world.free_contacts.pop()
+    world.contacts[index] = Contact()
+    contact = world.contacts[index]
+    contact.a.body, contact.a.shape = a.body, first
+    contact.b.body, contact.b.shape = b.body, second
+    contact.color, contact.anchored = UNSOLVED, body_a.kind != DYNAMIC
+    contact.inset = SLOP * world.unit
+    describe(world, contact)
+    attach(world, 2 * index)
+    attach(world, 2 * index + 1)
+    if body_a.awake or body_b.awake:
+        include(world.live_set, index)
+        world.loose.append(index)
+        if contact.sensor:
+            world.sensing.append(index)
+
+
+@kernel
+def unpair(world: State, index: int) -> None:
+    contact = world.contacts[index]
+    if contact.touching:
+        set_touching(world, contact, False, False)
+    release_color(contact, world.bodies[contact.a.body], world.bodies[contact.b.body])
+    detach(world, 2 * index)
+    detach(world, 2 * index + 1)
+    exclude(world.live_set, index)
+    contact.b.body, contact.stamp, contact.sensor = NONE, 0, False
+    world.free_contacts.append(index)
+
+
+@kernel
+def _move_proxy(world: State, index: int, low: Vec, high: Vec) -> None:
+    shape, proxy = world.shapes[index], world.proxies[index]
+    old_low, old_high, placed = proxy.low, proxy.high, proxy.placed
+    link = world.bodies[shape.body].first_link if placed else NONE
+    while link != NONE:
+        ours, contact = own_end(world, link).shape == index, link >> 1
+        _, other, link = follow_link(world, link)
+        if ours and not overlaps(world.proxies[other.shape], low, high):
+            unpair(world, contact)
+    put(world, index, low, high)
+    if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
+        return
+    search(world, low, high)
+    for found in world.found:
+        known = placed and overlaps(world.proxies[found], old_low, old_high)
+        if not known and _may_pair(world, shape, world.shapes[found]):
+            _pair(world, index, found)
+
+
+@kernel
+def refit(world: State, body: Body, until: float) -> None:
+    """See that a body's proxies cover its path from its clock on."""
+    span, still = until - body.clock, Vec(0.0, 0.0)
+    # A parabola lies within the triangle of its ends and the meeting point of their tangents.
+    middle = (body.velocity + body.glide) * (0.5 * span)
+    motion = middle * 2.0 + body.acceleration * (0.5 * span * span)
+    near = 0.5 * SPECULATION * world.unit
+    margin = near + min(swing(body, until), 2 * body.reach)
+    back = lowest(still, lowest(middle, motion)) - Vec(margin, margin)
+    forth = highest(still, highest(middle, motion)) + Vec(margin, margin)
+    ahead = body.velocity * (LOOKAHEAD * world.dt if until > 0 else 0.0)
+
+    index = body.first_shape
+    while index != NONE:
+        shape, proxy = world.shapes[index], world.proxies[index]
+        low, high = bounds(world.vertices, shape.convex, body.pose)
+        low, high = low + back, high + forth
+        slack = 0.0 if body.kind == STATIC else near + 0.2 * shape.inner
+        roomy_low = low + lowest(still, ahead) - Vec(slack, slack)
+        roomy_high = high + highest(still, ahead) + Vec(slack, slack)
+        room = lowest(low - proxy.low, proxy.high - high)
+        excess = (proxy.high - proxy.low) - (roomy_high - roomy_low) * 1.4
+        if min(room.x, room.y) < 0 or max(excess.x, excess.y) > 0 or not proxy.placed:
+            _move_proxy(world, index, roomy_low, roomy_high)
+        index = shape.next
+
+
+@kernel
+def withdraw(world: State, slot: int, part: int) -> None:
+    """Take one user's shape of a body, or all of them for NONE, out of the grid and the cache."""
+    body = world.bodies[slot]
+    link = body.first_link
+    while link != NONE:
+        shape, contact = own_end(world, link).shape, link >> 1
+        _, _, link = follow_link(world, link)
+        if part == NONE or world.shapes[shape].part == part:
+            unpair(world, contact)
+    index = body.first_shape
+    while index != NONE:
+        if part == NONE or world.shapes[index].part == part:
+            take_out(world, index)
+        index = world.shapes[index].next

@@ -1,0 +1,1 @@
+"""The kernels that Python calls: the step, and the edits between steps."""

@@ -1,0 +1,62 @@
+"""One step of the world. This is the one place that orders the stages."""
+
+from carom.collision.narrow import sort_contacts
+from carom.collision.pairs import refit
+from carom.native.bits import list_members
+from carom.native.kernel import long_kernel
+from carom.rigid.flight import arrive, gather_forces, launch
+from carom.rigid.harvest import harvest_bodies, harvest_contacts
+from carom.rigid.impacts import resolve_impacts
+from carom.rigid.islands import find_islands
+from carom.rigid.seating import seat_everything
+from carom.rigid.sleep import fall_asleep
+from carom.rigid.substeps import take_substeps
+from carom.state.scratch import LEVELS
+from carom.state.world import State
+
+HAS_HITS, HAS_TOUCHES, HAS_RUNAWAYS = 1, 2, 4
+
+
+@long_kernel
+def step(world: State, dt: float) -> int:
+    """Move the world on by `dt`. Returns which of its event tables have rows."""
+    world.dt = dt
+    world.hits.resize(0)
+    world.touches.resize(0)
+    world.runaways.resize(0)
+
+    # Set each awake body on the parabola that it would fly if it met nothing.
+    list_members(world.awake_set, world.awake)
+    gather_forces(world)
+    launch(world)
+
+    # Find the shapes that those paths bring near, and which of them rest on each other.
+    for slot in world.awake:
+        refit(world, world.bodies[slot], dt)
+    list_members(world.live_set, world.live)
+    sort_contacts(world)
+
+    # Solve what rests, each island with the sub-steps that it needs.
+    find_islands(world)
+    if len(world.solved):
+        seat_everything(world)
+        for rank in range(LEVELS):
+            level = world.levels[rank]
+            if level.seat_stop > level.seat_start:
+                harvest_contacts(world, level, take_substeps(world, rank))
+        for level in world.levels:  # only now, as new paths can end contacts
+            harvest_bodies(world, level)
+
+    # Follow the paths through the step, bending them at each impact.
+    resolve_impacts(world)
+    arrive(world)
+    if world.may_sleep:
+        fall_asleep(world)
+
+    time = world.time + (dt - world.time_error)  # Kahan's sum: 60 steps make exactly a second
+    world.time_error = (time - world.time) - (dt - world.time_error)
+    world.time, world.steps = time, world.steps + 1
+
+    news = HAS_HITS if len(world.hits) else 0
+    news |= HAS_TOUCHES if len(world.touches) else 0
+    return news | (HAS_RUNAWAYS if len(world.runaways) else 0)

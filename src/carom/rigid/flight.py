@@ -1,0 +1,118 @@
+"""Free flight: a parabola through each step, in float64.
+
+With forces sampled once, this is the drift-kick-drift leapfrog. It is exact under gravity.
+"""
+
+import math
+
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.maths import dot, length
+from carom.state.paths import coast, move_on
+from carom.state.records import DYNAMIC, Body
+from carom.state.tuning import RUNAWAY_DISTANCE, RUNAWAY_SPEED
+from carom.state.world import State
+
+STANDSTILL = 1e-9
+"""Damping never quite stops a body, so below this speed we do."""
+
+
+@inline
+def _limited(velocity: Vec, max_speed: float) -> Vec:
+    if dot(velocity, velocity) > max_speed * max_speed:
+        return velocity * (max_speed / length(velocity))
+    return velocity
+
+
+@inline
+def _damped(speed: float, acceleration: float, damping: float, dt: float, least: float) -> float:
+    """The mean acceleration over a step of dv/dt = acceleration - damping * v."""
+    if acceleration == 0 and abs(speed) < least:
+        return -speed / dt
+    return (speed - acceleration / damping) * math.expm1(-damping * dt) / dt
+
+
+@inline
+def _steer(body: Body, dt: float) -> None:
+    if body.arriving:
+        body.velocity = (body.target - body.pose.center) / dt
+        body.spin = (body.target_angle - body.angle) / dt
+    elif body.steered:
+        body.velocity, body.spin = Vec(0.0, 0.0), 0.0
+    body.steered, body.arriving = body.arriving, False
+
+
+@inline
+def is_sane(world: State, body: Body) -> bool:
+    """Whether a body's path is finite and of a speed that the step can work with."""
+    velocity = body.velocity + body.glide + body.acceleration * world.dt
+    spin = body.spin + body.spin_glide + body.spin_rate * world.dt
+    speed = abs(velocity.x) + abs(velocity.y) + abs(body.velocity.x) + abs(body.velocity.y)
+    distance = abs(body.pose.center.x) + abs(body.pose.center.y) + speed * world.dt
+    fast = not speed / world.unit + abs(spin) + abs(body.spin) < RUNAWAY_SPEED
+    return not fast and distance < RUNAWAY_DISTANCE
+
+
+@kernel
+def halt(world: State, slot: int) -> None:
+    """Stop a runaway where it is, before it harms anything else, and note it for the user."""
+    body = world.bodies[slot]
+    coast(body)
+    body.velocity = body.pull = body.force = Vec(0.0, 0.0)
+    body.spin = body.spin_pull = body.torque = 0.0
+    body.steered = False
+    world.runaways.append(slot)
+
+
+@kernel
+def gather_forces(world: State) -> None:
+    """Start each awake body's `pull` from gravity and the user's forces."""
+    for slot in world.awake:
+        body = world.bodies[slot]
+        body.last_center, body.last_angle = body.pose.center, body.angle
+        if body.kind != DYNAMIC:
+            _steer(body, world.dt)
+            continue
+        body.pull, body.spin_pull = world.gravity * body.gravity_scale, 0.0
+        if body.forced:
+            body.pull += (body.force + body.brief_force) * body.inverse_mass
+            body.spin_pull = (body.torque + body.brief_torque) * body.inverse_inertia
+            body.brief_force, body.brief_torque = Vec(0.0, 0.0), 0.0
+
+
+@kernel
+def launch(world: State) -> None:
+    """Fold damping and the speed limit into `pull`, and set each awake body on its parabola."""
+    dt, least = world.dt, STANDSTILL * world.unit
+    for slot in world.awake:
+        body = world.bodies[slot]
+        if body.kind == DYNAMIC:
+            if body.linear_damping > 0:
+                body.pull = Vec(
+                    _damped(body.velocity.x, body.pull.x, body.linear_damping, dt, least),
+                    _damped(body.velocity.y, body.pull.y, body.linear_damping, dt, least),
+                )
+            if body.angular_damping > 0:
+                damping = body.angular_damping
+                body.spin_pull = _damped(body.spin, body.spin_pull, damping, dt, STANDSTILL)
+            if body.max_speed < math.inf:
+                final = _limited(body.velocity + body.pull * dt, body.max_speed)
+                body.velocity = _limited(body.velocity, body.max_speed)
+                body.pull = (final - body.velocity) / dt
+            body.acceleration, body.spin_rate = body.pull, body.spin_pull
+        if not is_sane(world, body):
+            halt(world, slot)
+
+
+@kernel
+def arrive(world: State) -> None:
+    """Bring each awake body to the end of its path."""
+    for slot in world.awake:
+        body = world.bodies[slot]
+        move_on(body, world.dt)
+        coast(body)
+        body.clock, body.frozen, body.last_hit = 0.0, False, 0
+        if body.kind == DYNAMIC:
+            body.velocity = _limited(body.velocity, body.max_speed)
+        elif body.steered:
+            body.pose.center, body.angle = body.target, body.target_angle

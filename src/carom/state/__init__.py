@@ -1,0 +1,1 @@
+"""The tables that are the world, and the bookkeeping that every stage shares."""

@@ -1,0 +1,81 @@
+"""The one record that holds a whole world.
+
+Snapshots and pickles are made from this schema, so a new field cannot be left out of them.
+"""
+
+
+from carom.geometry.convex import Vertex
+from carom.native.cache import source_digest
+from carom.native.formula import Vec
+from carom.native.record import I4, Record
+from carom.native.table import Scratch, Table
+from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
+from carom.state.scratch import Appointment, Batch, Island, Level, Placement, Row, Twist, Weight
+
+
+class State(Record):
+    gravity: Vec
+    unit: float  # world units in a metre
+    dt: float  # of the present step
+    substeps: int
+    may_sleep: bool
+    time: float
+    time_error: float  # what rounding has added to `time`
+    steps: int
+    seed: int
+
+    bodies: Table[Body]
+    shapes: Table[Shape]
+    vertices: Table[Vertex]
+    contacts: Table[Contact]
+    free_bodies: Table[I4]
+    free_shapes: Table[I4]
+    free_contacts: Table[I4]
+    free_vertices: Table[I4]  # the first free run of each power-of-two length
+    awake_set: Table[int]
+    live_set: Table[int]  # the contacts of awake bodies
+    forced: Table[I4]
+
+    proxies: Table[Proxy]
+    buckets: Table[I4]
+    tiers: Table[Tier]
+    used_tiers: Table[I4]
+
+    hits: Scratch[Hit]
+    touches: Scratch[Touch]
+    runaways: Scratch[I4]
+
+    awake: Scratch[I4]
+    live: Scratch[I4]
+    found: Scratch[I4]  # shapes, from a search of the grid
+    solved: Scratch[I4]  # contacts for the solver
+    loose: Scratch[I4]  # contacts to be swept
+    sensing: Scratch[I4]
+
+    planned: int  # how many of the awake bodies have an island
+    roots: Scratch[I4]  # by body
+    seats: Scratch[I4]  # by body: its row in the solver
+    islands: Scratch[Island]
+    levels: Scratch[Level]
+    bins: Scratch[I4]
+    tallies: Scratch[I4]
+    batches: Scratch[Batch]
+    weights: Scratch[Weight]
+    speeds: Scratch[Twist]
+    earlier_speeds: Scratch[Twist]
+    shifts: Scratch[Twist]
+
+    agenda: Scratch[Appointment]
+    stamps: int
+    budget: int  # row updates left for this step's impacts
+    struck: Scratch[I4]
+    rows: Scratch[Row]
+
+    outline: Scratch[Vec]  # input to the kernels that edit the world
+    placements: Scratch[Placement]
+    chosen: Scratch[I4]
+    made: Scratch[I4]
+
+
+LAYOUT = source_digest(__name__)
+"""Differs between releases whose tables might differ."""
