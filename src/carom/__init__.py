@@ -1,0 +1,64 @@
+"""Carom: a 2D physics engine that gives the textbook answer by default."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from carom.api.bodies import Bodies
+from carom.api.body import Body
+from carom.api.events import Events, Hit, Hits, Touch
+from carom.api.startup import compile_kernels
+from carom.api.walls import Walls
+from carom.api.world import Contacts, Snapshot, World
+from carom.errors import FormatError, RemovedError, RunawayError
+from carom.geometry.look import Look
+from carom.geometry.material import ALL, Filter, Material
+from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
+from carom.geometry.vec2 import Vec2
+
+if TYPE_CHECKING:
+    from carom.sandbox import show
+    from carom.view import record
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ALL",
+    "Bodies",
+    "Body",
+    "Box",
+    "Capsule",
+    "Chain",
+    "Circle",
+    "Contacts",
+    "Events",
+    "Filter",
+    "FormatError",
+    "Hit",
+    "Hits",
+    "Look",
+    "Material",
+    "Polygon",
+    "RemovedError",
+    "RunawayError",
+    "Segment",
+    "Shape",
+    "Snapshot",
+    "Touch",
+    "Vec2",
+    "Walls",
+    "World",
+    "compile_kernels",
+    "record",
+    "show",
+]
+
+# These need more than NumPy and Numba, so they load when first asked for.
+_LAZY = {"show": "carom.sandbox", "record": "carom.view"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "view":
+        return importlib.import_module("carom.view")
+    if name in _LAZY:
+        return getattr(importlib.import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'carom' has no attribute {name!r}")

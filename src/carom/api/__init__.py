@@ -1,0 +1,1 @@
+"""What users hold. Every argument is checked here, before a kernel sees it."""

@@ -1,0 +1,256 @@
+"""`Bodies`: many bodies, read and written as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from carom import checks
+from carom.api.body import Body
+from carom.api.core import Core
+from carom.api.makeup import check_mass, check_motion
+from carom.collision.queries import bound_chosen
+from carom.geometry import extents
+from carom.pipeline import drive
+from carom.state.records import STATIC
+
+Floats = NDArray[np.float64]
+
+
+def _in_place(name: str) -> Any:
+    def method(self: NDArray[Any], other: Any) -> Any:
+        return getattr(np.ndarray, f"__i{name}__" if self.flags.writeable else f"__{name}__")(
+            self, other
+        )
+
+    return method
+
+
+class Column(np.ndarray[Any, Any]):
+    """A read-only copy, on which `group.velocities += dv` makes a new array and assigns it."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, scalar: bool = False) -> Any:
+        return array[()] if scalar else array.view(np.ndarray)
+
+    __iadd__, __isub__, __imul__ = _in_place("add"), _in_place("sub"), _in_place("mul")
+    __itruediv__, __imod__ = _in_place("truediv"), _in_place("mod")
+
+    def __repr__(self) -> str:
+        return repr(self.view(np.ndarray))
+
+
+def column(array: NDArray[Any]) -> NDArray[Any]:
+    """Present a fresh array as a bulk property."""
+    array.flags.writeable = False
+    return array.view(Column)
+
+
+def check_places(name: str, value: object, count: int | None) -> Floats:
+    """Points, within the range that the engine works in."""
+    places = checks.pairs(name, value, count)
+    if len(places):
+        worst = int(np.abs(places).max(axis=1).argmax())
+        extents.point(f"{name}[{worst}]", places[worst])
+    return places
+
+
+def check_masses(name: str, masses: Floats) -> Floats:
+    if len(masses):
+        for index in (masses.argmin(), masses.argmax()):
+            check_mass(f"{name}[{index}]", masses[index])
+    return masses
+
+
+class Bodies(Sequence[Body]):
+    """A live group of bodies, in order of creation. A removed body leaves it.
+
+    Its arrays are read-only copies: assign a whole array, or one value for all.
+    """
+
+    __slots__ = ("_core", "_dynamic", "_live", "_members", "_narrowed", "_revision", "_slots")
+
+    def __init__(self, core: Core, members: Sequence[Body] | None, dynamic: bool = False) -> None:
+        if not isinstance(core, Core):
+            raise TypeError("groups are made by world.add_bodies(...)")
+        self._core, self._members, self._dynamic, self._revision = core, members, dynamic, -1
+        self._narrowed: Bodies | None = None
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        state = {"_core": self._core, "_members": self._members, "_dynamic": self._dynamic}
+        return None, {**state, "_narrowed": None, "_revision": -1}
+
+    def _refresh(self) -> list[Body]:
+        core = self._core
+        if self._revision != core.revision:
+            with core.lock:
+                members = core.bodies if self._members is None else self._members
+                live = [body for body in members if body._slot]
+                if self._dynamic:
+                    live = [body for body in live if body._details.kind == "dynamic"]
+                self._live = live
+                self._slots = np.array([body._slot for body in live], np.intp)
+                self._revision = core.revision
+        return self._live
+
+    def __len__(self) -> int:
+        everyone = self._members is None and not self._dynamic
+        return len(self._core.bodies if everyone else self._refresh())
+
+    def __iter__(self) -> Iterator[Body]:
+        return iter(self._refresh())  # which is replaced, never changed
+
+    @overload
+    def __getitem__(self, index: int) -> Body: ...
+    @overload
+    def __getitem__(self, index: slice) -> Bodies: ...
+    def __getitem__(self, index: int | slice) -> Body | Bodies:
+        if isinstance(index, slice):
+            return Bodies(self._core, self._refresh()[index])
+        return self._refresh()[index]
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} bodies>"
+
+    @property
+    def dynamic(self) -> Bodies:
+        """The live group of those that are dynamic."""
+        if self._narrowed is None:
+            self._narrowed = Bodies(self._core, self._members, True)
+        return self._narrowed
+
+    def _read(self, field: str, part: str | None = None) -> NDArray[Any]:
+        with self._core.lock:
+            self._refresh()
+            values = self._core.rows[field][part] if part else self._core.rows[field]
+            if values.ndim == 1:
+                return values[self._slots]
+            # Pairs are quicker to pick as one complex number each.
+            return values.view(np.complex128)[:, 0][self._slots].view(np.float64).reshape(-1, 2)
+
+    def _origins(self, centers: Floats, rotations: Floats | None) -> Floats:
+        local = self._read("local_center")
+        if local.any():
+            cos, sin = (self._read("pose", "rotation") if rotations is None else rotations).T
+            x, y = local.T
+            centers -= np.column_stack([cos * x - sin * y, sin * x + cos * y])
+        return column(centers)
+
+    def _teleport(self, positions: Floats, angles: Floats) -> None:
+        to = self._core.choose(self._slots)
+        to["position"], to["angle"] = positions, angles
+        drive.teleport_chosen(self._core.state)
+        self._core.news.note_edit(self._core)
+
+    def _set_velocities(self, velocities: Floats, spins: Floats) -> None:
+        moves, turns = np.count_nonzero(velocities, axis=1) > 0, spins != 0
+        suspect = (turns & (self._read("inverse_inertia") == 0)) | (
+            moves & (self._read("kind") == STATIC)
+        )
+        for index in np.flatnonzero(suspect):
+            try:
+                check_motion(self._live[index]._details, moves[index], turns[index])
+            except ValueError as error:
+                raise ValueError(f"{self._live[index]!r}: {error} (see .dynamic)") from None
+        to = self._core.choose(self._slots)
+        to["velocity"], to["spin"] = velocities, spins
+        drive.set_chosen_velocities(self._core.state)
+
+    @property
+    def positions(self) -> Floats:
+        """Shape (n, 2)."""
+        with self._core.lock:
+            return self._origins(self._read("pose", "center"), None)
+
+    @positions.setter
+    def positions(self, value: ArrayLike) -> None:
+        with self._core.lock:
+            self._teleport(check_places("positions", value, len(self)), self.angles)
+
+    @property
+    def angles(self) -> Floats:
+        """Shape (n,)."""
+        return column(self._read("angle"))
+
+    @angles.setter
+    def angles(self, value: ArrayLike) -> None:
+        with self._core.lock:
+            self._teleport(self.positions, checks.numbers("angles", value, len(self)))
+
+    @property
+    def velocities(self) -> Floats:
+        """Shape (n, 2)."""
+        return column(self._read("velocity"))
+
+    @velocities.setter
+    def velocities(self, value: ArrayLike) -> None:
+        with self._core.lock:
+            self._set_velocities(checks.pairs("velocities", value, len(self)), self._read("spin"))
+
+    @property
+    def angular_velocities(self) -> Floats:
+        """Shape (n,)."""
+        return column(self._read("spin"))
+
+    @angular_velocities.setter
+    def angular_velocities(self, value: ArrayLike) -> None:
+        with self._core.lock:
+            spins = checks.numbers("angular_velocities", value, len(self))
+            self._set_velocities(self._read("velocity"), spins)
+
+    @property
+    def masses(self) -> Floats:
+        """Shape (n,); infinite for bodies that are not dynamic."""
+        return column(self._read("mass"))
+
+    @masses.setter
+    def masses(self, value: ArrayLike) -> None:
+        with self._core.lock:
+            masses = check_masses("masses", checks.numbers("masses", value, len(self)))
+            for body, mass in zip(self._refresh(), masses.tolist(), strict=True):
+                body.mass = mass
+
+    @property
+    def interpolated_angles(self) -> Floats:
+        """The angles to draw them at after `advance`."""
+        with self._core.lock:
+            angles = self._read("angle")
+            return column(angles + (self._read("last_angle") - angles) * (1 - self._core.blend))
+
+    @property
+    def interpolated_positions(self) -> Floats:
+        """Where to draw them after `advance`."""
+        with self._core.lock:
+            centers = self._read("pose", "center")
+            centers += (self._read("last_center") - centers) * (1 - self._core.blend)
+            if not self._read("local_center").any():
+                return column(centers)
+            angles = self.interpolated_angles
+            return self._origins(centers, np.column_stack([np.cos(angles), np.sin(angles)]))
+
+    @property
+    def asleep(self) -> NDArray[np.bool_]:
+        """Shape (n,)."""
+        with self._core.lock:
+            return column(~self._read("awake") & (self._read("kind") != STATIC))
+
+    @property
+    def bounds(self) -> Floats:
+        """Shape (n, 4): the least x and y and the greatest x and y of each."""
+        with self._core.lock:
+            self._refresh()
+            self._core.choose(self._slots)
+            bound_chosen(self._core.state)
+            return column(self._core.memory.rows("outline").reshape(-1, 4).copy())
+
+    def apply_forces(self, forces: ArrayLike) -> None:
+        """Push each at its centre of mass, as `Body.apply_force` does."""
+        core = self._core
+        with core.lock:
+            checked = checks.pairs("forces", forces, len(self._refresh()))
+            core.choose(self._slots)
+            core.memory.resize("outline", len(checked))[:] = checked
+            drive.add_chosen_forces(core.state, core.in_step)
+            core.has_forces = True

@@ -1,0 +1,205 @@
+"""What a world and its handles share: the tables, and which Python object each row belongs to."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom import checks
+from carom.api.news import News
+from carom.api.startup import prepare
+from carom.errors import RemovedError
+from carom.native.memory import Image, Memory
+from carom.state.records import NONE
+from carom.state.world import LAYOUT, State
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+    from carom.api.world import World
+
+
+class Member:
+    """Anything that lives in a world.
+
+    All of its state is in the world's tables or in the immutable `_details`, so snapshots and
+    copies need no code of their own for it.
+    """
+
+    __slots__ = ("__weakref__", "_core", "_details", "_slot")
+    _kernels: ClassVar[tuple[Any, ...]] = ()
+    """The optional kernels that a step needs for this kind of thing."""
+
+    _core: Core
+    _details: Any
+    _slot: int  # its row, or any number but NONE while it is in the world
+
+    @property
+    def removed(self) -> bool:
+        """Whether it has left its world, by `remove` or by `restore`."""
+        return self._slot == NONE and hasattr(self, "_core")
+
+    @property
+    def world(self) -> World:
+        """The world that it was added to."""
+        if not hasattr(self, "_core"):
+            self._gone()
+        return self._core.world
+
+    def _gone(self) -> NoReturn:
+        if self.removed:
+            raise RemovedError(f"{self!r} has been removed from its world")
+        raise ValueError(f"{self!r} is in no world yet; pass it to world.add")
+
+    def _enter(self, core: Core) -> int:
+        """Check that it can join, then write its rows. Returns its slot."""
+        raise NotImplementedError
+
+    def _leave(self) -> None:
+        """Free its rows."""
+
+    def _needs(self) -> tuple[Body, ...]:
+        """The bodies whose removal removes it too. They must not change while it is live."""
+        return ()
+
+    def __copy__(self) -> NoReturn:
+        raise TypeError(f"{self!r} is a handle and cannot be copied; copy its world instead")
+
+
+class Roster(NamedTuple):
+    """A copy of all that a core holds."""
+
+    image: Image
+    members: list[Member]
+    slots: list[int]
+    details: list[Any]
+    body_count: int  # the bodies come first
+    owners: NDArray[np.object_]
+    sources: NDArray[np.object_]
+    scales: NDArray[np.float64]
+    news: tuple[Any, ...]
+    clock: tuple[float, ...]
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    result = np.empty(size, array.dtype)
+    result[: len(array)] = array[:size]
+    return result
+
+
+class Core:
+    """Hold `lock` while calling a kernel: a step runs without the GIL."""
+
+    def __init__(self, world: World, y_down: bool) -> None:
+        prepare()
+        self.world, self.y_down = world, y_down
+        self.lock = threading.RLock()
+        self.memory = Memory(State)
+        self.state = self.memory.handle
+        self.bodies: dict[Body, None] = {}  # in order of creation
+        self.others: dict[Member, None] = {}
+        self.dependents: dict[Body, dict[Member, None]] = {}
+        self.news = News()
+        self.owners = np.empty(0, object)  # by body row
+        self.sources = np.empty(0, object)  # by shape row: the user's shape, and its scale
+        self.scales = np.empty(0)
+        self.revision = 0
+        self.in_step = False
+        self.has_forces = False
+        self.dt, self.speed = 1 / 60, 1.0
+        self.backlog = self.dropped = 0.0  # time that `advance` has yet to step, or never will
+        self.blend = 1.0  # how far drawing is from the last poses to the present ones
+        for table in ("bodies", "shapes", "contacts", "vertices"):
+            self.memory.resize(table, 1)
+        self.memory.rows("bodies")["pose"]["rotation"] = (1.0, 0.0)
+        self._look_again()
+
+    def _look_again(self) -> None:
+        self.rows = self.memory.room("bodies")
+        self.floats: Any = self.rows.view(np.float64).data  # the quickest way to one number
+        self.owners = _grown(self.owners, len(self.rows))
+        self.sources = _grown(self.sources, len(self.memory.room("shapes")))
+        self.scales = _grown(self.scales, len(self.sources))
+
+    def make_room(self, bodies: int, shapes: int) -> None:
+        """Grow tables here rather than in a kernel, so that views of them are always safe."""
+        memory = self.memory
+        moved = memory.reserve("bodies", memory.count("bodies") + bodies)
+        if memory.reserve("shapes", memory.count("shapes") + shapes) or moved:
+            self._look_again()
+
+    def check_own(self, name: str, thing: object, kind: type[Member]) -> int:
+        """The slot of an argument that must be live in this world."""
+        if not isinstance(thing, kind):
+            wanted = "a body, joint, field or the like" if kind is Member else f"a {kind.__name__}"
+            raise TypeError(f"{name} must be {wanted}, not {checks.shown(thing)}")
+        slot = thing._slot or thing._gone()
+        if thing._core is not self:
+            raise ValueError(f"{name} is {thing!r}, which belongs to another world")
+        return slot
+
+    def enrol(self, thing: Member) -> None:
+        """List a member that is not a body."""
+        self.others[thing] = None
+        for body in thing._needs():
+            self.dependents.setdefault(body, {})[thing] = None
+
+    def strike_off(self, thing: Any) -> None:
+        self.bodies.pop(thing, None)
+        self.others.pop(thing, None)
+        for body in thing._needs():
+            self.dependents.get(body, {}).pop(thing, None)
+
+    def choose(self, slots: NDArray[np.integer[Any]]) -> NDArray[Any]:
+        """Name the bodies of a bulk edit. Returns a placement to fill in for each."""
+        self.memory.resize("chosen", len(slots))[:] = slots
+        return self.memory.resize("placements", len(slots))
+
+    def copy_out(self) -> Roster:
+        members: list[Member] = [*self.bodies, *self.others]
+        shapes = self.memory.count("shapes")
+        return Roster(
+            self.memory.copy_out(),
+            members,
+            [member._slot for member in members],
+            [member._details for member in members],
+            len(self.bodies),
+            self.owners[: self.memory.count("bodies")].copy(),
+            self.sources[:shapes].copy(),
+            self.scales[:shapes].copy(),
+            self.news.copy_out(),
+            (self.blend, self.backlog, self.dropped, self.dt, self.speed),
+        )
+
+    def copy_in(self, roster: Roster) -> None:
+        for kind in {type(member) for member in roster.members[roster.body_count :]}:
+            prepare(kind._kernels)
+        self.memory.copy_in(roster.image)
+        for member in (*self.bodies, *self.others):
+            member._slot = NONE
+        for member, slot, details in zip(roster.members, roster.slots, roster.details, strict=True):
+            member._core, member._slot, member._details = self, slot, details
+        members: list[Any] = roster.members
+        self.bodies = dict.fromkeys(members[: roster.body_count])
+        self.others, self.dependents = {}, {}
+        for thing in members[roster.body_count :]:
+            self.enrol(thing)
+        self.news.copy_in(roster.news)
+        self.blend, self.backlog, self.dropped, self.dt, self.speed = roster.clock
+        self.owners, self.sources, self.scales = roster.owners, roster.sources, roster.scales
+        self._look_again()
+        self.revision += 1
+        self.has_forces = True
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        with self.lock:
+            return self.world, self.y_down, LAYOUT, self.copy_out()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        world, y_down, layout, roster = state
+        if layout != LAYOUT:
+            raise ValueError("this world was pickled by another release of Carom")
+        Core.__init__(self, world, y_down)
+        self.copy_in(roster)

@@ -1,0 +1,172 @@
+"""What happened in a step. Kernels fill arrays; objects are made only for those who ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import Vec2
+from carom.state import records
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+    from carom.api.core import Core
+
+
+class Touch(NamedTuple):
+    """Two shapes that began or ceased to touch."""
+
+    a: Body
+    b: Body
+    shape_a: Shape
+    shape_b: Shape
+
+    def _flipped(self) -> Touch:
+        return Touch(self.b, self.a, self.shape_b, self.shape_a)
+
+
+class Hit(NamedTuple):
+    """An impact. `normal` points from `a` to `b`; `speed` and `impulse` are along it."""
+
+    a: Body
+    b: Body
+    shape_a: Shape
+    shape_b: Shape
+    point: Vec2
+    normal: Vec2
+    speed: float
+    impulse: float
+
+    def _flipped(self) -> Hit:
+        a, b, shape_a, shape_b, point, normal, speed, impulse = self
+        return Hit(b, a, shape_b, shape_a, point, -normal, speed, impulse)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Make a copy read-only, since a write to it would be lost."""
+    array.flags.writeable = False
+    return array
+
+
+class Batch(NamedTuple):
+    """Rows of an event table, with the objects that their numbers stood for at the time."""
+
+    rows: NDArray[Any]
+    bodies: NDArray[np.object_]
+    shapes: NDArray[np.object_]
+    scales: NDArray[np.float64]
+
+    @classmethod
+    def drain(cls, core: Core, table: str) -> Batch:
+        view = core.memory.rows(table)
+        numbers = view.view(np.int32).reshape(len(view), -1).copy()
+        core.memory.resize(table, 0)
+        shapes = numbers[:, 2:4].astype(np.intp)
+        return cls(
+            numbers.view(view.dtype)[:, 0],
+            core.owners.take(numbers[:, :2]),
+            core.sources.take(shapes),
+            core.scales.take(shapes),
+        )
+
+    def touch(self, row: int) -> Touch:
+        shape_a, shape_b = (
+            shape if scale == 1 else shape.scaled(scale)
+            for shape, scale in zip(self.shapes[row], self.scales[row].tolist(), strict=True)
+        )
+        return Touch(self.bodies[row, 0], self.bodies[row, 1], shape_a, shape_b)
+
+    def hit(self, row: int) -> Hit:
+        *_, point, normal, speed, impulse = self.rows[row].item()
+        return Hit(*self.touch(row), Vec2(*point.tolist()), Vec2(*normal.tolist()), speed, impulse)
+
+    def changes(self, change: int) -> list[int]:
+        found: list[int] = np.flatnonzero(self.rows["change"] == change).tolist()
+        return found
+
+
+class Hits(Sequence[Hit]):
+    """A sequence of `Hit`, whose numbers also come as arrays."""
+
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        self._batches = batches
+
+    @cached_property
+    def _hits(self) -> list[Hit]:
+        return [batch.hit(row) for batch in self._batches for row in range(len(batch.rows))]
+
+    def __len__(self) -> int:
+        return sum(len(batch.rows) for batch in self._batches)
+
+    @overload
+    def __getitem__(self, index: int) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Hit]: ...
+    def __getitem__(self, index: int | slice) -> Hit | list[Hit]:
+        return self._hits[index]
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self._hits)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._hits == list(other)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} hits>"
+
+    def _column(self, name: str) -> NDArray[np.float64]:
+        empty = np.empty(0, records.Hit.dtype)[name]
+        return frozen(np.concatenate([empty, *(batch.rows[name] for batch in self._batches)]))
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        """Shape (n, 2)."""
+        return self._column("point")
+
+    @property
+    def normals(self) -> NDArray[np.float64]:
+        """Shape (n, 2)."""
+        return self._column("normal")
+
+    @property
+    def speeds(self) -> NDArray[np.float64]:
+        """Shape (n,)."""
+        return self._column("speed")
+
+    @property
+    def impulses(self) -> NDArray[np.float64]:
+        """Shape (n,)."""
+        return self._column("impulse")
+
+
+class Events:
+    """What happened in the last call of `step` or `advance`."""
+
+    __slots__ = ("_hits", "_touches")
+
+    def __init__(self) -> None:
+        self._hits: list[Batch] = []
+        self._touches: list[Batch] = []
+
+    def _changed(self, change: int) -> list[Touch]:
+        return [batch.touch(row) for batch in self._touches for row in batch.changes(change)]
+
+    @property
+    def hits(self) -> Hits:
+        """The impacts. Bodies that rest, roll or slide on each other make none."""
+        return Hits(tuple(self._hits))
+
+    @property
+    def began(self) -> list[Touch]:
+        """The shapes that began to touch or, for sensors, to overlap."""
+        return self._changed(records.BEGAN)
+
+    @property
+    def ended(self) -> list[Touch]:
+        """The shapes that parted. Each begin gets one end, even if a shape is removed."""
+        return self._changed(records.ENDED)

@@ -1,0 +1,269 @@
+"""The part of a world that makes and removes what lives in it."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Iterable
+from typing import Any, Never, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from carom import checks
+from carom.api import makeup as parts
+from carom.api.bodies import Bodies, check_masses, check_places
+from carom.api.body import Body
+from carom.api.core import Core, Member
+from carom.api.makeup import KINDS, Makeup
+from carom.api.startup import prepare
+from carom.geometry import extents
+from carom.geometry.look import Look
+from carom.geometry.material import Material
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import VecLike
+from carom.pipeline import build
+from carom.state.records import NONE
+from carom.state.scratch import Placement
+
+Thing = TypeVar("Thing", bound=Member)
+_PLURALS = {"position": "positions", "angle": "angles", "velocity": "velocities"}
+
+
+def _check_shapes(shapes: tuple[Any, ...]) -> tuple[Shape, ...]:
+    for shape in shapes:
+        if not isinstance(shape, Shape):
+            hint = "; unpack a list of shapes with *" if isinstance(shape, list | tuple) else ""
+            raise TypeError(f"each of shapes must be a Shape, not {checks.shown(shape)}{hint}")
+    return shapes
+
+
+class Making:
+    """A base of `World`."""
+
+    __slots__ = ()
+    _core: Core
+    _unit: float
+
+    def _checked(
+        self,
+        shapes: tuple[Any, ...],
+        kind: Any,
+        position: Any,
+        angle: Any,
+        velocity: Any,
+        angular_velocity: Any,
+        material: Any,
+        mass: Any,
+        linear_damping: Any,
+        angular_damping: Any,
+        gravity_scale: Any,
+        fixed_rotation: Any,
+        max_speed: Any,
+        look: Any,
+        name: Any,
+        data: Any,
+    ) -> tuple[Makeup, tuple[float, ...]]:
+        """The arguments of `add_body`, as a makeup and the numbers of `new_body`."""
+        makeup = Makeup(
+            checks.choice("kind", kind, KINDS),
+            _check_shapes(shapes),
+            tuple(range(1, len(shapes) + 1)),
+            parts.check_material(material),
+            None if mass is None else parts.check_mass("mass", mass),
+            checks.flag("fixed_rotation", fixed_rotation),
+            parts.check_look(look),
+            parts.check_name(name),
+            data,
+        )
+        velocity = checks.pair("velocity", velocity)
+        spin = checks.number("angular_velocity", angular_velocity)
+        parts.check_motion(makeup, any(velocity), spin != 0)
+        return makeup, (
+            *extents.point("position", position),
+            checks.number("angle", angle),
+            *velocity,
+            spin,
+            checks.non_negative("linear_damping", linear_damping),
+            checks.non_negative("angular_damping", angular_damping),
+            checks.number("gravity_scale", gravity_scale),
+            parts.check_max_speed(max_speed),
+        )
+
+    def _write_body(
+        self, makeup: Makeup, numbers: tuple[float, ...], copies: int
+    ) -> tuple[int, list[int]]:
+        """Write a body's rows, with room for more like it. Returns its slot and its pieces."""
+        core, weight = self._core, parts.weigh(makeup, self._unit)
+        pieces: list[int] = []
+        core.make_room(1 + copies, (1 + copies) * sum([len(s.pieces) for s in makeup.shapes]))
+        slot = build.new_body(core.state, KINDS[makeup.kind], *numbers)
+        for part, shape in enumerate(makeup.shapes, 1):
+            pieces += parts.write_shape(core, slot, part, shape, makeup.material)
+        build.set_mass(core.state, slot, *weight)
+        core.revision += 1
+        return slot, pieces
+
+    def add_body(
+        self,
+        *shapes: Shape,
+        kind: str = "dynamic",
+        position: VecLike = (0.0, 0.0),
+        angle: float = 0.0,
+        velocity: VecLike = (0.0, 0.0),
+        angular_velocity: float = 0.0,
+        material: Material | None = None,
+        mass: float | None = None,
+        linear_damping: float = 0.0,
+        angular_damping: float = 0.0,
+        gravity_scale: float = 1.0,
+        fixed_rotation: bool = False,
+        max_speed: float | None = None,
+        look: Look | None = None,
+        name: str | None = None,
+        data: Any = None,
+        **unknown: Never,
+    ) -> Body:
+        """Add a body made of some shapes. See `Body` for what each keyword means.
+
+        Mass, centre and inertia come from the shapes and their density. A body with no shapes
+        is a point that nothing can hit.
+        """
+        for word in unknown:
+            raise checks.unknown_keyword("add_body", word, _DEFAULTS)
+        makeup, numbers = self._checked(
+            *(shapes, kind, position, angle, velocity, angular_velocity, material, mass),
+            *(linear_damping, angular_damping, gravity_scale, fixed_rotation, max_speed),
+            *(look, name, data),
+        )
+        core = self._core
+        with core.lock:
+            slot, _ = self._write_body(makeup, numbers, 0)
+            body = core.owners[slot] = Body._make(core, slot, makeup)
+            core.bodies[body] = None
+            build.enter(core.state, slot)
+        return body
+
+    def add_bodies(
+        self,
+        shape: Shape | Iterable[Shape],
+        positions: ArrayLike,
+        *,
+        scales: ArrayLike = 1.0,
+        angles: ArrayLike = 0.0,
+        velocities: ArrayLike = (0.0, 0.0),
+        masses: ArrayLike | None = None,
+        **options: Any,
+    ) -> Bodies:
+        """Add a body of one shape, or of several, at each position.
+
+        Each array may be a single value. `options` are those of `add_body`, the same for all.
+        """
+        for word in options:
+            if word in _PLURALS or word not in _DEFAULTS:
+                words = [_PLURALS.get(known, known) for known in (*_DEFAULTS, "scales", "masses")]
+                raise checks.unknown_keyword("add_bodies", word, words)
+        if masses is not None and options.get("mass") is not None:
+            raise TypeError("add_bodies() takes mass or masses, not both")
+        shapes = tuple(shape) if isinstance(shape, Iterable) else (shape,)
+        makeup, numbers = self._checked(shapes, **{**_DEFAULTS, **options})
+        places = check_places("positions", positions, None)
+        to = np.zeros(len(places), Placement.dtype)
+        to["position"], to["angle"] = places, checks.numbers("angles", angles, len(to))
+        to["velocity"] = checks.pairs("velocities", velocities, len(to))
+        to["scale"] = sizes = _check_scales(checks.numbers("scales", scales, len(to)), shapes)
+        parts.check_motion(makeup, bool(to["velocity"].any()), False)
+        if masses is not None:
+            masses = check_masses("masses", checks.numbers("masses", masses, len(to)))
+            makeup = makeup._replace(mass=1.0)
+        mass, inertia, _, _ = parts.weigh(makeup, self._unit)
+        to["mass"] = to["inertia"] = math.inf
+        if makeup.kind == "dynamic":
+            by_area = makeup.mass is None and any(s.area for s in parts.weighed(shapes))
+            own = masses if masses is not None else mass * sizes ** (2 if by_area else 0)
+            to["mass"] = check_masses("the mass at scales", own)
+            to["inertia"] = inertia / mass * own * sizes ** (2 if shapes else 0)
+
+        makeups = [makeup] * len(to)
+        if masses is not None or (sizes != 1).any():
+            given = [makeup.mass] * len(to) if masses is None else masses.tolist()
+            head, tail = makeup[:4], makeup[5:-1]
+            makeups = [
+                tuple.__new__(Makeup, (*head, own_mass, *tail, size))
+                for own_mass, size in zip(given, sizes.tolist(), strict=True)
+            ]
+        core = self._core
+        with core.lock:
+            original, pieces = self._write_body(makeup, numbers, len(to))
+            sources = core.sources[pieces[::-1]]
+            core.memory.resize("placements", len(to))[:] = to
+            build.multiply(core.state, original)
+            slots, made = core.memory.rows("chosen"), core.memory.rows("made")
+            core.sources[made], core.scales[made] = (
+                np.tile(sources, len(to)),
+                sizes.repeat(len(pieces)),
+            )
+            make = Body._make
+            bodies = [
+                make(core, slot, own) for slot, own in zip(slots.tolist(), makeups, strict=True)
+            ]
+            core.owners[slots] = np.fromiter(bodies, object, len(bodies))
+            core.bodies.update(dict.fromkeys(bodies))
+        return Bodies(core, bodies)
+
+    def add(self, thing: Thing) -> Thing:
+        """Add a joint, field or the like, and return it, now live."""
+        if isinstance(thing, Shape):
+            raise TypeError("a shape goes into a world on a body: use add_body")
+        if not isinstance(thing, Member):
+            raise TypeError(f"thing must be a joint, field or the like, not {checks.shown(thing)}")
+        core = self._core
+        with core.lock:
+            if thing.removed:
+                thing._gone()
+            if thing._slot:
+                raise ValueError(f"{thing!r} is already in a world")
+            prepare(thing._kernels)
+            thing._slot = thing._enter(core)
+            thing._core = core
+            core.enrol(thing)
+            core.revision += 1
+        return thing
+
+    def remove(self, thing: Member | Bodies) -> None:
+        """Remove a body with its joints, a whole group, or anything that `add` took."""
+        core = self._core
+        with core.lock:
+            if isinstance(thing, Bodies):
+                if thing._core is not core:
+                    raise ValueError(f"{thing!r} belong to another world")
+                for body in thing:
+                    self.remove(body)
+                return
+            core.check_own("thing", thing, Member)
+            if isinstance(thing, Body):
+                for other in core.dependents.pop(thing, ()):
+                    if not other.removed:
+                        self.remove(other)
+            thing._leave()
+            thing._slot = NONE
+            core.strike_off(thing)
+            core.revision += 1
+
+
+def _check_scales(scales: NDArray[np.float64], shapes: tuple[Shape, ...]) -> NDArray[np.float64]:
+    for index in (scales.argmin(), scales.argmax()) if len(scales) else ():
+        scale = checks.positive(f"scales[{index}]", scales[index])
+        try:
+            for shape in shapes:
+                shape.scaled(scale)
+        except ValueError as error:
+            raise ValueError(f"scales[{index}] is {scale:g}, at which {error}") from None
+    return scales
+
+
+_DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(Making.add_body).parameters.items()
+    if parameter.kind is parameter.KEYWORD_ONLY
+}

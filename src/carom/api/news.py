@@ -1,0 +1,128 @@
+"""Carries events from the kernels to `world.events` and to callbacks."""
+
+from __future__ import annotations
+
+import weakref
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from carom import checks
+from carom.api.events import Batch, Events, Hit, Touch
+from carom.pipeline.step import HAS_HITS, HAS_TOUCHES
+from carom.state.records import BEGAN, CANCELLED, ENDED
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+    from carom.api.core import Core
+
+Callback = TypeVar("Callback", bound=Callable[..., object])
+Listener = tuple[str, Callable[..., object]]
+_TOPICS = {BEGAN: "begin", ENDED: "end"}
+
+
+def _copied(batches: list[Batch]) -> list[Batch]:
+    return [batch._replace(rows=batch.rows.copy()) for batch in batches]
+
+
+class News:
+    """Callbacks are no part of a world's state, so `copy_out` leaves them behind."""
+
+    def __init__(self) -> None:
+        self.events = Events()
+        self.pending: list[Batch] = []  # ends caused by edits, which come with the next step
+        self.listeners: tuple[Listener, ...] = ()
+        self.audience: weakref.WeakSet[Body] = weakref.WeakSet()
+        self.heard = False  # whether anything has ever listened
+        self._queue: deque[tuple[str, Batch, int]] = deque()
+
+    def listen(self, topic: str, callback: Callback, body: Body | None = None) -> Callback:
+        if not callable(callback):
+            raise TypeError(f"callback must be a function, not {checks.shown(callback)}")
+        if body is None:
+            self.listeners += ((topic, callback),)
+        else:
+            body._listeners += ((topic, callback),)
+            self.audience.add(body)
+        self.heard = True
+        return callback
+
+    def forget(self, callback: object) -> None:
+        def others(listeners: tuple[Listener, ...]) -> tuple[Listener, ...]:
+            return tuple(listener for listener in listeners if listener[1] != callback)
+
+        known = others(self.listeners) != self.listeners
+        self.listeners = others(self.listeners)
+        for body in self.audience:
+            known |= others(body._listeners) != body._listeners
+            body._listeners = others(body._listeners)
+        if not known:
+            raise ValueError(f"callback {checks.shown(callback)} is not listening to this world")
+
+    def note_edit(self, core: Core) -> None:
+        """Call this after an edit that may end touches, while its rows still have their owners."""
+        if core.memory.count("touches"):
+            self.pending.append(Batch.drain(core, "touches"))
+
+    def note_step(self, core: Core, news: int) -> None:
+        touches, self.pending = self.pending, []
+        if news & HAS_TOUCHES:
+            touches.append(Batch.drain(core, "touches"))
+        self.events._touches += touches
+        if news & HAS_HITS:
+            self.events._hits.append(Batch.drain(core, "hits"))
+        if self.heard:
+            for batch in touches:
+                self._enqueue(batch, [_TOPICS.get(c) for c in batch.rows["change"].tolist()])
+            if news & HAS_HITS:
+                self._enqueue(self.events._hits[-1], ["hit"] * len(self.events._hits[-1].rows))
+
+    def _enqueue(self, batch: Batch, topics: list[str | None]) -> None:
+        wanted = {topic for topic, _ in self.listeners}
+        for row, (topic, (a, b)) in enumerate(zip(topics, batch.bodies.tolist(), strict=True)):
+            if topic and (topic in wanted or a._listeners or b._listeners):
+                self._queue.append((topic, batch, row))
+
+    def announce_step(self, dt: float) -> None:
+        for topic, callback in self.listeners:
+            if topic == "step":
+                callback(dt)
+
+    def deliver(self) -> None:
+        """Run the callbacks. If one raises, the later events wait for the next step."""
+        while self._queue:
+            topic, batch, row = self._queue.popleft()
+            if topic != "hit" and batch.rows["change"][row] == CANCELLED:
+                continue
+            event: Touch | Hit = batch.hit(row) if topic == "hit" else batch.touch(row)
+            if topic == "begin" and (event.a.removed or event.b.removed):
+                self._unsay(batch, row)
+                continue
+            for listeners, seen in (
+                (self.listeners, event),
+                (event.a._listeners, event),
+                (event.b._listeners, event._flipped()),
+            ):
+                for wanted, callback in listeners:
+                    if wanted == topic and (
+                        topic == "end" or not (seen.a.removed or seen.b.removed)
+                    ):
+                        callback(seen)
+
+    def _unsay(self, batch: Batch, row: int) -> None:
+        """Drop a begin that nobody will hear of, and its end with it."""
+        batch.rows["change"][row], touch = CANCELLED, batch.touch(row)
+        for later in (batch, *self.pending):
+            for end in later.changes(ENDED):
+                if (later is not batch or end > row) and later.touch(end) == touch:
+                    later.rows["change"][end] = CANCELLED
+                    return
+
+    def copy_out(self) -> tuple[Any, ...]:
+        return list(self.events._hits), _copied(self.events._touches), _copied(self.pending)
+
+    def copy_in(self, state: tuple[Any, ...]) -> None:
+        hits, touches, pending = state
+        self.events, self.pending = Events(), _copied(pending)
+        self.events._hits, self.events._touches = list(hits), _copied(touches)
+        self._queue.clear()

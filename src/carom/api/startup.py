@@ -1,0 +1,57 @@
+"""Getting kernels ready, with progress on show whenever that takes time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from carom.collision.queries import bound_chosen
+from carom.native import kernel
+from carom.native.kernel import Progress
+from carom.pipeline import build, drive
+from carom.pipeline.step import step
+
+_ESSENTIAL = (
+    step,
+    bound_chosen,
+    *(build.new_body, build.new_piece, build.set_surface, build.multiply),
+    *(drive.teleport, drive.set_velocity, drive.add_force, drive.clear_forces),
+)
+
+
+class _Bar:
+    """A progress bar on stderr that appears only if something has to be compiled."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, done: int, total: int, _name: str) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            layout = "Carom is compiling for this processor, once: {bar} {n}/{total} [{elapsed}]"
+            self._bar = tqdm(total=total, bar_format=layout, mininterval=0.5)
+        self._bar.update(done - self._bar.n)
+        if done == total:
+            self._bar.close()
+
+
+_ready: set[tuple[Any, ...]] = set()
+
+
+def prepare(kernels: Sequence[Any] = _ESSENTIAL, progress: Progress | None = None) -> None:
+    """Load or compile some kernels, by default those that every world needs."""
+    if tuple(kernels) not in _ready:
+        kernel.load(kernels, progress or _Bar())
+        _ready.add(tuple(kernels))
+
+
+def compile_kernels(progress: Progress | None = None, everything: bool = True) -> None:
+    """Compile the engine now, rather than when it is first used. The result is cached on disk.
+
+    Args:
+        progress: Called with `(done, total, name)` as kernels compile. By default a bar is
+            drawn on stderr. Nothing is reported if all are in the cache.
+        everything: If false, only what every world needs.
+    """
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function, not {progress!r}")
+    prepare(kernel.KERNELS if everything else _ESSENTIAL, progress)
