@@ -1,0 +1,56 @@
+"""`draw`, and the order in which a world is painted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Set
+from weakref import WeakKeyDictionary
+
+import pygame
+
+from carom import World, checks
+from carom.view import figures, overlays, trails
+from carom.view.camera import Camera
+from carom.view.canvas import Canvas, painting
+from carom.view.framing import default_camera
+
+# Back to front. A new kind of thing is drawn by a module with a `paint` function, listed here.
+LAYERS: tuple[Callable[[Canvas, World], None], ...] = (trails.paint, figures.paint)
+
+_cameras: WeakKeyDictionary[World, Camera] = WeakKeyDictionary()
+
+
+def draw(
+    world: World,
+    surface: pygame.Surface,
+    camera: Camera | None = None,
+    *,
+    debug: bool | str | Iterable[str] = False,
+) -> None:
+    """Paint a world over what is on `surface`, at its interpolated poses.
+
+    Without a camera, a world in pixels is drawn as it is, and any other is fitted to the surface
+    as it stands at the first call. `debug` is True, or names from "shapes", "contacts",
+    "velocities", "forces" and "sleep".
+    """
+    checks.instance("world", world, World)
+    checks.instance("surface", surface, pygame.Surface)
+    chosen = _overlays(debug)
+    if not all(surface.get_size()):
+        return
+    if camera is None:
+        camera = _cameras.get(world)
+        if camera is None or camera.size != surface.get_size():
+            camera = _cameras[world] = default_camera(world, surface.get_size())
+    with painting(surface, checks.instance("camera", camera, Camera)) as canvas:
+        for paint in (*LAYERS, *chosen):
+            paint(canvas, world)
+
+
+def _overlays(debug: bool | str | Iterable[str]) -> list[Callable[[Canvas, World], None]]:
+    known = overlays.OVERLAYS
+    if isinstance(debug, bool):
+        return list(known.values()) if debug else []
+    names = list(debug) if checks.is_row(debug) or isinstance(debug, Set) else [debug]
+    for name in names:
+        checks.choice("debug", name, known)
+    return [paint for name, paint in known.items() if name in names]

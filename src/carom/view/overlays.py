@@ -1,0 +1,78 @@
+"""Overlays that show what the engine sees. To add one, write a function and list it below."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from carom import World
+from carom.view.canvas import Canvas, following
+from carom.view.figures import figures_of, poses
+
+_OUTLINE = (235, 241, 255, 220)
+_CONTACT = (255, 236, 92, 255)
+_VELOCITY = (108, 255, 176, 255)
+_FORCE = (255, 112, 112, 255)
+_ASLEEP = (24, 30, 52, 200)
+
+_LOOK_AHEAD = 0.15  # a velocity arrow ends where the body would be after this many seconds
+_TYPICAL_FORCE = 28.0  # the pixels of a typical force's arrow
+
+
+def shapes(canvas: Canvas, world: World) -> None:
+    """The convex pieces that collide, and each body's origin."""
+    figures, (positions, angles) = figures_of(world), poses(world)
+    circles, capsules, polygons = figures.circles, figures.capsules, figures.polygons
+    canvas.rings(circles.place(positions, angles), circles.radii, 1, _OUTLINE)
+    tips = capsules.place(positions, angles)
+    canvas.rings(tips, np.repeat(capsules.radii, 2), 1, _OUTLINE)
+    side = (tips[1::2] - tips[::2])[:, ::-1] * (-1, 1)
+    side *= (capsules.radii / np.maximum(np.hypot(*side.T), 1e-300))[:, None]
+    for offset in (side, -side):
+        canvas.lines(tips[::2] + offset, tips[1::2] + offset, 1, _OUTLINE)
+    corners = polygons.place(positions, angles)
+    canvas.lines(corners, corners[following(np.cumsum(polygons.counts))], 1, _OUTLINE)
+    canvas.dots(positions, 3, _OUTLINE)
+
+
+def contacts(canvas: Canvas, world: World) -> None:
+    """Each touching point and its normal."""
+    touching = world.contacts
+    tips = touching.points + touching.normals * (9 / canvas.camera.scale)
+    canvas.lines(touching.points, tips, 1, _CONTACT)
+    canvas.dots(touching.points, 4, _CONTACT)
+
+
+def velocities(canvas: Canvas, world: World) -> None:
+    """An arrow along each body's velocity."""
+    canvas.arrows(poses(world)[0], world.bodies.velocities * _LOOK_AHEAD, _VELOCITY)
+
+
+def forces(canvas: Canvas, world: World) -> None:
+    """Contact and applied forces, as arrows in proportion to the mean of them."""
+    touching = world.contacts
+    pushed = [body for body in world.bodies.dynamic if any(body.force)]
+    points = np.vstack([touching.points, *(body.center_of_mass for body in pushed)])
+    vectors = np.vstack([touching.normals * touching.forces[:, None], *(b.force for b in pushed)])
+    sizes = np.hypot(*vectors.T)
+    if sizes.any():
+        scale = _TYPICAL_FORCE / canvas.camera.scale / sizes[sizes > 0].mean()
+        canvas.arrows(points, vectors * scale, _FORCE)
+
+
+def sleep(canvas: Canvas, world: World) -> None:
+    """A shadow over each sleeping body."""
+    figures = figures_of(world)
+    shadows = np.zeros((len(figures.dynamic), 4), np.int64)
+    shadows[world.bodies.asleep & figures.dynamic] = _ASLEEP
+    figures.tint(canvas, *poses(world), shadows)
+
+
+OVERLAYS: dict[str, Callable[[Canvas, World], None]] = {
+    "sleep": sleep,
+    "shapes": shapes,
+    "contacts": contacts,
+    "velocities": velocities,
+    "forces": forces,
+}
