@@ -1,0 +1,60 @@
+"""The gallery. Each module here is a scene, and a short use of Carom to copy from.
+
+A scene has `build()`, which returns its world, and may have `on_key(world, key)` and
+`on_click(world, point)`. The first line of its docstring describes it, and the rest is shown
+as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture.
+"""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from carom import Vec2, World, checks
+
+__all__ = ["Scene", "find", "gallery"]
+
+DEFAULT = "balls"
+_PREVIEW = 1.5
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A world that can be built afresh, and what the keys and the mouse do to it."""
+
+    name: str
+    description: str
+    build: Callable[[], World]
+    hint: str = ""
+    on_key: Callable[[World, str], object] | None = None
+    on_click: Callable[[World, Vec2], object] | None = None
+    preview: float = _PREVIEW
+
+
+@cache
+def gallery() -> tuple[Scene, ...]:
+    """Every scene: the default, then the others by name."""
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    return tuple(map(_read, sorted(names, key=lambda name: (name != DEFAULT, name))))
+
+
+def find(name: str) -> Scene:
+    """The scene of a name, in any letter case and with dashes for underscores if you like."""
+    scenes = {scene.name: scene for scene in gallery()}
+    wanted = name.strip().casefold().replace("-", "_").replace(" ", "_")
+    if wanted in scenes:
+        return scenes[wanted]
+    near = checks.nearest(wanted, scenes)
+    hint = f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(scenes)}"
+    raise ValueError(f"there is no scene {name!r}; {hint}")
+
+
+def _read(name: str) -> Scene:
+    module = importlib.import_module(f"{__name__}.{name}")
+    description, _, hint = (module.__doc__ or "").partition("\n")
+    on_key, on_click = getattr(module, "on_key", None), getattr(module, "on_click", None)
+    hint, preview = " ".join(hint.split()), getattr(module, "PREVIEW", _PREVIEW)
+    return Scene(name, description, module.build, hint, on_key, on_click, preview)

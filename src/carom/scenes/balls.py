@@ -1,0 +1,26 @@
+"""Fifty balls in a box whose walls are the edges of the window."""
+
+import numpy as np
+
+from carom import Circle, Material, World
+
+
+def build() -> World:
+    world = World.screen(1200, 720)
+    rubber = Material(restitution=1, friction=0.02)  # friction spins them, and slowly calms them
+    for wall in world.bodies:
+        wall.material = rubber
+    random = np.random.default_rng(1)
+    grid = np.array(
+        [(105 + 110 * column, 100 + 95 * row) for row in range(5) for column in range(10)]
+    )
+    balls = world.add_bodies(
+        Circle(1),
+        grid + random.uniform(-6, 6, (50, 2)),
+        scales=random.uniform(14, 40, 50),  # mass follows area, so larger balls are heavier
+        velocities=random.uniform(-450, 450, (50, 2)),
+        angles=random.uniform(0, np.pi, 50),
+        material=rubber,
+    )
+    balls.angular_velocities = random.uniform(-5, 5, 50)
+    return world
