@@ -1,0 +1,43 @@
+"""The list of keys, and passing messages. Clicks go through both."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pygame import Rect
+
+from carom.sandbox.commands import COMMANDS
+from carom.sandbox.widgets import CARD, MUTED, TEXT, Ui
+from carom.view.palette import faded
+
+if TYPE_CHECKING:
+    from carom.sandbox.app import Sandbox
+
+KEYS_WIDTH = 204
+_LINE = 17
+
+
+def paint_keys(app: Sandbox, left: int, top: int) -> None:
+    """List what the mouse and the keys do."""
+    rows = [
+        *app.tool.help,
+        (f"1 to {min(len(app.tools), 9)}", "Choose a tool"),
+        ("Right drag", "Pan"),
+        ("Wheel", "Zoom"),
+        *((command.keys, command.label) for command in COMMANDS),
+    ]
+    app.ui.card(Rect(left, top, KEYS_WIDTH, len(rows) * _LINE + 16), color=faded(CARD, 170))
+    for index, (keys, label) in enumerate(rows):
+        y = top + 10 + index * _LINE
+        app.ui.text(keys, TEXT, topright=(left + 78, y))
+        app.ui.text(label, MUTED, topleft=(left + 88, y))
+
+
+def paint_notice(ui: Ui, text: str, top: int) -> None:
+    """Show a message in the middle, under the toolbar."""
+    width = ui.surface.get_width()
+    wrap = max(width - 60, 60)
+    rect = Rect((0, 0), ui.measure(text, 13, wrap)).inflate(28, 16)
+    rect.midtop = (width // 2, top)
+    ui.card(rect)
+    ui.text(text, TEXT, size=13, wrap=wrap, center=rect.center)

@@ -1,0 +1,91 @@
+"""The settings that have a slider. To add one, list it in `DIALS`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from carom import Material
+from carom.sandbox.session import Session
+
+
+@dataclass(frozen=True)
+class Dial:
+    """A number that is read from the world each time, so that it follows a rewind."""
+
+    label: str
+    text: str
+    low: float
+    high: float
+    notch: float
+    get: Callable[[Session], float]
+    set: Callable[[Session, float], None]
+
+    def share(self, session: Session) -> float:
+        """Where the knob is, from 0 to 1."""
+        return (self.get(session) - self.low) / (self.high - self.low)
+
+    def slide(self, session: Session, share: float) -> None:
+        """Move the knob."""
+        value = self.low + round(share * (self.high - self.low) / self.notch) * self.notch
+        if value != self.get(session):
+            self.set(session, value)
+
+    def nudge(self, session: Session, change: float) -> None:
+        """Change the value from the keyboard, and say what it has become."""
+        old = self.get(session)
+        new = min(max(round(old + change, 6), min(self.low, old)), max(self.high, old))
+        self.set(session, new)
+        session.notify(f"{self.label} {self.text.format(new)}", 1.5)
+
+
+def _get_gravity(session: Session) -> float:
+    world = session.world
+    return world.gravity.length / world.units_per_meter
+
+
+def _set_gravity(session: Session, value: float) -> None:
+    world = session.world
+    if any(world.gravity):
+        session.down = world.gravity.normalized()
+    world.gravity = session.down * (value * world.units_per_meter)
+
+
+def _set_material(session: Session, **change: float) -> None:
+    changed: dict[Material, Material] = {}
+    for body in session.world.bodies:
+        old = body.material
+        if old not in changed:
+            changed[old] = Material(
+                density=old.density,
+                friction=change.get("friction", old.friction),
+                restitution=change.get("restitution", old.restitution),
+                rolling_resistance=old.rolling_resistance,
+                surface_speed=old.surface_speed,
+            )
+        body.material = changed[old]
+
+
+def _set_speed(session: Session, value: float) -> None:
+    session.world.speed = value
+
+
+def _set_rate(session: Session, value: float) -> None:
+    session.world.dt = 1 / value
+
+
+GRAVITY = Dial("Gravity", "{:.1f} m/s²", 0, 30, 0.1, _get_gravity, _set_gravity)
+FRICTION = Dial(
+    "Friction", "{:.2f}", 0, 1.5, 0.01,
+    lambda session: session.material.friction,
+    lambda session, value: _set_material(session, friction=value),
+)  # fmt: skip
+BOUNCE = Dial(
+    "Bounce", "{:.2f}", 0, 1, 0.01,
+    lambda session: session.material.restitution,
+    lambda session, value: _set_material(session, restitution=value),
+)  # fmt: skip
+SPEED = Dial("Speed", "{:.2f}×", 0, 4, 0.05, lambda session: session.world.speed, _set_speed)
+RATE = Dial("Update rate", "{:.0f} Hz", 5, 240, 5, lambda session: 1 / session.world.dt, _set_rate)
+
+DIALS = (GRAVITY, FRICTION, BOUNCE, SPEED, RATE)

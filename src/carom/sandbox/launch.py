@@ -1,0 +1,78 @@
+"""`show`, and the choice between a window, a notebook and a file."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from carom import Vec2, World, checks
+from carom.sandbox import notebook, splash
+from carom.sandbox.app import Sandbox
+from carom.sandbox.display import WINDOW_SIZE, NoDisplayError, window, window_size
+from carom.sandbox.session import Program
+from carom.scenes import Scene
+from carom.view import Camera, arguments, record
+from carom.view.files import unused_name
+
+_FALLBACK_SECONDS = 4
+
+
+def show(
+    world: World,
+    *,
+    camera: Camera | None = None,
+    on_frame: Callable[[float], object] | None = None,
+    on_key: Callable[[str], object] | None = None,
+    on_click: Callable[[Vec2], object] | None = None,
+) -> None:
+    """Run `world` in the sandbox until its window is closed.
+
+    In a notebook, show an animation instead. With no display, say so and record a short GIF.
+
+    Args:
+        camera: What to look at, and the size of the window. By default, the whole world.
+        on_frame: Called with the elapsed seconds before the world advances.
+        on_key: Called with the name of each key pressed, such as "a", "space" or "left".
+            If it returns True, the sandbox's own use of that key is skipped.
+        on_click: Called with the world point of each click.
+    """
+    program = Program(
+        checks.instance("world", world, World),
+        camera=None if camera is None else checks.instance("camera", camera, Camera),
+        on_frame=arguments.callback("on_frame", on_frame, "dt"),
+        on_key=arguments.callback("on_key", on_key, "key"),
+        on_click=arguments.callback("on_click", on_click, "point"),
+    )
+    if notebook.is_running():
+        notebook.animate(program)
+    else:
+        _run(lambda: program, window_size(program), invisible_ok=True)
+
+
+def play(scene: Scene, *, invisible_ok: bool = True) -> None:
+    """Open a scene. The window comes first, to show progress while kernels compile.
+
+    `invisible_ok` accepts SDL's dummy display if the user has asked for it.
+    """
+    _run(lambda: Program.of(scene), WINDOW_SIZE, invisible_ok)
+
+
+def _run(build: Callable[[], Program], size: tuple[int, int], invisible_ok: bool) -> None:
+    try:
+        with window(size, invisible_ok) as surface:
+            if splash.compile_with_progress(surface):
+                Sandbox(build()).run()
+    except NoDisplayError:
+        print("No display was found, so Carom is recording a GIF instead.", file=sys.stderr)
+    else:
+        return
+    program = build()
+    path = unused_name(program.name, ".gif")
+    record(
+        program.world,
+        path,
+        seconds=_FALLBACK_SECONDS,
+        camera=program.camera,
+        on_frame=program.on_frame,
+    )
+    print(f"Wrote {path}")

@@ -1,0 +1,82 @@
+"""A world's past, in bounded memory."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from carom import World
+
+_INTERVAL = 0.05  # world seconds between snapshots
+_BUDGET = 128 * 2**20
+_MOST_SNAPSHOTS = 1200
+
+
+class Timeline:
+    """Snapshots from the start to the present.
+
+    When they outgrow `budget` bytes they are thinned out, the oldest most, so the whole run
+    stays within reach. Only the first and the last are kept whatever their size.
+    """
+
+    def __init__(self, world: World, budget: int = _BUDGET) -> None:
+        self._world, self._budget = world, budget
+        self._snapshots = [world.snapshot()]
+        self.times = [world.time]
+        self._visited = (world.time, world.revision)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the snapshots take."""
+        return sum(snapshot.nbytes for snapshot in self._snapshots)
+
+    @property
+    def end(self) -> float:
+        """The latest time that can be reached."""
+        return max(self.times[-1], self._world.time)
+
+    def note(self) -> None:
+        """Call after the world has moved on. A future that was rewound is forgotten."""
+        now = self._world.time
+        if now != self._visited[0] and not 0 <= now - self.times[-1] < _INTERVAL - 1e-9:
+            self._keep_present()
+
+    def seek(self, time: float) -> None:
+        """Go to the snapshot nearest to a time."""
+        self._keep_if_changed()
+        distances = np.abs(np.subtract(self.times, time))
+        self._visit(len(distances) - 1 - int(distances[::-1].argmin()))
+
+    def step_back(self) -> None:
+        """Go to the last snapshot before the present."""
+        self._keep_if_changed()
+        self._visit(max(int(np.searchsorted(self.times, self._world.time)) - 1, 0))
+
+    def reset(self) -> None:
+        """Go back to the start, and forget the rest."""
+        del self._snapshots[1:], self.times[1:]
+        self._visit(0)
+
+    def accept(self) -> None:
+        """Take the world as it is for the snapshot last visited, so that the future is kept."""
+        self._visited = (self._world.time, self._world.revision)
+
+    def _visit(self, index: int) -> None:
+        self._world.restore(self._snapshots[index])
+        self.accept()
+
+    def _keep_if_changed(self) -> None:
+        if (self._world.time, self._world.revision) != self._visited:
+            self._keep_present()
+
+    def _keep_present(self) -> None:
+        earlier = max(int(np.searchsorted(self.times, self._world.time)), 1)
+        self._snapshots[earlier:] = [self._world.snapshot()]
+        self.times[earlier:] = [self._world.time]
+        self.accept()
+        while len(self.times) > 2 and (
+            len(self.times) > _MOST_SNAPSHOTS or self.nbytes > self._budget
+        ):
+            # Drop the one that leaves the smallest gap for its age.
+            times = np.array(self.times)
+            index = 1 + int(np.argmin((times[2:] - times[:-2]) / (times[-1] - times[1:-1] + 1)))
+            del self._snapshots[index], self.times[index]

@@ -1,0 +1,73 @@
+"""The bar along the top: the gallery, tools, clock, capture and timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pygame import Rect
+
+from carom.sandbox import commands
+from carom.sandbox.widgets import ACCENT, ALERT, BUTTON_HEIGHT, MUTED, WARM
+from carom.view.palette import Color
+
+if TYPE_CHECKING:
+    from carom.sandbox.app import Sandbox
+
+Button = tuple[str, Callable[[], object], Color | None]
+
+_MARGIN, _GAP, _GROUP_GAP = 10, 4, 14
+_TIMELINE_HEIGHT = 18
+
+
+def paint(app: Sandbox) -> int:
+    """Draw the bar, in as many rows as it needs, and return its height."""
+    ui, session, width = app.ui, app.session, app.ui.surface.get_width()
+    placed: list[tuple[Button, Rect]] = []
+    x, y = _MARGIN, 7
+    for group in _groups(app):
+        for button in group:
+            size = ui.measure(button[0])[0] + 18, BUTTON_HEIGHT
+            if x + size[0] > width - _MARGIN and x > _MARGIN:
+                x, y = _MARGIN, y + BUTTON_HEIGHT + _GAP
+            placed.append((button, Rect((x, y), size)))
+            x += size[0] + _GAP
+        x += _GROUP_GAP
+
+    start, now = session.timeline.times[0], session.world.time
+    length, status = session.timeline.end - start, f"{len(session.world.bodies.dynamic):,} bodies"
+    track = Rect(_MARGIN + 4, y + BUTTON_HEIGHT + 1, max(width - 84, 1), _TIMELINE_HEIGHT)
+    ui.card(Rect(0, 0, width, track.bottom + 1), "toolbar", radius=0)
+    for (label, press, lit), rect in placed:
+        ui.button(label, rect, press, lit)
+    if x + ui.measure(status)[0] < width:
+        ui.text(status, MUTED, midright=(width - _MARGIN, y + BUTTON_HEIGHT // 2))
+    share = (now - start) / length if length > 0 else 1.0
+    ui.slider("timeline", track, share, lambda to: session.seek(start + to * length))
+    ui.text(f"{now:.2f} s", MUTED, midright=(width - _MARGIN, track.centery))
+    return track.bottom + 1
+
+
+def _groups(app: Sandbox) -> list[list[Button]]:
+    session = app.session
+
+    def button(label: str, key: str, on: bool = False, color: Color = WARM) -> Button:
+        return label, partial(commands.run, app, key), color if on else None
+
+    tools: list[Button] = [
+        (tool.name, partial(app.choose, tool), ACCENT if tool is app.tool else None)
+        for tool in app.tools
+    ]
+    return [
+        [button("Scenes", "g")],
+        tools,
+        [
+            button("Pause", "space", session.paused),
+            button("Step", "."),
+            button("Slow", "s", session.slow),
+            button("Reset", "r"),
+        ],
+        [button("Photo", "p"), button("Record", "v", app.capture.filming, ALERT)],
+        [button("Keys", "h", app.show_keys, MUTED), button("Panel", "tab", app.show_panel, MUTED)],
+    ]

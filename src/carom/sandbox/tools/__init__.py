@@ -1,0 +1,22 @@
+"""What the mouse can do. To add a tool, subclass `Tool` in a file of its own and list it here."""
+
+from __future__ import annotations
+
+from carom.sandbox.session import Session
+from carom.sandbox.tools.ball import BallTool
+from carom.sandbox.tools.base import Tool
+from carom.sandbox.tools.box import BoxTool
+from carom.sandbox.tools.erase import EraseTool
+from carom.sandbox.tools.inspect import InspectTool
+from carom.sandbox.tools.outline import OutlineTool
+from carom.sandbox.tools.play import PlayTool
+
+__all__ = ["Tool", "tools_for"]
+
+TOOLS: tuple[type[Tool], ...] = (BallTool, BoxTool, OutlineTool, EraseTool, InspectTool)
+
+
+def tools_for(session: Session) -> list[Tool]:
+    """The tools in toolbar order. A program's own use of clicks comes first."""
+    own = (PlayTool,) if session.program.on_click else ()
+    return [kind(session) for kind in (*own, *TOOLS)]

@@ -1,0 +1,98 @@
+"""What all tools share."""
+
+from __future__ import annotations
+
+from itertools import compress
+from typing import ClassVar
+
+from carom import Body, Vec2
+from carom.sandbox.session import Session
+from carom.view.canvas import Canvas
+
+_CLICK_PIXELS = 6  # a shorter drag is a click
+_PICK_PIXELS = 6  # how near to a thin line counts as on it
+
+
+class Tool:
+    """Follows a stroke of the left button, in world coordinates.
+
+    A tool overrides whichever of `press`, `drag`, `release`, `abandon` and `paint` it needs.
+    """
+
+    name: ClassVar[str]
+    help: ClassVar[tuple[tuple[str, str], ...]]  # gestures and what they do, for the list of keys
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.stroke: list[Vec2] = []  # empty unless the button is down
+
+    def press(self, point: Vec2) -> None:
+        """The button went down."""
+
+    def drag(self, point: Vec2) -> None:
+        """The pointer moved with the button down."""
+
+    def release(self, point: Vec2) -> None:
+        """The button came up; `stroke` is complete."""
+
+    def abandon(self) -> None:
+        """The stroke was given up, and there will be no `release`."""
+
+    def paint(self, canvas: Canvas) -> None:
+        """Show the stroke being made."""
+
+    def begin(self, point: Vec2) -> None:
+        """Start a stroke."""
+        self.cancel()
+        self.stroke = [point]
+        self.press(point)
+
+    def extend(self, point: Vec2) -> None:
+        """Continue the stroke, if there is one."""
+        if self.stroke:
+            self.stroke.append(point)
+            self.drag(point)
+
+    def end(self, point: Vec2) -> None:
+        """Finish the stroke, if there is one."""
+        if self.stroke:
+            self.stroke.append(point)
+            self.release(point)
+            self.stroke = []
+
+    def cancel(self) -> None:
+        """Give up the stroke, if there is one."""
+        if self.stroke:
+            self.abandon()
+            self.stroke = []
+
+    @property
+    def pixel(self) -> float:
+        """The size of a pixel in world units."""
+        return 1 / self.session.camera.scale
+
+    @property
+    def dragged(self) -> bool:
+        """Whether the stroke ends far enough from its start to be more than a click."""
+        return (self.stroke[-1] - self.stroke[0]).length > _CLICK_PIXELS * self.pixel
+
+    def body_at(self, point: Vec2) -> Body | None:
+        """The body under a point, or failing that, one with an edge very near it."""
+        world = self.session.world
+        if under := world.at_point(point):
+            return under[-1]
+        reach, bounds = _PICK_PIXELS * self.pixel, world.bodies.bounds
+        near = ((bounds[:, :2] - reach <= point) & (point <= bounds[:, 2:] + reach)).all(axis=1)
+        gaps = {body: _gap(body, point) for body in compress(world.bodies, near.tolist())}
+        return min((b for b in gaps if gaps[b] <= reach), key=gaps.__getitem__, default=None)
+
+
+def _gap(body: Body, point: Vec2) -> float:
+    local, gap = body.to_local(point), float("inf")
+    for shape in body.shapes:
+        for vertices, radius in shape.pieces:
+            for index, end in enumerate(vertices):
+                edge, offset = vertices[index - 1] - end, local - end
+                along = min(max(offset.dot(edge) / (edge.dot(edge) or 1), 0), 1)
+                gap = min(gap, (offset - edge * along).length - radius)
+    return gap

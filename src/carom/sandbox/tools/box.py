@@ -1,0 +1,34 @@
+"""Dropping boxes."""
+
+from __future__ import annotations
+
+from carom import Box, Vec2
+from carom.sandbox.tools.base import Tool
+from carom.sandbox.widgets import TEXT
+from carom.view.canvas import Canvas
+
+_SIDES = (28, 64)  # in pixels
+_THINNEST = 6
+
+
+class BoxTool(Tool):
+    """A click drops a box; a drag gives its corners."""
+
+    name = "Box"
+    help = (("Click", "Drop a box"), ("Drag", "Size a box"))
+
+    def release(self, point: Vec2) -> None:
+        session = self.session
+        if self.dragged:
+            start, end = session.inside(self.stroke[0], 0), session.inside(point, 0)
+            width, height = (max(abs(side), _THINNEST * self.pixel) for side in end - start)
+            center = (start + end) / 2
+        else:
+            width = height = session.random.uniform(*_SIDES) * self.pixel
+            center = session.inside(point, width / 2)
+        session.world.add_body(Box(width, height), position=center, material=session.material)
+
+    def paint(self, canvas: Canvas) -> None:
+        (x0, y0), (x1, y1) = self.stroke[0], self.stroke[-1]
+        corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
+        canvas.lines(corners[:-1], corners[1:], 1.5, TEXT)

@@ -1,0 +1,34 @@
+"""Removing bodies."""
+
+from __future__ import annotations
+
+import math
+
+from carom import Vec2
+from carom.sandbox.tools.base import Tool
+from carom.sandbox.widgets import ALERT
+from carom.view.canvas import Canvas
+
+_STRIDE = 6  # pixels between the points tried along a quick stroke
+
+
+class EraseTool(Tool):
+    """Removes what the pointer passes over, except the walls."""
+
+    name = "Erase"
+    help = (("Click", "Remove a body"), ("Drag", "Remove many"))
+
+    def press(self, point: Vec2) -> None:
+        world = self.session.world
+        body = self.body_at(point)
+        if body is not None and body not in list(world.walls or ()):
+            world.remove(body)
+
+    def drag(self, point: Vec2) -> None:
+        last = self.stroke[-2]
+        count = math.ceil((point - last).length / (_STRIDE * self.pixel))
+        for index in range(1, count + 1):
+            self.press(last + (point - last) * (index / count))
+
+    def paint(self, canvas: Canvas) -> None:
+        canvas.rings([self.stroke[-1]], _STRIDE * self.pixel, 1.5, ALERT)
