@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom.view import raster
 from carom.view.camera import Camera
+from carom.view.palette import SHADOW
 from carom.view.raster import Floats, Ints
 from carom.view.texture import Texture
 
@@ -78,8 +79,9 @@ class Canvas:
         tips = tails + shafts
         back = -shafts * np.minimum(7 / pixels[seen], 0.4)[:, None]
         side = back[:, ::-1] * (-0.5, 0.5)
-        for start in (tails, tips + back + side, tips + back - side):
-            self.lines(start, tips, 1.5, color)
+        starts = np.vstack([tails, tips + back + side, tips + back - side])
+        self.lines(starts, np.tile(tips, (3, 1)), 3.5, SHADOW)  # to stand out on any colour
+        self.lines(starts, np.tile(tips, (3, 1)), 1.5, color)
 
     def polygons(
         self, vertices: ArrayLike, counts: ArrayLike, colors: ArrayLike, bare: ArrayLike = False

@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import figures, overlays, trails
+from carom.view import figures, overlays, trails, walls
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
 
 # Back to front. A new kind of thing is drawn by a module with a `paint` function, listed here.
-LAYERS: tuple[Callable[[Canvas, World], None], ...] = (trails.paint, figures.paint)
+LAYERS: tuple[Callable[[Canvas, World], None], ...] = (trails.paint, figures.paint, walls.paint)
 
 _cameras: WeakKeyDictionary[World, Camera] = WeakKeyDictionary()
 

@@ -63,6 +63,8 @@ class Figures:
         self.colors = np.array(palette.DYNAMIC, np.int64)[self.keys % len(palette.DYNAMIC)]
         self.colors[kinds == "static"] = palette.STATIC
         self.colors[kinds == "kinematic"] = palette.KINEMATIC
+        plain_walls = [bodies.index(wall) for wall in world.walls or () if wall.look is None]
+        self.colors[plain_walls] = palette.WALL
         if colored := [index for index, look in enumerate(looks) if look.color is not None]:
             self.colors[colored] = [palette.rgba(looks[index].color) for index in colored]
         self.trails = np.array([look.trail for look in looks])
@@ -70,6 +72,7 @@ class Figures:
         for index in np.flatnonzero(self.trails).tolist():
             self.reaches[index] = max(map(reach_of, shapes[index]), default=0.0)
         self.circles, self.capsules, self.polygons, self._rims = sort_pieces(shapes)
+        self._bare = self.polygons.partial | np.isin(self.polygons.owners, plain_walls)
 
         self._fills = self.colors.copy()
         pictured: dict[Texture, list[tuple[float, ...]]] = {}
@@ -93,7 +96,7 @@ class Figures:
         """Paint every body's shapes in the given colours."""
         if part := self.polygons:
             corners = part.place(positions, angles)
-            canvas.polygons(corners, part.counts, part.pick(colors), part.partial)
+            canvas.polygons(corners, part.counts, part.pick(colors), self._bare)
         if part := self._rims:
             tips, bright = part.place(positions, angles), part.pick(colors)
             bright[:, :3] += (RIM_LIGHT * (255 - bright[:, :3])).astype(np.int64)

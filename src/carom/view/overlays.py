@@ -9,11 +9,12 @@ import numpy as np
 from carom import World
 from carom.view.canvas import Canvas, following
 from carom.view.figures import figures_of, poses
+from carom.view.palette import SHADOW
 
 _OUTLINE = (235, 241, 255, 220)
 _CONTACT = (255, 236, 92, 255)
 _VELOCITY = (108, 255, 176, 255)
-_FORCE = (255, 112, 112, 255)
+_FORCE = (255, 170, 235, 255)
 _ASLEEP = (24, 30, 52, 200)
 
 _LOOK_AHEAD = 0.15  # a velocity arrow ends where the body would be after this many seconds
@@ -41,6 +42,7 @@ def contacts(canvas: Canvas, world: World) -> None:
     touching = world.contacts
     tips = touching.points + touching.normals * (9 / canvas.camera.scale)
     canvas.lines(touching.points, tips, 1, _CONTACT)
+    canvas.dots(touching.points, 6, SHADOW)
     canvas.dots(touching.points, 4, _CONTACT)
 
 
@@ -72,7 +74,7 @@ def sleep(canvas: Canvas, world: World) -> None:
 OVERLAYS: dict[str, Callable[[Canvas, World], None]] = {
     "sleep": sleep,
     "shapes": shapes,
-    "contacts": contacts,
     "velocities": velocities,
     "forces": forces,
+    "contacts": contacts,
 }

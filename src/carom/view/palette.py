@@ -9,6 +9,8 @@ import pygame
 Color = tuple[int, int, int, int]
 
 BACKGROUND: Color = (19, 23, 34, 255)
+SHADOW: Color = (10, 12, 20, 170)
+WALL: Color = (29, 35, 51, 255)
 STATIC: Color = (72, 83, 108, 255)
 KINEMATIC: Color = (125, 142, 180, 255)
 DYNAMIC: tuple[Color, ...] = (

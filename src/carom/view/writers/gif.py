@@ -87,7 +87,8 @@ def _choose_colors(pixels: NDArray[np.uint8], count: int) -> Image.Image:
     channels = pixels.reshape(-1, 3).astype(np.uint32)
     _, first, uses = np.unique(channels @ (65536, 256, 1), return_index=True, return_counts=True)
     sample = np.repeat(channels[first].astype(np.uint8), np.sqrt(uses).astype(int), axis=0)
-    return Image.fromarray(sample[None, :: 1 + len(sample) // 30_000]).quantize(count)
+    strip = Image.fromarray(sample[None, :: 1 + len(sample) // 10_000])
+    return strip.quantize(count, kmeans=strip.width // 50)
 
 
 @contextmanager
