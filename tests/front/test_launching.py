@@ -83,6 +83,13 @@ def test_show_runs_the_world_until_the_window_closes(bouncing):
     assert not pygame.display.get_init()
 
 
+def test_a_world_too_large_for_the_desktop_keeps_its_walls(bouncing, monkeypatch):
+    set_mode = pygame.display.set_mode
+    monkeypatch.setattr(pygame.display, "set_mode", lambda size, flags: set_mode((80, 60), flags))
+    show(bouncing, on_frame=lambda dt: pygame.event.post(pygame.event.Event(pygame.QUIT)))
+    assert bouncing.walls.opposite == (160, 120)
+
+
 def test_an_error_in_a_callback_reaches_the_caller_and_closes_the_window(bouncing):
     with pytest.raises(ZeroDivisionError):
         show(bouncing, on_frame=lambda dt: 1 / 0)

@@ -19,7 +19,7 @@ from carom.view.canvas import painting
 from carom.view.figures import reach_of
 
 _MARGIN = 10
-_ROOM_FOR_PANEL = 1000  # a narrower window starts with the panel hidden
+_ROOM_FOR_PANEL = 1000  # the panel hides when the window is narrower, until it is asked for
 _NARROWEST_STAGE = 400  # rather than squeeze the world into less, let the cards cover it
 
 
@@ -38,7 +38,7 @@ class Sandbox:
         self.overlays: set[str] = set()
         self.muted = False
         self.show_keys = True
-        self.show_panel = _surface().get_width() >= _ROOM_FOR_PANEL
+        self.show_panel = self._roomy = False
         self.panning = False
         self.held_keys: set[int] = set()
         self.claimed_keys: set[int] = set()  # held keys that the program's `on_key` has taken
@@ -110,6 +110,8 @@ class Sandbox:
 
     def _arrange(self) -> None:
         width, height = _surface().get_size()
+        if (roomy := width >= _ROOM_FOR_PANEL) != self._roomy:
+            self.show_panel = self._roomy = roomy
         left = (cards.KEYS_WIDTH + _MARGIN) * self.show_keys
         right = (panel.WIDTH + _MARGIN) * self.show_panel
         if width - left - right < _NARROWEST_STAGE:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from pygame import Rect
 
 from carom.sandbox.commands import COMMANDS
-from carom.sandbox.widgets import CARD, MUTED, TEXT, Ui
-from carom.view.palette import faded
+from carom.sandbox.widgets import MUTED, TEXT, Ui
 
 if TYPE_CHECKING:
     from carom.sandbox.app import Sandbox
@@ -26,7 +25,7 @@ def paint_keys(app: Sandbox, left: int, top: int) -> None:
         ("Wheel", "Zoom"),
         *((command.keys, command.label) for command in COMMANDS),
     ]
-    app.ui.card(Rect(left, top, KEYS_WIDTH, len(rows) * _LINE + 16), color=faded(CARD, 170))
+    app.ui.card(Rect(left, top, KEYS_WIDTH, len(rows) * _LINE + 16))
     for index, (keys, label) in enumerate(rows):
         y = top + 10 + index * _LINE
         app.ui.text(keys, TEXT, topright=(left + 78, y))

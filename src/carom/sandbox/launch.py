@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 from carom import Vec2, World, checks
 from carom.sandbox import notebook, splash
@@ -46,7 +47,8 @@ def show(
     if notebook.is_running():
         notebook.animate(program)
     else:
-        _run(lambda: program, window_size(program), invisible_ok=True)
+        # A world too large for the desktop is scaled to fit, rather than squeezed by its walls.
+        _run(lambda fits: replace(program, elastic=fits), window_size(program), invisible_ok=True)
 
 
 def play(scene: Scene, *, invisible_ok: bool = True) -> None:
@@ -54,19 +56,20 @@ def play(scene: Scene, *, invisible_ok: bool = True) -> None:
 
     `invisible_ok` accepts SDL's dummy display if the user has asked for it.
     """
-    _run(lambda: Program.of(scene), WINDOW_SIZE, invisible_ok)
+    _run(lambda fits: Program.of(scene), WINDOW_SIZE, invisible_ok)
 
 
-def _run(build: Callable[[], Program], size: tuple[int, int], invisible_ok: bool) -> None:
+def _run(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: bool) -> None:
     try:
         with window(size, invisible_ok) as surface:
+            fits = surface.get_size() == size
             if splash.compile_with_progress(surface):
-                Sandbox(build()).run()
+                Sandbox(build(fits)).run()
     except NoDisplayError:
         print("No display was found, so Carom is recording a GIF instead.", file=sys.stderr)
     else:
         return
-    program = build()
+    program = build(True)
     path = unused_name(program.name, ".gif")
     record(
         program.world,

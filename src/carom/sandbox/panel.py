@@ -99,7 +99,7 @@ def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
     with painting(app.ui.surface, Camera(app.ui.surface.get_size())) as canvas:
         for values, color in reversed(curves.values()):
             points = np.column_stack([xs, plot.bottom - (values - low) / span * plot.height])
-            canvas.lines(points[:-1], points[1:], 1.3, color)
+            canvas.lines(points[:-1], points[1:], 2.6 if color is TEXT else 1.3, color)
 
 
 def _overlays(app: Sandbox, claim: Callable[[int], Rect]) -> None:

@@ -19,7 +19,7 @@ from carom.view.extent import extent, room
 from carom.view.framing import screen_size
 
 SLOW_MOTION = 0.2
-_LONGEST_FRAME = 1 / 20  # a world too heavy for real time slows down, and the window stays usable
+_LONGEST_FRAME = 1 / 30  # a world too heavy for real time slows down, and the window stays usable
 _NOTICE_SECONDS = 4.0
 _MOST_ZOOM = 1000.0
 
@@ -35,6 +35,7 @@ class Program:
     on_frame: Callable[[float], object] | None = None
     on_key: Callable[[str], object] | None = None
     on_click: Callable[[Vec2], object] | None = None
+    elastic: bool = True  # whether the walls of a world in pixels may follow the window
 
     @classmethod
     def of(cls, scene: Scene) -> Program:
@@ -61,7 +62,7 @@ class Session:
         self.sounds = Sounds(world, camera=self.camera)
         self._selected: Body | None = None
         self._notice = ("", 0.0)
-        self._walls_are_edges = program.camera is None and screen_size(world) is not None
+        self._walls_are_edges = program.elastic and not program.camera and bool(screen_size(world))
         self._subject = extent(world)
         self._stage = pygame.Rect((0, 0), size)
         self._home = (self.camera.center, self.camera.scale, self.camera.following)

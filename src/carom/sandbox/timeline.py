@@ -7,6 +7,7 @@ import numpy as np
 from carom import World
 
 _INTERVAL = 0.05  # world seconds between snapshots
+_BYTES_PER_SECOND = 64 * 2**20  # a large world is copied less often, so as not to slow it
 _BUDGET = 128 * 2**20
 _MOST_SNAPSHOTS = 1200
 
@@ -37,7 +38,8 @@ class Timeline:
     def note(self) -> None:
         """Call after the world has moved on. A future that was rewound is forgotten."""
         now = self._world.time
-        if now != self._visited[0] and not 0 <= now - self.times[-1] < _INTERVAL - 1e-9:
+        interval = max(_INTERVAL, self._snapshots[-1].nbytes / _BYTES_PER_SECOND)
+        if now != self._visited[0] and not 0 <= now - self.times[-1] < interval - 1e-9:
             self._keep_present()
 
     def seek(self, time: float) -> None:

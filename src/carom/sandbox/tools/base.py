@@ -82,8 +82,9 @@ class Tool:
         if under := world.at_point(point):
             return under[-1]
         reach, bounds = _PICK_PIXELS * self.pixel, world.bodies.bounds
-        near = ((bounds[:, :2] - reach <= point) & (point <= bounds[:, 2:] + reach)).all(axis=1)
-        gaps = {body: _gap(body, point) for body in compress(world.bodies, near.tolist())}
+        x, y, (left, low, right, high) = *point, bounds.T
+        near = (left - reach <= x) & (x <= right + reach) & (low - reach <= y) & (y <= high + reach)
+        gaps = {body: _gap(body, point) for body in compress(world.bodies, near)}
         return min((b for b in gaps if gaps[b] <= reach), key=gaps.__getitem__, default=None)
 
 
