@@ -1,0 +1,28 @@
+"""The examples in the pages about the sandbox and the pygame kit run as written."""
+
+import re
+from pathlib import Path
+
+import pygame
+import pytest
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize("page", ["sandbox.md", "pygame.md"])
+def test_the_examples_run(page, monkeypatch):
+    frames = []
+
+    def events():
+        frames.append(None)
+        space = pygame.event.Event(pygame.KEYDOWN, key=pygame.K_SPACE)
+        click = pygame.event.Event(pygame.MOUSEBUTTONDOWN, pos=(400, 300), button=1)
+        return [pygame.event.Event(pygame.QUIT)] if len(frames) % 5 == 0 else [space, click]
+
+    monkeypatch.setattr(pygame.event, "get", events)
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+    try:
+        exec("\n".join(blocks), {})
+    finally:
+        pygame.quit()
+    assert len(frames) >= 5
