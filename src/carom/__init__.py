@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from carom.api.bodies import Bodies
 from carom.api.body import Body
 from carom.api.events import Events, Hit, Hits, Touch
+from carom.api.queries import Overlap, RayHit, RayHits, overlap
 from carom.api.startup import compile_kernels
 from carom.api.walls import Walls
 from carom.api.world import Contacts, Snapshot, World
@@ -37,7 +38,10 @@ __all__ = [
     "Hits",
     "Look",
     "Material",
+    "Overlap",
     "Polygon",
+    "RayHit",
+    "RayHits",
     "RemovedError",
     "RunawayError",
     "Segment",
@@ -48,6 +52,7 @@ __all__ = [
     "Walls",
     "World",
     "compile_kernels",
+    "overlap",
     "record",
     "show",
 ]

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.bodies import Bodies
-from carom.api.body import Body
 from carom.api.core import Core, Roster
 from carom.api.events import frozen
 from carom.api.making import Making
+from carom.api.queries import Querying
 from carom.api.stepping import Stepping, check_dt
 from carom.api.walls import Walls
-from carom.collision.queries import shapes_at
 from carom.geometry import extents
 from carom.geometry.material import Material
 from carom.geometry.vec2 import Vec2, VecLike
@@ -53,7 +52,7 @@ class Contacts(NamedTuple):
     separations: NDArray[np.float64]
 
 
-class World(Making, Stepping):
+class World(Making, Querying, Stepping):
     """Bodies, and all that acts on them.
 
     Args:
@@ -238,14 +237,6 @@ class World(Making, Stepping):
             spots["separation"],
         )
         return Contacts(*(frozen(array.astype(np.float64)) for array in arrays))
-
-    def at_point(self, point: VecLike) -> list[Body]:
-        """The bodies that have a solid shape at a point."""
-        core, (x, y) = self._core, checks.pair("point", point)
-        with core.lock:
-            shapes_at(core.state, x, y)
-            shapes = core.memory.rows("shapes")[core.memory.rows("chosen")]
-            return list(dict.fromkeys(core.owners[shapes["body"][~shapes["sensor"]]]))
 
     def snapshot(self) -> Snapshot:
         """Copy the whole state. Stepping on from a restored snapshot gives the same bits."""
