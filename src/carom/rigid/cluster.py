@@ -21,7 +21,7 @@ from carom.rigid.rows import add_row
 from carom.state.links import follow_link
 from carom.state.paths import move_on
 from carom.state.records import DYNAMIC, NONE, Body
-from carom.state.tuning import TOUCH
+from carom.state.tuning import JITTER_SPEED, TOUCH
 from carom.state.waking import wake
 from carom.state.world import State
 
@@ -59,7 +59,8 @@ def _join(world: State, index: int, manifold: Manifold, now: float, first: bool)
     if count == 2:
         speed = max(speed, approach_speed(a, b, normal, manifold.second))
     bar, restitution = resting_speed(world, contact, a, b, normal), restitution_of(contact)
-    loaded = load_of(contact, a, b) > LOADED * max(length(a.pull), length(b.pull))
+    weight = max(length(a.pull), length(b.pull))
+    loaded = load_of(contact, a, b) > max(LOADED * weight, JITTER_SPEED * world.unit / world.dt)
     if not (first or speed > bar or restitution == 0 or loaded):
         return
 
