@@ -6,6 +6,11 @@ from typing import TYPE_CHECKING, Any
 from carom.api.bodies import Bodies
 from carom.api.body import Body
 from carom.api.events import Events, Hit, Hits, Touch
+from carom.api.joints.base import Joint
+from carom.api.joints.coupled import Gear, Pulley
+from carom.api.joints.distance import Rod, Rope, Spring
+from carom.api.joints.line import Slider, Wheel
+from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.queries import Overlap, RayHit, RayHits, overlap
 from carom.api.startup import compile_kernels
 from carom.api.walls import Walls
@@ -34,22 +39,33 @@ __all__ = [
     "Events",
     "Filter",
     "FormatError",
+    "Gear",
+    "Grab",
+    "Hinge",
     "Hit",
     "Hits",
+    "Joint",
     "Look",
     "Material",
     "Overlap",
     "Polygon",
+    "Pulley",
     "RayHit",
     "RayHits",
     "RemovedError",
+    "Rod",
+    "Rope",
     "RunawayError",
     "Segment",
     "Shape",
+    "Slider",
     "Snapshot",
+    "Spring",
     "Touch",
     "Vec2",
     "Walls",
+    "Weld",
+    "Wheel",
     "World",
     "compile_kernels",
     "overlap",

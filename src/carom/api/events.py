@@ -16,6 +16,7 @@ from carom.state import records
 if TYPE_CHECKING:
     from carom.api.body import Body
     from carom.api.core import Core
+    from carom.api.joints.base import Joint
 
 
 class Touch(NamedTuple):
@@ -147,11 +148,12 @@ class Hits(Sequence[Hit]):
 class Events:
     """What happened in the last call of `step` or `advance`."""
 
-    __slots__ = ("_hits", "_touches")
+    __slots__ = ("_broken", "_hits", "_touches")
 
     def __init__(self) -> None:
         self._hits: list[Batch] = []
         self._touches: list[Batch] = []
+        self._broken: tuple[Joint, ...] = ()
 
     def _changed(self, change: int) -> list[Touch]:
         return [batch.touch(row) for batch in self._touches for row in batch.changes(change)]
@@ -170,3 +172,8 @@ class Events:
     def ended(self) -> list[Touch]:
         """The shapes that parted. Each begin gets one end, even if a shape is removed."""
         return self._changed(records.ENDED)
+
+    @property
+    def broken(self) -> list[Joint]:
+        """The joints that broke."""
+        return list(self._broken)

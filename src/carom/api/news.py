@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from carom import checks
 from carom.api.events import Batch, Events, Hit, Touch
-from carom.pipeline.step import HAS_HITS, HAS_TOUCHES
+from carom.pipeline.step import HAS_BROKEN, HAS_HITS, HAS_TOUCHES
 from carom.state.records import BEGAN, CANCELLED, ENDED
 
 if TYPE_CHECKING:
@@ -71,6 +71,13 @@ class News:
         self.events._touches += touches
         if news & HAS_HITS:
             self.events._hits.append(Batch.drain(core, "hits"))
+        if news & HAS_BROKEN:
+            slots = set(core.memory.rows("joints.broken").tolist())
+            broken = tuple(joint for joint in core.world.joints if joint._slot in slots)
+            for joint in broken:
+                joint._details = joint._details._replace(broken=True)
+            self.events._broken += broken
+            core.revision += 1
         if self.heard:
             for batch in touches:
                 self._enqueue(batch, [_TOPICS.get(c) for c in batch.rows["change"].tolist()])
@@ -119,10 +126,12 @@ class News:
                     return
 
     def copy_out(self) -> tuple[Any, ...]:
-        return list(self.events._hits), _copied(self.events._touches), _copied(self.pending)
+        events = self.events
+        return list(events._hits), _copied(events._touches), events._broken, _copied(self.pending)
 
     def copy_in(self, state: tuple[Any, ...]) -> None:
-        hits, touches, pending = state
+        hits, touches, broken, pending = state
         self.events, self.pending = Events(), _copied(pending)
         self.events._hits, self.events._touches = list(hits), _copied(touches)
+        self.events._broken = broken
         self._queue.clear()

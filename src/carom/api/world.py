@@ -13,6 +13,7 @@ from carom import checks
 from carom.api.bodies import Bodies
 from carom.api.core import Core, Roster
 from carom.api.events import frozen
+from carom.api.joints.base import Joint
 from carom.api.making import Making
 from carom.api.queries import Querying
 from carom.api.stepping import Stepping, check_dt
@@ -192,6 +193,12 @@ class World(Making, Querying, Stepping):
     def walls(self) -> Walls | None:
         """The first room that was added, if any."""
         return next((thing for thing in self._core.others if isinstance(thing, Walls)), None)
+
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """The joints that are not broken, in order of creation."""
+        others = tuple(self._core.others)
+        return tuple(thing for thing in others if isinstance(thing, Joint) and not thing.broken)
 
     def add_walls(
         self, corner: VecLike, opposite: VecLike, material: Material | None = None

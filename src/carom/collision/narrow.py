@@ -15,7 +15,7 @@ from carom.native.maths import dot, length
 from carom.state.paths import swing
 from carom.state.records import UNSOLVED, Body, Contact, Point
 from carom.state.tuning import SLOP, SPECULATION, SWEEP_TOLERANCE, TOUCH
-from carom.state.waking import renew, wake
+from carom.state.waking import renew, rouse
 from carom.state.world import State
 
 
@@ -68,15 +68,6 @@ def _hand_to_solver(contact: Contact, a: Body, b: Body, found: Manifold) -> None
 
 
 @kernel
-def _rouse(world: State, slot: int) -> None:
-    start = len(world.awake)
-    wake(world, slot)
-    for position in range(start, len(world.awake)):
-        body = world.bodies[world.awake[position]]
-        body.acceleration, body.spin_rate = body.pull, body.spin_pull
-
-
-@kernel
 def sort_contacts(world: State) -> None:
     world.solved.resize(0)
     world.loose.resize(0)
@@ -123,6 +114,6 @@ def sort_contacts(world: State) -> None:
         _hand_to_solver(contact, a, b, manifold)
         world.solved.append(index)
         if not b.awake:
-            _rouse(world, contact.b.body)
+            rouse(world, contact.b.body)
         if not a.awake and not contact.anchored:
-            _rouse(world, contact.a.body)
+            rouse(world, contact.a.body)

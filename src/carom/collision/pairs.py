@@ -12,7 +12,7 @@ from carom.native.bits import exclude, include
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import highest, lowest, sqrt
-from carom.state.links import attach, detach, follow_link, own_end
+from carom.state.links import attach, detach, follow_joint, follow_link, own_end
 from carom.state.paths import swing
 from carom.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Body, Contact, Shape
 from carom.state.tuning import SLOP, SPECULATION
@@ -33,6 +33,12 @@ def filters_match(a: Shape, b: Shape) -> bool:
 def _may_pair(world: State, a: Shape, b: Shape) -> bool:
     if a.body == b.body or not filters_match(a, b):
         return False
+    ours, theirs = (a.body, b.body) if world.bodies[a.body].kind == DYNAMIC else (b.body, a.body)
+    index = world.bodies[ours].first_joint
+    while index != NONE:
+        joint, other, index = follow_joint(world, index, ours)
+        if other == theirs and not joint.collide:
+            return False
     liveliest = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
     return liveliest == DYNAMIC or (liveliest != STATIC and (a.sensor or b.sensor))
 
@@ -155,4 +161,23 @@ def withdraw(world: State, slot: int, part: int) -> None:
     while index != NONE:
         if part == NONE or world.shapes[index].part == part:
             take_out(world, index)
+        index = world.shapes[index].next
+
+
+@kernel
+def pair_again(world: State, a: int, b: int) -> None:
+    """Renew the contacts between two bodies, as a joint between them has come or gone."""
+    link = world.bodies[b].first_link
+    while link != NONE:
+        contact = link >> 1
+        _, other, link = follow_link(world, link)
+        if other.body == a:
+            unpair(world, contact)
+    index = world.bodies[b].first_shape if a != NONE else NONE
+    while index != NONE:
+        search(world, world.proxies[index].low, world.proxies[index].high)
+        for found in world.found:
+            shape = world.shapes[found]
+            if shape.body == a and _may_pair(world, world.shapes[index], shape):
+                _pair(world, index, found)
         index = world.shapes[index].next

@@ -5,16 +5,18 @@ from carom.collision.pairs import refit
 from carom.native.bits import list_members
 from carom.native.kernel import long_kernel
 from carom.rigid.flight import arrive, gather_forces, launch
-from carom.rigid.harvest import harvest_bodies, harvest_contacts
+from carom.rigid.harvest import harvest_bodies
 from carom.rigid.impacts import resolve_impacts
 from carom.rigid.islands import find_islands
+from carom.rigid.joints.results import break_joints
+from carom.rigid.joints.setup import list_joints
 from carom.rigid.seating import seat_everything
 from carom.rigid.sleep import fall_asleep
 from carom.rigid.substeps import take_substeps
 from carom.state.scratch import LEVELS
 from carom.state.world import State
 
-HAS_HITS, HAS_TOUCHES, HAS_RUNAWAYS = 1, 2, 4
+HAS_HITS, HAS_TOUCHES, HAS_RUNAWAYS, HAS_BROKEN = 1, 2, 4, 8
 
 
 @long_kernel
@@ -24,6 +26,7 @@ def step(world: State, dt: float) -> int:
     world.hits.resize(0)
     world.touches.resize(0)
     world.runaways.resize(0)
+    world.joints.broken.resize(0)
 
     # Set each awake body on the parabola that it would fly if it met nothing.
     list_members(world.awake_set, world.awake)
@@ -34,22 +37,27 @@ def step(world: State, dt: float) -> int:
     for slot in world.awake:
         refit(world, world.bodies[slot], dt)
     list_members(world.live_set, world.live)
+    listed = list_joints(world, 0) if world.joints.count else 0
     sort_contacts(world)
+    if world.joints.count:
+        list_joints(world, listed)  # of the islands that contacts woke
 
     # Solve what rests, each island with the sub-steps that it needs.
     find_islands(world)
-    if len(world.solved):
+    if len(world.solved) or world.joints.count:
         seat_everything(world)
         for rank in range(LEVELS):
             level = world.levels[rank]
             if level.seat_stop > level.seat_start:
-                harvest_contacts(world, level, take_substeps(world, rank))
+                take_substeps(world, rank)
         for level in world.levels:  # only now, as new paths can end contacts
             harvest_bodies(world, level)
 
     # Follow the paths through the step, bending them at each impact.
     resolve_impacts(world)
     arrive(world)
+    if world.joints.count:
+        break_joints(world)
     if world.may_sleep:
         fall_asleep(world)
 
@@ -59,4 +67,5 @@ def step(world: State, dt: float) -> int:
 
     news = HAS_HITS if len(world.hits) else 0
     news |= HAS_TOUCHES if len(world.touches) else 0
+    news |= HAS_BROKEN if len(world.joints.broken) else 0
     return news | (HAS_RUNAWAYS if len(world.runaways) else 0)

@@ -15,14 +15,13 @@ from carom.collision.meeting import (
     restitution_of,
 )
 from carom.geometry.manifold import Manifold
-from carom.native.kernel import inline, kernel
+from carom.native.kernel import kernel
 from carom.native.maths import cross, dot, length, perp
-from carom.rigid.rows import add_row
+from carom.rigid.joints.results import join_joints
+from carom.rigid.rows import add_row, catch_up, strike
 from carom.state.links import follow_link
-from carom.state.paths import move_on
-from carom.state.records import DYNAMIC, NONE, Body
+from carom.state.records import NONE
 from carom.state.tuning import JITTER_SPEED, TOUCH
-from carom.state.waking import wake
 from carom.state.world import State
 
 MOST_ROWS, FEWEST_ROWS = 128, 8
@@ -31,28 +30,13 @@ LOADED = 0.05
 
 
 @kernel
-def catch_up(world: State, body: Body, now: float) -> None:
-    if body.awake:
-        move_on(body, now)
-
-
-@inline
-def _strike(world: State, slot: int, now: float) -> None:
-    body = world.bodies[slot]
-    if body.kind == DYNAMIC and not body.struck:
-        wake(world, slot)
-        body.struck, body.clock = True, now
-        world.struck.append(slot)
-
-
-@kernel
 def _join(world: State, index: int, manifold: Manifold, now: float, first: bool) -> None:
     """Add a contact's rows, if the impact reaches through it."""
     contact, normal = world.contacts[index], manifold.normal
     slot_a, slot_b = contact.a.body, contact.b.body
     a, b = world.bodies[slot_a], world.bodies[slot_b]
-    catch_up(world, a, now)
-    catch_up(world, b, now)
+    catch_up(a, now)
+    catch_up(b, now)
     reach = max(manifold.first.separation, 0.0) + TOUCH * world.unit
     count = 2 if manifold.count == 2 and manifold.second.separation <= reach else 1
     speed = approach_speed(a, b, normal, manifold.first)
@@ -65,8 +49,8 @@ def _join(world: State, index: int, manifold: Manifold, now: float, first: bool)
         return
 
     contact.joined = True
-    _strike(world, slot_a, now)
-    _strike(world, slot_b, now)
+    strike(world, slot_a, now)
+    strike(world, slot_b, now)
     for point in range(count):
         arm_b = manifold.second.arm if point else manifold.first.arm
         arm_a = arm_b + (b.pose.center - a.pose.center)
@@ -93,6 +77,8 @@ def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> 
     _join(world, first, manifold, now, True)
     limit, touch = min(MOST_ROWS, max(FEWEST_ROWS, world.budget >> 8)), TOUCH * world.unit
     for slot in world.struck:
+        if world.bodies[slot].first_joint != NONE:
+            join_joints(world, slot, limit + FEWEST_ROWS, now)
         link = world.bodies[slot].first_link
         while link != NONE and len(world.rows) < limit:
             index = link >> 1

@@ -6,52 +6,16 @@ just closes it. Normals and levers stay fixed through the step.
 """
 
 from carom.native.formula import Vecs, spread
-from carom.native.gather import gather, scatter
+from carom.native.gather import gather
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
 from carom.native.maths import clamp, cross, dot, if_positive, inverse, larger, perp
-from carom.native.record import Record
-from carom.native.table import Table
-from carom.state.scratch import Batch, BatchPoint, Level, Twist
+from carom.rigid.pairs import Softness, commit, fetch, soften
+from carom.state.scratch import Batch, BatchPoint, Level, Pair
 from carom.state.world import State
 
 PUSH_OUT_SPEED = 3.0
 DAMPING_RATIO = 10.0
-
-
-class Softness(Record):
-    rate: float  # the speed asked for, per length of overlap
-    give: float  # how much an impulse yields, as a share of the speed it would give
-
-
-class Pair(Record):
-    """The velocities or displacements of a batch's two bodies."""
-
-    linear_a: Vecs
-    angular_a: Lanes
-    linear_b: Vecs
-    angular_b: Lanes
-
-
-@inline
-def soften(softness: Softness, frequency: float, h: float) -> None:
-    """The implicit Euler step of a spring, written as a constraint."""
-    damping = 2 * DAMPING_RATIO + h * frequency
-    softness.rate, softness.give = frequency / damping, 1 / (h * frequency * damping)
-
-
-@inline
-def _fetch(pair: Pair, table: Table[Twist], batch: Batch) -> None:
-    a, b = gather(table, batch.a), gather(table, batch.b)
-    pair.linear_a, pair.angular_a = a.linear, a.angular
-    pair.linear_b, pair.angular_b = b.linear, b.angular
-
-
-@inline
-def _commit(pair: Pair, table: Table[Twist], batch: Batch) -> None:
-    a, b = gather(table, batch.a), gather(table, batch.b)
-    scatter(a, pair.linear_a, pair.angular_a, spread(0.0))
-    scatter(b, pair.linear_b, pair.angular_b, spread(0.0))
 
 
 @inline
@@ -123,9 +87,9 @@ def prepare(world: State, level: Level, duration: float) -> None:
             batch.rolling_impulse = batch.rolling_carried = rolling = rolling * duration
             torque_a, torque_b = torque_a + rolling, torque_b + rolling
 
-        _fetch(gain, world.earlier_speeds, batch)
+        fetch(gain, world.earlier_speeds, batch.a, batch.b)
         _push(gain, batch, normal * push + perp(normal) * slip, torque_a, torque_b)
-        _commit(gain, world.earlier_speeds, batch)
+        commit(gain, world.earlier_speeds, batch.a, batch.b)
 
 
 @kernel
@@ -205,14 +169,17 @@ def _rub(speed: Pair, batch: Batch, pressure: Lanes) -> None:
 
 
 @kernel
-def solve(world: State, level: Level, loose: Softness, anchored: Softness, h: float) -> None:
+def solve(world: State, level: Level, frequency: float, h: float, window: float) -> None:
+    loose, anchored = Softness(), Softness()
+    soften(loose, frequency, DAMPING_RATIO, h, window)
+    soften(anchored, 2 * frequency, DAMPING_RATIO, h, window)
     speed, push_out = Pair(), PUSH_OUT_SPEED * world.unit
     for index in range(level.batch_start, level.batch_stop):
         batch = world.batches[index]
-        _fetch(speed, world.speeds, batch)
+        fetch(speed, world.speeds, batch.a, batch.b)
         pressure = _press(speed, batch, anchored if batch.anchored else loose, h, push_out)
         _rub(speed, batch, pressure)
-        _commit(speed, world.speeds, batch)
+        commit(speed, world.speeds, batch.a, batch.b)
         batch.effort += pressure
 
 
@@ -223,13 +190,13 @@ def relax(world: State, level: Level, h: float) -> None:
     for index in range(level.batch_start, level.batch_stop):
         batch = world.batches[index]
         first, second = batch.first, batch.second
-        _fetch(shift, world.shifts, batch)
+        fetch(shift, world.shifts, batch.a, batch.b)
         first.separation = first.base + _along(shift, batch.normal, first.lever_a, first.lever_b)
         if batch.double:
             moved = _along(shift, batch.normal, second.lever_a, second.lever_b)
             second.separation = second.base + moved
-        _fetch(speed, world.speeds, batch)
+        fetch(speed, world.speeds, batch.a, batch.b)
         pressure = _press(speed, batch, rigid, h, 0.0)
         _rub(speed, batch, pressure)
-        _commit(speed, world.speeds, batch)
+        commit(speed, world.speeds, batch.a, batch.b)
         batch.total += pressure

@@ -15,9 +15,10 @@ from carom.collision.sensors import sense
 from carom.geometry.manifold import Manifold
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot
-from carom.rigid.cluster import catch_up, gather_cluster
+from carom.rigid.cluster import gather_cluster
 from carom.rigid.flight import halt, is_sane
-from carom.rigid.rows import exchange_impulses, speed_along
+from carom.rigid.joints.results import conclude_joints
+from carom.rigid.rows import catch_up, exchange_impulses, speed_along
 from carom.state.links import follow_link
 from carom.state.paths import coast, travel
 from carom.state.records import DYNAMIC, NONE, Body
@@ -72,7 +73,7 @@ def _freeze(world: State, slot: int, now: float) -> None:
     """Hold a body where it is for the rest of the step. It keeps its velocity."""
     body = world.bodies[slot]
     if body.kind == DYNAMIC and body.awake and not body.frozen:
-        catch_up(world, body, now)
+        catch_up(body, now)
         coast(body)
         body.glide, body.spin_glide, body.frozen = -body.velocity, -body.spin, True
         world.struck.append(slot)
@@ -130,6 +131,8 @@ def _meet(world: State, index: int, now: float) -> None:
         gather_cluster(world, index, manifold, now)
         exchange_impulses(world)
         _conclude(world, now)
+        if world.joints.count:
+            conclude_joints(world)
     _look_ahead(world, now)
 
 

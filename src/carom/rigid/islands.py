@@ -1,17 +1,18 @@
 """Islands, and how many sub-steps each one needs.
 
-A contact is a stiff spring, and a stiffer one takes shorter sub-steps. Most piles do well with
-the world's own. A small island that carries a heavy load or stands tall gets up to sixteen times
-as many, and nothing else pays for that.
+Contacts and joints are stiff springs, and a stiffer one takes shorter sub-steps. Most piles do
+well with the world's own. A small island that carries a heavy load or stands tall gets up to
+sixteen times as many, and nothing else pays for that.
 """
 
 import math
 
 from carom.collision.meeting import load_of
+from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import length
-from carom.native.record import I4
-from carom.native.table import Table
+from carom.native.maths import cross, dot, highest, inverse, length, lowest
+from carom.rigid.joints.setup import unite_joints, weigh_joints
+from carom.rigid.roots import CONTACT_CYCLES, SEATED, root_of, unite
 from carom.state.records import DYNAMIC, Contact
 from carom.state.scratch import LEVELS, Island
 from carom.state.tuning import CROWD, SLOP
@@ -19,31 +20,25 @@ from carom.state.world import State
 
 LARGEST_REFINED = 256
 """A larger island keeps the world's own sub-steps, so that it stays fast."""
-CYCLES_PER_SUBSTEP = 0.15
-"""The frequency of the contact spring. Much above this, an iterative solver rings."""
-COLUMN_SAFETY = 4.0
-
-SEATED = -1
-
-
-@inline
-def root_of(roots: Table[I4], slot: int) -> int:
-    while roots[slot] != slot:
-        roots[slot] = roots[roots[slot]]
-        slot = roots[slot]
-    return slot
-
-
-@inline
-def unite(roots: Table[I4], a: int, b: int) -> None:
-    a, b = root_of(roots, a), root_of(roots, b)
-    roots[max(a, b)] = min(a, b)
+WORK = LARGEST_REFINED << (LEVELS - 1)
+"""Unless it has a heavy body on joints: then its bodies times its extra sub-steps may be this."""
+HEAVY_RATIO = 16.0
+RATIO_DEMAND = 2500.0
+COLUMN_SAFETY = 12.0
+PATIENCE = 120
+"""An island keeps its level for this many steps after it last needed it."""
 
 
 @inline
 def contact_frequency(world: State, level: int) -> float:
     """In radians a second."""
-    return 2 * math.pi * CYCLES_PER_SUBSTEP * (world.substeps << level) / world.dt
+    return 2 * math.pi * CONTACT_CYCLES * (world.substeps << level) / world.dt
+
+
+@inline
+def _column_demand(blocks: float, weight: float, width: float) -> float:
+    """Greenhill: a column buckles under its own weight unless stiffness grows as its height cubed."""
+    return COLUMN_SAFETY * blocks * blocks * blocks * weight * inverse(width)
 
 
 @inline
@@ -52,24 +47,48 @@ def _demand(world: State, contact: Contact, size: int) -> float:
     a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
     load = load_of(contact, a, b)
     demand = load / (2 * SLOP * world.unit)
-    weight = length(b.pull)
-    if contact.count == 2 and weight > 0:
-        # Greenhill: n blocks topple under their own weight unless stiffness grows as n cubed.
-        height = min(0.5 * load / weight, size)
-        demand = max(demand, COLUMN_SAFETY * height**2 * 0.5 * load / (2 * b.inner + 1e-30))
+    if contact.count == 2:
+        weight = length(b.pull)
+        blocks = min(load * inverse(weight) * (1.0 if contact.anchored else 0.5), size)
+        demand = max(demand, _column_demand(blocks, weight, 2 * b.inner) / 4)
     return demand
 
 
 @inline
 def _choose_level(world: State, island: Island) -> None:
-    # Under a heavy body, a light one must be as stiff as their ratio before any load shows it.
-    demand = max(island.demand, island.heaviest / island.lightest * 2500.0)
-    needed = 0
-    while needed < LEVELS - 1 and contact_frequency(world, needed) ** 2 < demand:
+    # A heavy body or a tower needs stiffness from the start, before any load shows it.
+    ratio, extent = island.heaviest / island.lightest, island.high - island.low
+    blocks = min(extent.y * inverse(extent.x), island.size)
+    tower = _column_demand(blocks, length(world.gravity), extent.y / island.size)
+    demand = max(island.demand, max(ratio * RATIO_DEMAND, 0.0 if island.jointed else tower))
+    allowed = island.size <= LARGEST_REFINED or (island.jointed and ratio > HEAVY_RATIO)
+    needed = most = 0
+    while allowed and most < LEVELS - 1 and island.size << (most + 1) <= WORK:
+        most += 1
+    while needed < most and contact_frequency(world, needed) ** 2 < demand:
         needed += 1
-    # Softening lets a stack sink, so it waits until the load has clearly gone.
-    keep = island.level > needed and contact_frequency(world, island.level) ** 2 < 64 * demand
-    island.level = island.level if keep else needed
+    # Softening lets a stack sink, so it waits until the need has clearly gone.
+    if needed >= island.level or contact_frequency(world, island.level) ** 2 < 8 * demand:
+        island.patience = PATIENCE
+    else:
+        island.patience -= 1
+    island.level = min(max(needed, island.level), most) if island.patience > 0 else needed
+
+
+@inline
+def _survey(world: State, slot: int, down: Vec) -> None:
+    body, island = world.bodies[slot], world.islands[world.roots[slot]]
+    if body.level >= island.level:
+        island.patience = max(body.patience, island.patience if body.level == island.level else 0)
+        island.level = body.level
+    island.lightest = min(island.lightest, body.mass)
+    island.heaviest = max(island.heaviest, body.mass)
+    offset = body.pose.center - world.bodies[world.roots[slot]].pose.center
+    place, margin = Vec(cross(offset, down), dot(offset, down)), Vec(body.inner, body.inner)
+    island.low, island.high = (
+        lowest(island.low, place - margin),
+        highest(island.high, place + margin),
+    )
 
 
 @kernel
@@ -90,14 +109,12 @@ def find_islands(world: State) -> None:
         if not contact.anchored:
             seats[contact.a.body] = SEATED
             unite(roots, contact.a.body, contact.b.body)
+    if world.joints.count:
+        unite_joints(world)
 
     for slot in world.awake:
         roots[slot] = root_of(roots, slot)
-        body, island = world.bodies[slot], islands[roots[slot]]
-        island.size += 1
-        island.level = max(island.level, body.level)
-        island.lightest = min(island.lightest, body.mass)
-        island.heaviest = max(island.heaviest, body.mass)
+        islands[roots[slot]].size += 1
     for index in world.solved:
         contact = world.contacts[index]
         island = islands[roots[contact.b.body]]
@@ -106,14 +123,20 @@ def find_islands(world: State) -> None:
         if contact.anchored:
             island.grounded |= contact.first.force + contact.second.force > 0
             island.restless |= world.bodies[contact.a.body].awake
+    if world.joints.count:
+        weigh_joints(world, WORK // 2)
 
+    down = world.gravity * inverse(length(world.gravity))
     for slot in world.awake:
-        if roots[slot] == slot:
-            if seats[slot] == SEATED and islands[slot].size <= LARGEST_REFINED:
-                _choose_level(world, islands[slot])
-            else:
-                islands[slot].level = 0
+        island = islands[roots[slot]]
+        if seats[slot] == SEATED and island.size <= (
+            WORK // 2 if island.jointed else LARGEST_REFINED
+        ):
+            _survey(world, slot, down)
+    for slot in world.awake:
+        if roots[slot] == slot and islands[slot].heaviest > 0:
+            _choose_level(world, islands[slot])
     for slot in world.awake:
         body, island = world.bodies[slot], islands[roots[slot]]
-        body.level, body.supported = island.level, False
+        body.level, body.patience, body.supported = island.level, island.patience, False
         body.crowded = body.kind == DYNAMIC and island.size > CROWD

@@ -9,12 +9,32 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot, inverse
+from carom.state.paths import move_on
+from carom.state.records import DYNAMIC, Body
 from carom.state.scratch import Row
+from carom.state.waking import wake
 from carom.state.world import State
 
 NORMAL = -1
 FEWEST_SWEEPS = 6
 PRECISION = 1e-8
+
+
+@kernel
+def catch_up(body: Body, now: float) -> None:
+    if body.awake:
+        move_on(body, now)
+
+
+@kernel
+def strike(world: State, slot: int, now: float) -> None:
+    """Make a body part of the impact."""
+    body = world.bodies[slot]
+    if body.kind == DYNAMIC and not body.struck:
+        catch_up(body, now)
+        wake(world, slot)
+        body.struck, body.clock = True, now
+        world.struck.append(slot)
 
 
 @inline

@@ -7,27 +7,15 @@ order within a colour does not matter, so results are the same at any lane width
 from carom.collision.colors import COLORS, OVERFLOW
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
-from carom.rigid.islands import SEATED
-from carom.state.records import NONE, Body
-from carom.state.scratch import LEVELS, Level, Twist, Weight
+from carom.rigid.joints.setup import count_joints, seat_joints
+from carom.rigid.roots import SEATED, seat_body
+from carom.state.records import NONE
+from carom.state.scratch import LEVELS, Twist, Weight
 from carom.state.world import State
 
 SEAT_BLOCK = 4
 """Classes start on multiples of this, the most seats that one vector holds."""
 BINS = 2 * COLORS
-
-
-@inline
-def _seat(world: State, level: Level, body: Body, slot: int) -> int:
-    """Seat a body. One that contacts cannot move gets a seat of its own for each of them."""
-    seat = level.seat_stop
-    level.seat_stop += 1
-    weight, speed, gain = world.weights[seat], world.speeds[seat], world.earlier_speeds[seat]
-    weight.inverse_mass, weight.inverse_inertia = body.inverse_mass, body.inverse_inertia
-    weight.body = slot
-    speed.linear, speed.angular = body.velocity, body.spin
-    gain.linear, gain.angular = body.acceleration, body.spin_rate
-    return seat
 
 
 @inline
@@ -71,6 +59,8 @@ def _open_batches(world: State, group: int) -> None:
 @kernel
 def seat_everything(world: State) -> None:
     _count(world)
+    if world.joints.count:
+        count_joints(world)
     world.batches.resize(0)
     seats = SEAT_BLOCK
     for rank in range(LEVELS):
@@ -94,7 +84,9 @@ def seat_everything(world: State) -> None:
     for slot in world.awake:
         if world.seats[slot] == SEATED:
             body = world.bodies[slot]
-            world.seats[slot] = _seat(world, world.levels[body.level], body, slot)
+            world.seats[slot] = seat_body(world, world.levels[body.level], body, slot)
+    if world.joints.count:
+        seat_joints(world)
     for position in range(len(world.solved)):
         index, group = world.solved[position], world.bins[position]
         contact, batch = world.contacts[index], world.batches[world.tallies[group]]
@@ -102,7 +94,7 @@ def seat_everything(world: State) -> None:
         batch.contacts[lane], batch.b[lane] = index, world.seats[contact.b.body]
         if contact.anchored:
             level = world.levels[group // BINS]
-            batch.a[lane] = _seat(world, level, world.bodies[contact.a.body], NONE)
+            batch.a[lane] = seat_body(world, level, world.bodies[contact.a.body], NONE)
         else:
             batch.a[lane] = world.seats[contact.a.body]
         batch.rolling |= contact.rolling_arm > 0

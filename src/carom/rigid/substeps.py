@@ -1,15 +1,19 @@
-"""The sub-stepped solver for what rests: kick, solve, drift, relax.
+"""The sub-stepped solver for what rests or is joined: kick, solve, drift, relax.
 
 The first and last kicks are half as long, as in velocity Verlet, so that a steady acceleration
 gives exact positions. A kick repeats all that the last sub-step did to a body's velocity. That is
-gravity and the warm start of every contact at once, with no pass over the contacts.
+gravity and the warm start of every constraint at once, with no pass over the constraints.
 """
 
 from carom.native.gather import read_rows, write_rows
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
-from carom.rigid.contact_lanes import Softness, prepare, relax, rescale, soften, solve
+from carom.rigid.contact_lanes import prepare, relax, rescale, solve
+from carom.rigid.harvest import harvest_contacts
 from carom.rigid.islands import contact_frequency
+from carom.rigid.joints.lanes import relax_joints, rescale_joints, solve_joints
+from carom.rigid.joints.results import harvest_joints
+from carom.rigid.joints.setup import prepare_joints
 from carom.state.scratch import Level
 from carom.state.world import State
 
@@ -22,6 +26,8 @@ def _first_kick(world: State, level: Level, h: float) -> None:
     gains = world.earlier_speeds  # which holds accelerations until now
     for seat in range(level.seat_start, level.seat_stop, SEATS_PER_VECTOR):
         write_rows(gains, seat, read_rows(gains, seat) * (0.5 * h))
+    if level.joint_stop > level.joint_start:
+        prepare_joints(world, level, 0.5 * h)
     prepare(world, level, 0.5 * h)
     for seat in range(level.seat_start, level.seat_stop, SEATS_PER_VECTOR):
         speed, gain = read_rows(world.speeds, seat), read_rows(gains, seat)
@@ -45,26 +51,40 @@ def _drift(world: State, level: Level, h: float) -> None:
         write_rows(world.shifts, seat, shift)
 
 
+@inline
+def _rescale(world: State, level: Level, factor: float, carried: float) -> None:
+    if level.joint_stop > level.joint_start:
+        rescale_joints(world, level, factor, carried)
+    rescale(world, level, factor, carried)
+
+
 @kernel
-def take_substeps(world: State, rank: int) -> float:
-    """Step one sub-step class. Returns the time that its last impulses stand for."""
+def take_substeps(world: State, rank: int) -> None:
+    """Step one sub-step class."""
     level, count = world.levels[rank], world.substeps << rank
-    h, frequency = world.dt / count, contact_frequency(world, rank)
-    loose, anchored = Softness(), Softness()
+    h, jointed = world.dt / count, level.joint_stop > level.joint_start
+    window = 0.5 * h  # the time that the impulses stand for
+    _first_kick(world, level, h)
     for substep in range(count):
-        soften(loose, frequency, h)
-        soften(anchored, 2 * frequency, h)
-        if substep == 0:
-            _first_kick(world, level, h)
-            loose.give, anchored.give = 2 * loose.give, 2 * anchored.give  # for half an impulse
-        else:
-            if substep == 1:
-                rescale(world, level, 1.0, 1.0)
+        if substep == 1:
+            _rescale(world, level, 1.0, 1.0)
+            window = h
+        if substep > 0:
             _kick(world, level, 1.0)
-        solve(world, level, loose, anchored, h)
+
+        if jointed:
+            solve_joints(world, level, h, window)
+        solve(world, level, contact_frequency(world, rank), h, window)
         _drift(world, level, h)
+
         if substep == count - 1:
-            rescale(world, level, 1.5, 1.5 if substep == 0 else 0.0)
+            _rescale(world, level, 1.5, 1.5 if substep == 0 else 0.0)
             _kick(world, level, 0.5)
+            window = 1.5 * h
+        if jointed:
+            relax_joints(world, level, h, window)
         relax(world, level, h)
-    return 1.5 * h
+
+    if jointed:
+        harvest_joints(world, level, window)
+    harvest_contacts(world, level, window)

@@ -1,6 +1,7 @@
-"""Each body keeps a list of its contacts, threaded through the contacts themselves."""
+"""Each body keeps lists of its contacts and its joints, threaded through those rows."""
 
-from carom.native.kernel import inline
+from carom.native.kernel import inline, kernel
+from carom.state.joints import Joint
 from carom.state.records import NONE, Contact, End
 from carom.state.world import State
 
@@ -38,3 +39,30 @@ def detach(world: State, link: int) -> None:
         own_end(world, end.previous).next = end.next
     else:
         world.bodies[end.body].first_link = end.next
+
+
+@inline
+def follow_joint(world: State, index: int, slot: int) -> tuple[Joint, int, int]:
+    """A joint of a body, the body at its other end, and the body's next joint."""
+    joint = world.joints.rows[index]
+    if joint.a == slot:
+        return joint, joint.b, joint.next_a
+    return joint, joint.a, joint.next_b
+
+
+@kernel
+def unlink_joint(world: State, index: int) -> None:
+    joint = world.joints.rows[index]
+    joint.linked = False
+    world.joints.count -= 1
+    for end in range(2):
+        slot, after = (joint.b, joint.next_b) if end else (joint.a, joint.next_a)
+        earlier = world.bodies[slot].first_joint
+        if earlier == index:
+            world.bodies[slot].first_joint, earlier = after, NONE
+        while earlier != NONE:
+            other, _, earlier = follow_joint(world, earlier, slot)
+            if earlier == index and other.a == slot:
+                other.next_a, earlier = after, NONE
+            elif earlier == index:
+                other.next_b, earlier = after, NONE

@@ -64,6 +64,8 @@ class Body(Record, align=64):
     brief_torque: float
     brief_force: Vec  # for one step
 
+    first_joint: I4
+    patience: I4  # the steps for which it keeps its level unneeded
     colors: int  # a bit for each colour that its contacts hold
     local_center: Vec
     mass: float

@@ -9,7 +9,7 @@ LEVELS = 5
 """Sub-step classes: an island takes 1, 2, 4, 8 or 16 times the world's sub-steps."""
 
 
-class Island(Record, align=32):
+class Island(Record, align=16):
     """Bodies that the solver ties together. It has the row number of one of them."""
 
     size: I4
@@ -17,7 +17,11 @@ class Island(Record, align=32):
     lightest: F4
     heaviest: F4
     demand: F4  # the squared contact frequency that its loads call for
+    low: Vec4  # its extent across and along gravity
+    high: Vec4
+    patience: I4
     ring: I4
+    jointed: bool
     grounded: bool
     restless: bool
     drifting: bool
@@ -44,6 +48,17 @@ class Level(Record):
     seat_stop: int
     batch_start: int
     batch_stop: int
+    joint_start: int
+    joint_stop: int
+
+
+class Pair(Record):
+    """The velocities or displacements of a batch's two bodies."""
+
+    linear_a: Vecs
+    angular_a: Lanes
+    linear_b: Vecs
+    angular_b: Lanes
 
 
 class BatchPoint(Record):
@@ -102,6 +117,7 @@ class Row(Record):
     a: I4
     b: I4
     contact: I4
+    joint: I4
     support: I4  # for friction, the row whose impulse bounds it; otherwise -1
     along_a: Vec  # a unit impulse gives -along_a to a and along_b to b
     along_b: Vec

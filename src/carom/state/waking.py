@@ -2,7 +2,7 @@
 
 from carom.native.bits import contains, include
 from carom.native.kernel import inline, kernel
-from carom.state.links import follow_link
+from carom.state.links import follow_joint, follow_link
 from carom.state.records import KINEMATIC, NONE, Contact
 from carom.state.world import State
 
@@ -36,11 +36,25 @@ def wake(world: State, slot: int) -> None:
 
 
 @kernel
+def rouse(world: State, slot: int) -> None:
+    """Wake an island after the paths have been laid, in time for the solver."""
+    start = len(world.awake)
+    wake(world, slot)
+    for position in range(start, len(world.awake)):
+        body = world.bodies[world.awake[position]]
+        body.acceleration, body.spin_rate = body.pull, body.spin_pull
+
+
+@kernel
 def wake_neighbors(world: State, slot: int) -> None:
-    """Wake a body and all that is near it."""
+    """Wake a body and all that is near it or joined to it."""
     wake(world, slot)
     link = world.bodies[slot].first_link
     while link != NONE:
         _, other, link = follow_link(world, link)
         if not world.bodies[other.body].awake:
             wake(world, other.body)
+    index = world.bodies[slot].first_joint
+    while index != NONE:
+        _, partner, index = follow_joint(world, index, slot)
+        wake(world, partner)

@@ -3,12 +3,12 @@
 Snapshots and pickles are made from this schema, so a new field cannot be left out of them.
 """
 
-
 from carom.geometry.convex import Vertex
 from carom.native.cache import source_digest
 from carom.native.formula import Vec
 from carom.native.record import I4, Record
 from carom.native.table import Scratch, Table
+from carom.state.joints import Joints
 from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
 from carom.state.scratch import Appointment, Batch, Island, Level, Placement, Row, Twist, Weight
 
@@ -35,6 +35,7 @@ class State(Record):
     awake_set: Table[int]
     live_set: Table[int]  # the contacts of awake bodies
     forced: Table[I4]
+    joints: Joints
 
     proxies: Table[Proxy]
     buckets: Table[I4]

@@ -1,0 +1,251 @@
+"""What all joints share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+
+from carom import checks
+from carom.api.body import Body
+from carom.api.core import Core, Member
+from carom.geometry import extents
+from carom.geometry.vec2 import ZERO, Vec2, VecLike
+from carom.pipeline.joints import new_joint, remove_joint, set_joint
+from carom.rigid.joints import lanes, results, setup
+from carom.state.joints import Settings
+from carom.state.records import NONE
+
+T = TypeVar("T")
+LARGEST = 1e30
+"""The solver works in float32."""
+
+_IDLE: dict[str, Any] = {
+    **dict.fromkeys(Settings.layout, 0.0),
+    "lower": -math.inf,
+    "upper": math.inf,
+}
+
+
+class Bond(NamedTuple):
+    """A joint's bodies, what was fixed as it was made, and its settings by name."""
+
+    a: Body
+    b: Body | None
+    local_a: Vec2  # in a's frame
+    local_b: Vec2  # in b's frame, or the world's
+    reference: float  # the angle that counts as zero
+    settings: Mapping[str, Any]
+    broken: bool = False
+
+
+def moderate(check: Callable[[str, Any], float]) -> Callable[[str, Any], float]:
+    """A check that also refuses what the solver could not hold."""
+
+    def checked(name: str, value: Any) -> float:
+        number = check(name, value)
+        if abs(number) > LARGEST:
+            raise ValueError(f"{name} must be at most {LARGEST:g} in size, not {number:g}")
+        return number
+
+    return checked
+
+
+def optional(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
+    return lambda name, value: None if value is None else check(name, value)
+
+
+def check_limits(name: str, value: Any) -> tuple[float, float]:
+    if not (checks.is_row(value) and hasattr(value, "__len__")):
+        raise TypeError(f"{name} must be a pair (lower, upper), not {checks.shown(value)}")
+    if len(value) != 2:
+        raise ValueError(f"{name} must be a pair (lower, upper), not {checks.shown(value)}")
+    lower, upper = (
+        open_end if checks.is_real(end) and end == open_end else amount(name, end)
+        for end, open_end in zip(value, (-math.inf, math.inf), strict=True)
+    )
+    if lower > upper:
+        raise ValueError(
+            f"{name} are reversed: the lower, {lower:g}, is above the upper, {upper:g}"
+        )
+    return lower, upper
+
+
+amount = moderate(checks.number)
+size = moderate(checks.non_negative)
+
+
+class Setting(Generic[T]):
+    """An argument of a joint that can be read, and changed while it is live."""
+
+    def __init__(self, check: Callable[[str, Any], T], doc: str) -> None:
+        self.check, self.__doc__ = check, doc
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, joint: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, joint: Joint, owner: type) -> T: ...
+    def __get__(self, joint: Joint | None, owner: type) -> Any:
+        return self if joint is None else joint._bond.settings[self.name]
+
+    def __set__(self, joint: Joint, value: Any) -> None:
+        joint._change(self.name, self.check(self.name, value))
+
+
+def world_point(body: Body | None, local: Vec2) -> Vec2:
+    return local if body is None else body.to_world(local)
+
+
+class Joint(Member):
+    """A link between body `a` and body `b`, or the world if `b` is None.
+
+    Angles, speeds and translations are those of `a` relative to `b`, and zero as it is made.
+    """
+
+    __slots__ = ()
+    _details: Bond
+    _kind: ClassVar[int]
+    _kernels = (
+        *(new_joint, set_joint, remove_joint),
+        *(setup.list_joints, setup.unite_joints, setup.weigh_joints, setup.count_joints),
+        *(setup.seat_joints, setup.prepare_joints),
+        *(lanes.solve_joints, lanes.rescale_joints, lanes.relax_joints),
+        *(results.harvest_joints, results.join_joints, results.conclude_joints),
+        results.break_joints,
+    )
+
+    collide = Setting(checks.flag, "Whether its two bodies collide with each other.")
+    break_force = Setting(optional(checks.limit), "The force above which it breaks, or None.")
+
+    def _make(
+        self,
+        a: Body,
+        b: Body | None,
+        anchors: Mapping[str, VecLike | None],
+        **settings: Any,
+    ) -> None:
+        """`anchors` has the world point on a and then, if it differs, that on b, by name."""
+        if hasattr(self, "_details"):
+            raise TypeError(f"{self!r} has been made already")
+        checks.instance("body" if "point" in anchors else "a", a, Body)
+        a._core.check_own("a", a, Body)
+        if b is not None:
+            a._core.check_own("b", b, Body)
+        if a is b:
+            raise ValueError(f"a and b are both {a!r}; a joint needs two bodies, or b=None")
+        points = [extents.point(name, point) for name, point in anchors.items()]
+        on_a = a.to_local(points[0]) if points else ZERO
+        on_b = ZERO if not points else points[-1] if b is None else b.to_local(points[-1])
+        kind = type(self)
+        checked = {name: getattr(kind, name).check(name, value) for name, value in settings.items()}
+        self._slot = NONE
+        self._details = Bond(a, b, on_a, on_b, a.angle - (0.0 if b is None else b.angle), checked)
+
+    def _fix(self, **values: Any) -> None:
+        """Keep values beside the settings."""
+        self._details = self._details._replace(settings={**self._details.settings, **values})
+
+    def _change(self, name: str, value: Any) -> None:
+        core = self.a._core
+        with core.lock:
+            self._fix(**{name: value})
+            if self._slot:
+                self._write(core, self._slot)
+
+    def _row(self) -> dict[str, Any]:
+        """Its fields of `Settings`, and the flags `servo` and `per_mass`."""
+        raise NotImplementedError
+
+    def _write(self, core: Core, slot: int) -> None:
+        bond, limit = self._details, self.break_force
+        row = {
+            **_IDLE,
+            "local_a": bond.local_b,
+            "local_b": bond.local_a,
+            "reference": bond.reference,
+        }
+        row.update(self._row(), break_force=math.inf if limit is None else limit)
+        flags = row.pop("servo", False), row.pop("per_mass", False)
+        core.memory.fields["joints"]["draft"] = tuple(row.values())
+        set_joint(core.state, slot, self.collide, *flags)
+        core.news.note_edit(core)
+
+    def _enter(self, core: Core) -> int:
+        a = core.check_own("a", self.a, Body)
+        b = NONE if self.b is None else core.check_own("b", self.b, Body)
+        slot = new_joint(core.state, self._kind, b, a)
+        self._write(core, slot)
+        return slot
+
+    def _leave(self) -> None:
+        remove_joint(self._core.state, self._slot)
+        self._core.news.note_edit(self._core)
+
+    def _needs(self) -> tuple[Body, ...]:
+        a, b = self._details[:2]
+        return (a,) if b is None else (a, b)
+
+    def __repr__(self) -> str:
+        a, b = self._details[:2]
+        return f"<{type(self).__name__} of {a!r} and {'the world' if b is None else repr(b)}>"
+
+    @property
+    def _bond(self) -> Bond:
+        if self.removed:
+            self._gone()
+        return self._details
+
+    @property
+    def a(self) -> Body:
+        """The first body."""
+        return self._bond.a
+
+    @property
+    def b(self) -> Body | None:
+        """The second body, or None for the world."""
+        return self._bond.b
+
+    @property
+    def anchor_a(self) -> Vec2:
+        """Where it holds `a` now, as a world point."""
+        return world_point(self.a, self._details.local_a)
+
+    @property
+    def anchor_b(self) -> Vec2:
+        """Where it holds `b` now, as a world point."""
+        return world_point(self.b, self._details.local_b)
+
+    @property
+    def _angle(self) -> float:
+        return self.a.angle - (0.0 if self.b is None else self.b.angle) - self._details.reference
+
+    @property
+    def broken(self) -> bool:
+        """Whether its force has passed `break_force`. It then does nothing more."""
+        return self._details.broken
+
+    def _reaction(self, field: str) -> Any:
+        with self.a._core.lock:
+            slot = self._slot or self._gone()
+            return self._core.memory.rows("joints.rows")[field][slot].tolist()
+
+    @property
+    def force(self) -> Vec2:
+        """The force that it put on `a`, averaged over the last step."""
+        return Vec2(*self._reaction("force"))
+
+    @property
+    def torque(self) -> float:
+        """The torque that it put on `a` about its anchor, averaged over the last step."""
+        return float(self._reaction("torque"))
+
+
+def limit_row(limits: tuple[float, float] | None) -> dict[str, Any]:
+    return {} if limits is None else {"lower": limits[0], "upper": limits[1]}
+
+
+def motor_row(speed: float | None, most: float) -> dict[str, Any]:
+    return {} if speed is None else {"motor_speed": speed, "motor_force": most}

@@ -1,0 +1,97 @@
+"""Joints that govern the distance between two points."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from carom.api.body import Body
+from carom.api.joints.base import Joint, Setting, limit_row, size
+from carom.geometry import extents
+from carom.geometry.vec2 import VecLike
+from carom.state.joints import DISTANCE
+
+
+class _Span(Joint):
+    __slots__ = ()
+    _kind = DISTANCE
+
+    def _set_length(self, name: str, length: float | None) -> None:
+        if length is None and self.distance < extents.MIN_SIZE and name == "length":
+            raise ValueError("anchor_a and anchor_b are the same point; a Hinge joins bodies there")
+        setattr(self, name, self.distance if length is None else length)
+
+    @property
+    def distance(self) -> float:
+        """How far apart its anchors are now."""
+        return (self.anchor_a - self.anchor_b).length
+
+
+class _Tether(_Span):
+    __slots__ = ()
+
+    length = Setting(extents.size, "By default, the distance between its anchors as it is made.")
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor_a: VecLike,
+        anchor_b: VecLike,
+        *,
+        length: float | None = None,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        anchors = {"anchor_a": anchor_a, "anchor_b": anchor_b}
+        self._make(a, b, anchors, collide=collide, break_force=break_force)
+        self._set_length("length", length)
+
+
+class Rod(_Tether):
+    """Keeps two points `length` apart."""
+
+    __slots__ = ()
+
+    def _row(self) -> dict[str, Any]:
+        return limit_row((self.length, self.length))
+
+
+class Rope(_Tether):
+    """Keeps two points at most `length` apart, and can go slack."""
+
+    __slots__ = ()
+
+    def _row(self) -> dict[str, Any]:
+        return limit_row((-math.inf, self.length))
+
+
+class Spring(_Span):
+    """Pulls with `stiffness` times its stretch, less `damping` times the speed of stretching."""
+
+    __slots__ = ()
+
+    stiffness = Setting(size, "Force per length.")
+    damping = Setting(size, "Force per speed.")
+    rest_length = Setting(size, "The length at which it has no force.")
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor_a: VecLike,
+        anchor_b: VecLike,
+        stiffness: float,
+        *,
+        damping: float = 0.0,
+        rest_length: float | None = None,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        anchors = {"anchor_a": anchor_a, "anchor_b": anchor_b}
+        options = {"collide": collide, "break_force": break_force}
+        self._make(a, b, anchors, stiffness=stiffness, damping=damping, **options)
+        self._set_length("rest_length", rest_length)
+
+    def _row(self) -> dict[str, Any]:
+        return {"stiffness": self.stiffness, "damping": self.damping, "target": self.rest_length}

@@ -1,0 +1,121 @@
+"""Joints that keep a point of `a` on a line that is fixed in `b`."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from carom import checks
+from carom.api.body import Body
+from carom.api.joints.base import Setting, amount, check_limits, limit_row, motor_row, optional
+from carom.api.joints.pin import Pinned
+from carom.geometry import extents
+from carom.geometry.vec2 import Vec2, VecLike
+from carom.state.joints import SLIDER, WHEEL
+
+
+def _check_tuning(name: str, value: Any) -> float:
+    return checks.non_negative(name, value) and extents.size(name, value)
+
+
+class _OnLine(Pinned):
+    __slots__ = ()
+
+    limits = Setting(optional(check_limits), "The least and greatest translation, or None.")
+    motor_speed = Setting(optional(amount), "The speed of its motor, or None for off.")
+
+    def _set_axis(self, axis: VecLike) -> None:
+        direction = Vec2(*checks.pair("axis", axis)).normalized()
+        if not any(direction):
+            raise ValueError("axis must have a direction, and (0, 0) has none")
+        self._fix(local_axis=direction.rotated(0.0 if self.b is None else -self.b.angle))
+
+    def _row(self) -> dict[str, Any]:
+        return limit_row(self.limits) | {"line_a": self._details.settings["local_axis"]}
+
+    @property
+    def axis(self) -> Vec2:
+        """The direction of its line now."""
+        local: Vec2 = self._bond.settings["local_axis"]
+        return local.rotated(0.0 if self.b is None else self.b.angle)
+
+    @property
+    def translation(self) -> float:
+        """How far `a` has moved along the line."""
+        return (self.anchor_a - self.anchor_b).dot(self.axis)
+
+
+class Slider(_OnLine):
+    """Lets `a` slide along a line of `b`, without turning."""
+
+    __slots__ = ()
+    _kind = SLIDER
+
+    max_force = Setting(checks.limit, "The most force that the motor has.")
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: VecLike,
+        axis: VecLike,
+        *,
+        limits: VecLike | None = None,
+        motor_speed: float | None = None,
+        max_force: float = math.inf,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        motion = {"limits": limits, "motor_speed": motor_speed, "max_force": max_force}
+        self._make(a, b, {"anchor": anchor}, collide=collide, break_force=break_force, **motion)
+        self._set_axis(axis)
+
+    def _row(self) -> dict[str, Any]:
+        return super()._row() | motor_row(self.motor_speed, self.max_force)
+
+
+class Wheel(_OnLine):
+    """A wheel `a` that spins freely on a sprung line of the chassis `b`. Its motor turns it."""
+
+    __slots__ = ()
+    _kind = WHEEL
+
+    frequency = Setting(_check_tuning, "In hertz, of the two bodies alone on the spring.")
+    damping_ratio = Setting(_check_tuning, "At 1 the spring just fails to overshoot.")
+    max_torque = Setting(checks.limit, "The most torque that the motor has.")
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: VecLike,
+        axis: VecLike,
+        frequency: float = 5.0,
+        damping_ratio: float = 0.7,
+        *,
+        limits: VecLike | None = None,
+        motor_speed: float | None = None,
+        max_torque: float = math.inf,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        spring = {"frequency": frequency, "damping_ratio": damping_ratio}
+        motion = {"limits": limits, "motor_speed": motor_speed, "max_torque": max_torque}
+        self._make(
+            a, b, {"anchor": anchor}, collide=collide, break_force=break_force, **spring, **motion
+        )
+        self._set_axis(axis)
+
+    def _row(self) -> dict[str, Any]:
+        omega = math.tau * self.frequency
+        spring = {
+            "stiffness": omega**2,
+            "damping": 2 * self.damping_ratio * omega,
+            "per_mass": True,
+        }
+        return super()._row() | motor_row(self.motor_speed, self.max_torque) | spring
+
+    @property
+    def angle(self) -> float:
+        """How far the wheel has turned relative to the chassis."""
+        return self._angle

@@ -1,0 +1,143 @@
+"""Joints that hold two points together."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from carom import checks
+from carom.api.body import Body
+from carom.api.joints.base import (
+    LARGEST,
+    Joint,
+    Setting,
+    amount,
+    check_limits,
+    limit_row,
+    motor_row,
+    optional,
+)
+from carom.geometry import extents
+from carom.geometry.vec2 import Vec2, VecLike
+from carom.state.joints import GRAB, PIN
+
+GRAB_ACCELERATION = 1000.0
+
+
+class Pinned(Joint):
+    __slots__ = ()
+
+    @property
+    def anchor(self) -> Vec2:
+        """Where its anchor on `a` is now."""
+        return self.anchor_a
+
+
+class Hinge(Pinned):
+    """Lets two bodies turn about a common point."""
+
+    __slots__ = ()
+    _kind = PIN
+
+    limits = Setting(optional(check_limits), "The least and greatest angle, or None.")
+    motor_speed = Setting(optional(amount), "The speed that its motor turns at, or None for off.")
+    target_angle = Setting(optional(amount), "An angle to turn to, at `motor_speed` at most.")
+    max_torque = Setting(checks.limit, "The most torque that the motor has.")
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: VecLike,
+        *,
+        limits: VecLike | None = None,
+        motor_speed: float | None = None,
+        target_angle: float | None = None,
+        max_torque: float = math.inf,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        motor = {"motor_speed": motor_speed, "target_angle": target_angle, "max_torque": max_torque}
+        self._make(
+            a,
+            b,
+            {"anchor": anchor},
+            limits=limits,
+            collide=collide,
+            break_force=break_force,
+            **motor,
+        )
+
+    def _row(self) -> dict[str, Any]:
+        if self.target_angle is None:
+            return limit_row(self.limits) | motor_row(self.motor_speed, self.max_torque)
+        top_speed = LARGEST if self.motor_speed is None else abs(self.motor_speed)
+        servo = {"servo": True, "target": self.target_angle}
+        return limit_row(self.limits) | motor_row(top_speed, self.max_torque) | servo
+
+    @property
+    def angle(self) -> float:
+        """How far `a` has turned relative to `b`."""
+        return self._angle
+
+
+class Weld(Pinned):
+    """Holds two bodies together as one."""
+
+    __slots__ = ()
+    _kind = PIN
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: VecLike,
+        *,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._make(a, b, {"anchor": anchor}, collide=collide, break_force=break_force)
+
+    def _row(self) -> dict[str, Any]:
+        return limit_row((0.0, 0.0))
+
+
+class Grab(Joint):
+    """Pulls a point of a body towards `target`, as a hand on the mouse does."""
+
+    __slots__ = ()
+    _kind = GRAB
+
+    target = Setting(extents.point, "The world point that it pulls towards.")
+    max_force = Setting(optional(checks.limit), "None is about a hundred times the body's weight.")
+
+    def __init__(
+        self,
+        body: Body,
+        point: VecLike,
+        *,
+        max_force: float | None = None,
+        break_force: float | None = None,
+    ) -> None:
+        options = {"max_force": max_force, "collide": False, "break_force": break_force}
+        self._make(body, None, {"point": point}, target=point, **options)
+
+    def _row(self) -> dict[str, Any]:
+        default = GRAB_ACCELERATION * self.a.world.units_per_meter
+        force = default if self.max_force is None else self.max_force
+        return {"local_a": self.target, "motor_force": force, "per_mass": self.max_force is None}
+
+    @property
+    def body(self) -> Body:
+        """The body that it holds."""
+        return self.a
+
+    @property
+    def point(self) -> Vec2:
+        """Where the point that it holds is now."""
+        return self.anchor_a
+
+    @property
+    def anchor_b(self) -> Vec2:
+        """Its target."""
+        return self.target

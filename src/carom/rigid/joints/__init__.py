@@ -1,0 +1,1 @@
+"""Joints. Each kind only measures its coordinates; one solver serves them all."""
