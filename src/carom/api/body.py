@@ -54,6 +54,7 @@ class Body(Moving):
         return f"<Body{name}: {makeup.kind} {shapes or 'point'}, {place}>"
 
     def _leave(self) -> None:
+        self._core.reclaim()
         build.remove_body(self._core.state, self._slot)
         self._core.news.note_edit(self._core)
         self._core.owners[self._slot] = None
@@ -126,6 +127,7 @@ class Body(Moving):
                 raise ValueError(f"shape {checks.shown(shape)} is not one of {self!r}")
             same = [index for index, own in enumerate(old.shapes) if own is shape]
             index = same[0] if same else old.shapes.index(shape)
+            self._core.reclaim()
             self._remake(
                 lambda core, slot: build.remove_part(core.state, slot, old.parts[index]),
                 shapes=old.shapes[:index] + old.shapes[index + 1 :],

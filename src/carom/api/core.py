@@ -68,6 +68,15 @@ class Member:
         raise TypeError(f"{self!r} is a handle and cannot be copied; copy its world instead")
 
 
+class Owners(list[Any]):
+    """Bodies by row. The garbage collector cannot see into an array, so this is a list."""
+
+    def take(self, slots: NDArray[np.integer[Any]]) -> NDArray[np.object_]:
+        if 2 * len(slots) > len(self):
+            return np.fromiter(self, object, len(self)).take(slots)
+        return np.fromiter(map(self.__getitem__, slots.tolist()), object, len(slots))
+
+
 class Roster(NamedTuple):
     """A copy of all that a core holds."""
 
@@ -76,7 +85,7 @@ class Roster(NamedTuple):
     slots: list[int]
     details: list[Any]
     body_count: int  # the bodies come first
-    owners: NDArray[np.object_]
+    owners: list[Any]
     sources: NDArray[np.object_]
     scales: NDArray[np.float64]
     news: tuple[Any, ...]
@@ -102,7 +111,8 @@ class Core:
         self.others: dict[Member, None] = {}
         self.dependents: dict[Body, dict[Member, None]] = {}
         self.news = News()
-        self.owners = np.empty(0, object)  # by body row
+        self.owners = Owners()
+        self.lent = False  # whether events refer to `owners`, `sources` and `scales`
         self.sources = np.empty(0, object)  # by shape row: the user's shape, and its scale
         self.scales = np.empty(0)
         self.revision = 0
@@ -119,7 +129,7 @@ class Core:
     def _look_again(self) -> None:
         self.rows = self.memory.room("bodies")
         self.floats: Any = self.rows.view(np.float64).data  # the quickest way to one number
-        self.owners = _grown(self.owners, len(self.rows))
+        self.owners.extend([None] * (len(self.rows) - len(self.owners)))
         self.sources = _grown(self.sources, len(self.memory.room("shapes")))
         self.scales = _grown(self.scales, len(self.sources))
 
@@ -129,6 +139,12 @@ class Core:
         moved = memory.reserve("bodies", memory.count("bodies") + bodies)
         if memory.reserve("shapes", memory.count("shapes") + shapes) or moved:
             self._look_again()
+
+    def reclaim(self) -> None:
+        """Call this before rows are freed, so that events still know what their rows were."""
+        if self.lent:
+            self.owners, self.lent = Owners(self.owners), False
+            self.sources, self.scales = self.sources.copy(), self.scales.copy()
 
     def check_own(self, name: str, thing: object, kind: type[Member]) -> int:
         """The slot of an argument that must be live in this world."""
@@ -166,7 +182,7 @@ class Core:
             [member._slot for member in members],
             [member._details for member in members],
             len(self.bodies),
-            self.owners[: self.memory.count("bodies")].copy(),
+            self.owners[: self.memory.count("bodies")],
             self.sources[:shapes].copy(),
             self.scales[:shapes].copy(),
             self.news.copy_out(),
@@ -188,7 +204,11 @@ class Core:
             self.enrol(thing)
         self.news.copy_in(roster.news)
         self.blend, self.backlog, self.dropped, self.dt, self.speed = roster.clock
-        self.owners, self.sources, self.scales = roster.owners, roster.sources, roster.scales
+        self.owners, self.sources, self.scales = (
+            Owners(roster.owners),
+            roster.sources,
+            roster.scales,
+        )
         self._look_again()
         self.revision += 1
         self.has_forces = True

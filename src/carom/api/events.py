@@ -58,29 +58,36 @@ class Batch(NamedTuple):
     """Rows of an event table, with the objects that their numbers stood for at the time."""
 
     rows: NDArray[Any]
-    bodies: NDArray[np.object_]
-    shapes: NDArray[np.object_]
-    scales: NDArray[np.float64]
+    owners: Any  # these three are looked up by row number
+    sources: Any
+    scales: Any
 
     @classmethod
     def drain(cls, core: Core, table: str) -> Batch:
-        view = core.memory.rows(table)
-        numbers = view.view(np.int32).reshape(len(view), -1).copy()
-        core.memory.resize(table, 0)
-        shapes = numbers[:, 2:4].astype(np.intp)
+        """Take a table's rows, borrowing the core's own lists of objects."""
+        core.lent = True
+        return cls(core.memory.drain(table), core.owners, core.sources, core.scales)
+
+    @classmethod
+    def drain_few(cls, core: Core, table: str) -> Batch:
+        """Take a table's rows, with just the objects that they need."""
+        rows = core.memory.drain(table)
+        bodies = {*rows["a"].tolist(), *rows["b"].tolist()}
+        shapes = {*rows["shape_a"].tolist(), *rows["shape_b"].tolist()}
         return cls(
-            numbers.view(view.dtype)[:, 0],
-            core.owners.take(numbers[:, :2]),
-            core.sources.take(shapes),
-            core.scales.take(shapes),
+            rows,
+            {slot: core.owners[slot] for slot in bodies},
+            {row: core.sources[row] for row in shapes},
+            {row: core.scales[row] for row in shapes},
         )
 
+    def _shape(self, row: int) -> Shape:
+        shape: Shape = self.sources[row]
+        return shape if self.scales[row] == 1 else shape.scaled(float(self.scales[row]))
+
     def touch(self, row: int) -> Touch:
-        shape_a, shape_b = (
-            shape if scale == 1 else shape.scaled(scale)
-            for shape, scale in zip(self.shapes[row], self.scales[row].tolist(), strict=True)
-        )
-        return Touch(self.bodies[row, 0], self.bodies[row, 1], shape_a, shape_b)
+        a, b, shape_a, shape_b = self.rows[row].item()[:4]
+        return Touch(self.owners[a], self.owners[b], self._shape(shape_a), self._shape(shape_b))
 
     def hit(self, row: int) -> Hit:
         *_, point, normal, speed, impulse = self.rows[row].item()
@@ -109,7 +116,14 @@ class Hits(Sequence[Hit]):
     @overload
     def __getitem__(self, index: slice) -> list[Hit]: ...
     def __getitem__(self, index: int | slice) -> Hit | list[Hit]:
-        return self._hits[index]
+        if isinstance(index, slice):
+            return self._hits[index]
+        row = range(len(self))[index]
+        for batch in self._batches:
+            if row < len(batch.rows):
+                break
+            row -= len(batch.rows)
+        return batch.hit(row)
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self._hits)

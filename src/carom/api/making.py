@@ -207,7 +207,8 @@ class Making:
             bodies = [
                 make(core, slot, own) for slot, own in zip(slots.tolist(), makeups, strict=True)
             ]
-            core.owners[slots] = np.fromiter(bodies, object, len(bodies))
+            for body in bodies:
+                core.owners[body._slot] = body
             core.bodies.update(dict.fromkeys(bodies))
         return Bodies(core, bodies)
 

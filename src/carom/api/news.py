@@ -62,7 +62,7 @@ class News:
     def note_edit(self, core: Core) -> None:
         """Call this after an edit that may end touches, while its rows still have their owners."""
         if core.memory.count("touches"):
-            self.pending.append(Batch.drain(core, "touches"))
+            self.pending.append(Batch.drain_few(core, "touches"))
 
     def note_step(self, core: Core, news: int) -> None:
         touches, self.pending = self.pending, []
@@ -86,8 +86,10 @@ class News:
 
     def _enqueue(self, batch: Batch, topics: list[str | None]) -> None:
         wanted = {topic for topic, _ in self.listeners}
-        for row, (topic, (a, b)) in enumerate(zip(topics, batch.bodies.tolist(), strict=True)):
-            if topic and (topic in wanted or a._listeners or b._listeners):
+        ends = zip(topics, batch.rows["a"].tolist(), batch.rows["b"].tolist(), strict=True)
+        for row, (topic, a, b) in enumerate(ends):
+            heeded = topic in wanted or batch.owners[a]._listeners or batch.owners[b]._listeners
+            if topic and heeded:
                 self._queue.append((topic, batch, row))
 
     def announce_step(self, dt: float) -> None:

@@ -100,7 +100,7 @@ class Stepping:
             news.note_step(core, flags)
         runaways = ()
         if flags & HAS_RUNAWAYS:
-            runaways = tuple(dict.fromkeys(core.owners[core.memory.rows("runaways")]))
+            runaways = tuple(dict.fromkeys(core.owners.take(core.memory.rows("runaways"))))
         if news.heard:
             news.deliver()
         if runaways:

@@ -222,6 +222,18 @@ def _lane_of(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -
     return builder.fpext(builder.extract_element(*args), F64)
 
 
+def with_lane(values: Lanes, lane: int, value: float) -> Lanes:  # type: ignore[empty-body]
+    """The same values, but for one lane."""
+
+
+def _with_lane(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+    check_index(context, builder, args[1], I64(WIDTH), "lanes")
+    return builder.insert_element(args[0], builder.fptrunc(args[2], F32), args[1])
+
+
+define(
+    with_lane, lambda _values, _lane, value: LANES if value == types.float64 else None, _with_lane
+)
 define(lane_of, lambda *_: types.float64, _lane_of)
 define(gather, _gather_type, _gather)
 define(scatter, _scatter_type, _scatter)

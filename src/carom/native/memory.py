@@ -36,7 +36,7 @@ def _tables_of(record: Any, start: int = 0) -> dict[str, _Place]:
             scratch = "scratch" in get_args(record.__annotations__[name])
             tables[name] = _Place((start + offset) // 8, field.kind.row.dtype, scratch)
         elif isinstance(field.kind, RecordType):
-            inner = _tables_of(field.kind.record, start + offset)
+            inner = _tables_of(cast(Any, field.kind.record), start + offset)
             tables.update({f"{name}.{key}": place for key, place in inner.items()})
     return tables
 
@@ -109,6 +109,13 @@ class Memory(Generic[Root]):
         self.reserve(table, count)
         self._words[self._tables[table][0] + _COUNT] = count
         return self.rows(table)
+
+    def drain(self, table: str) -> NDArray[Any]:
+        """Empty a table, and return a copy of the rows that it had."""
+        header, dtype, _ = self._tables[table]
+        count, self._words[header + _COUNT] = self._words[header + _COUNT], 0
+        copy = bytearray(ctypes.string_at(self._words[header + _ROWS], count * dtype.itemsize))
+        return np.frombuffer(copy, dtype)
 
     def copy_out(self) -> Image:
         """Copy everything but scratch tables."""

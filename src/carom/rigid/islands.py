@@ -11,7 +11,7 @@ from carom.collision.meeting import load_of
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, highest, inverse, length, lowest
-from carom.rigid.joints.setup import unite_joints, weigh_joints
+from carom.rigid.joints.setup import stretch_demand, unite_joints, weigh_joints
 from carom.rigid.roots import CONTACT_CYCLES, SEATED, root_of, unite
 from carom.state.records import DYNAMIC, Contact
 from carom.state.scratch import LEVELS, Island
@@ -37,7 +37,7 @@ def contact_frequency(world: State, level: int) -> float:
 
 @inline
 def _column_demand(blocks: float, weight: float, width: float) -> float:
-    """Greenhill: a column buckles under its own weight unless stiffness grows as its height cubed."""
+    """Greenhill: a column buckles unless stiffness grows as its height cubed."""
     return COLUMN_SAFETY * blocks * blocks * blocks * weight * inverse(width)
 
 
@@ -60,7 +60,9 @@ def _choose_level(world: State, island: Island) -> None:
     ratio, extent = island.heaviest / island.lightest, island.high - island.low
     blocks = min(extent.y * inverse(extent.x), island.size)
     tower = _column_demand(blocks, length(world.gravity), extent.y / island.size)
-    demand = max(island.demand, max(ratio * RATIO_DEMAND, 0.0 if island.jointed else tower))
+    hanging = stretch_demand(world, 2 * island.mass / island.lightest * length(world.gravity))
+    foreseen = hanging if island.hung else 0.0 if island.jointed else tower
+    demand = max(island.demand, max(ratio * RATIO_DEMAND, foreseen))
     allowed = island.size <= LARGEST_REFINED or (island.jointed and ratio > HEAVY_RATIO)
     needed = most = 0
     while allowed and most < LEVELS - 1 and island.size << (most + 1) <= WORK:
@@ -82,6 +84,7 @@ def _survey(world: State, slot: int, down: Vec) -> None:
         island.patience = max(body.patience, island.patience if body.level == island.level else 0)
         island.level = body.level
     island.lightest = min(island.lightest, body.mass)
+    island.mass += body.mass
     island.heaviest = max(island.heaviest, body.mass)
     offset = body.pose.center - world.bodies[world.roots[slot]].pose.center
     place, margin = Vec(cross(offset, down), dot(offset, down)), Vec(body.inner, body.inner)

@@ -11,6 +11,7 @@ from carom.native.machine import WIDTH
 from carom.rigid.contact_lanes import prepare, relax, rescale, solve
 from carom.rigid.harvest import harvest_contacts
 from carom.rigid.islands import contact_frequency
+from carom.rigid.joints.exact import solve_exactly
 from carom.rigid.joints.lanes import relax_joints, rescale_joints, solve_joints
 from carom.rigid.joints.results import harvest_joints
 from carom.rigid.joints.setup import prepare_joints
@@ -21,7 +22,7 @@ SEATS_PER_VECTOR = WIDTH // 4
 
 
 @inline
-def _first_kick(world: State, level: Level, h: float) -> None:
+def _first_kick(world: State, level: Level, h: float, hard: bool) -> None:
     """Half a kick. The other half ended the last step; the next kick will repeat both."""
     gains = world.earlier_speeds  # which holds accelerations until now
     for seat in range(level.seat_start, level.seat_stop, SEATS_PER_VECTOR):
@@ -29,6 +30,8 @@ def _first_kick(world: State, level: Level, h: float) -> None:
     if level.joint_stop > level.joint_start:
         prepare_joints(world, level, 0.5 * h)
     prepare(world, level, 0.5 * h)
+    if hard and level.joint_stop > level.joint_start:
+        solve_exactly(world, level, 0.5 * h)
     for seat in range(level.seat_start, level.seat_stop, SEATS_PER_VECTOR):
         speed, gain = read_rows(world.speeds, seat), read_rows(gains, seat)
         write_rows(world.speeds, seat, speed + gain)
@@ -64,7 +67,7 @@ def take_substeps(world: State, rank: int) -> None:
     level, count = world.levels[rank], world.substeps << rank
     h, jointed = world.dt / count, level.joint_stop > level.joint_start
     window = 0.5 * h  # the time that the impulses stand for
-    _first_kick(world, level, h)
+    _first_kick(world, level, h, rank > 0)
     for substep in range(count):
         if substep == 1:
             _rescale(world, level, 1.0, 1.0)

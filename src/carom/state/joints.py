@@ -51,7 +51,8 @@ class Joint(Record, align=16):
     plain: bool  # it only holds two coordinates
     fragile: bool
     joined: bool  # part of the impact being resolved
-    level: I4
+    level: I1
+    place: I4  # its batch times the lane width, plus its lane
     force: Vec4  # on b, over the last step
     torque: F4
     spring_force: F4
@@ -141,6 +142,24 @@ class JointBatch(Record):
     is_servo: Lanes
 
 
+class Equation(Record):
+    """One held coordinate, in the exact solver."""
+
+    a: I4  # seats
+    b: I4
+    place: I4
+    axis: I4
+    start: I4  # the first equation that shares a body with it
+    offset: I4  # of its row in the band
+    along_a: Vec
+    along_b: Vec
+    lever_a: float
+    lever_b: float
+    mass: float
+    force: float
+    impulse: float
+
+
 class Joints(Record):
     count: int  # of those that are linked
     draft: Settings  # input to set_joint
@@ -151,3 +170,6 @@ class Joints(Record):
     colors: Scratch[int]  # by body
     tallies: Scratch[I4]
     batches: Scratch[JointBatch]
+    queue: Scratch[I4]
+    equations: Scratch[Equation]
+    band: Scratch[float]

@@ -21,7 +21,9 @@ class Island(Record, align=16):
     high: Vec4
     patience: I4
     ring: I4
+    mass: F4
     jointed: bool
+    hung: bool  # on a joint to something immovable
     grounded: bool
     restless: bool
     drifting: bool

@@ -12,7 +12,7 @@ from carom.api.core import Core, Member
 from carom.geometry import extents
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 from carom.pipeline.joints import new_joint, remove_joint, set_joint
-from carom.rigid.joints import lanes, results, setup
+from carom.rigid.joints import exact, lanes, results, setup
 from carom.state.joints import Settings
 from carom.state.records import NONE
 
@@ -112,7 +112,7 @@ class Joint(Member):
         *(new_joint, set_joint, remove_joint),
         *(setup.list_joints, setup.unite_joints, setup.weigh_joints, setup.count_joints),
         *(setup.seat_joints, setup.prepare_joints),
-        *(lanes.solve_joints, lanes.rescale_joints, lanes.relax_joints),
+        *(lanes.solve_joints, lanes.rescale_joints, lanes.relax_joints, exact.solve_exactly),
         *(results.harvest_joints, results.join_joints, results.conclude_joints),
         results.break_joints,
     )

@@ -34,8 +34,9 @@ def harvest_joints(world: State, level: Level, duration: float) -> None:
                 batch.impulse,
                 batch.total_force,
             )
-            joint.force = Vec(lane_of(total.x, lane), lane_of(total.y, lane)) / world.dt
-            joint.torque = lane_of(batch.total_torque, lane) / world.dt
+            joint.joined = False
+            joint.force += Vec(lane_of(total.x, lane), lane_of(total.y, lane)) / world.dt
+            joint.torque += lane_of(batch.total_torque, lane) / world.dt
             effort = abs(joint.force.x) + abs(joint.force.y) + abs(joint.torque)
             if effort != 0:
                 world.weights[batch.a[lane]].pushed = world.weights[batch.b[lane]].pushed = True
@@ -48,6 +49,14 @@ def harvest_joints(world: State, level: Level, duration: float) -> None:
             joint.limit_force = lane_of(impulse.limit, lane) * rate
             joint.motor_force = lane_of(impulse.motor, lane) * rate
             joint.spring_force = lane_of(impulse.spring, lane) * rate
+
+
+@inline
+def count_impulse(joint: Joint, along: Vec, lever: float, force: float) -> None:
+    """Add an impulse, as its mean force over the step, to what a joint reports."""
+    joint.force += along * force
+    if dot(along, along) == 0:
+        joint.torque += lever * force
 
 
 @inline
@@ -121,9 +130,7 @@ def conclude_joints(world: State) -> None:
         if row.joint != NONE:
             joint = world.joints.rows[row.joint]
             joint.joined = False
-            joint.force += row.along_b * (row.total / world.dt)
-            if dot(row.along_b, row.along_b) == 0:
-                joint.torque += row.lever_b * row.total / world.dt
+            count_impulse(joint, row.along_b, row.lever_b, row.total / world.dt)
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 from carom.geometry.convex import Pose
 from carom.native.bits import lowest_bit
-from carom.native.formula import Vecs, spread
+from carom.native.formula import Vec, Vecs, spread
 from carom.native.gather import gather
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
@@ -43,6 +43,12 @@ SPRING_PHASE = 0.15
 def mover_of(world: State, joint: Joint) -> int:
     """The dynamic body that stands for a joint in its island."""
     return joint.b if world.bodies[joint.b].kind == DYNAMIC else joint.a
+
+
+@inline
+def stretch_demand(world: State, load: float) -> float:
+    """A demand is a squared contact frequency, and joints run at a multiple of that."""
+    return load / (TOUCH * world.unit) * (CONTACT_CYCLES / CYCLES_PER_SUBSTEP) ** 2
 
 
 @optional_kernel
@@ -88,6 +94,7 @@ def weigh_joints(world: State, largest: int) -> None:
         island = world.islands[world.roots[mover_of(world, joint)]]
         island.jointed = True
         if a.kind != DYNAMIC or b.kind != DYNAMIC:
+            island.hung = True
             island.grounded |= length(joint.force) + abs(joint.torque) > 0
             island.restless |= (a if a.kind != DYNAMIC else b).awake
         mobility, sprung = a.inverse_mass + b.inverse_mass, 0.0
@@ -97,9 +104,7 @@ def weigh_joints(world: State, largest: int) -> None:
             unfinished = abs(joint.target) > 1e-3 if joint.servo else settings.motor_speed != 0
             island.restless |= unfinished and settings.motor_force > 0
         if island.size <= largest:
-            # A demand is a squared contact frequency, and joints run at a multiple of that.
-            stretching = length(joint.force) * mobility / (TOUCH * world.unit)
-            stretching *= (CONTACT_CYCLES / CYCLES_PER_SUBSTEP) ** 2
+            stretching = stretch_demand(world, length(joint.force) * mobility)
             ringing = sprung * (2 * math.pi * CONTACT_CYCLES / SPRING_PHASE) ** 2
             island.demand = max(island.demand, max(stretching, ringing))
 
@@ -190,7 +195,8 @@ def seat_joints(world: State) -> None:
         describe(joint, a, b, a.pose, b.pose, a.angle, b.angle)
         batch = joints.batches[joints.tallies[_bin(joint)]]
         lane = batch.count
-        batch.joints[lane] = index
+        batch.joints[lane], joint.place = index, joints.tallies[_bin(joint)] * WIDTH + lane
+        joint.force, joint.torque = Vec(0.0, 0.0), 0.0
         batch.a[lane] = (
             world.seats[joint.a] if a.kind == DYNAMIC else seat_body(world, level, a, NONE)
         )
