@@ -196,7 +196,6 @@ def test_a_misspelt_overlay_gets_the_nearest_name(render, bouncing):
         render(bouncing, debug=["contact"])
 
 
-@pytest.mark.xfail(reason="the engine keeps a world with bodies alive by itself")
 def test_drawing_does_not_keep_a_world_alive(render):
     world = World()
     world.add_body(Circle(1), look=Look(trail=1))
