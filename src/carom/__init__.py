@@ -22,6 +22,9 @@ from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment,
 from carom.geometry.vec2 import Vec2
 
 if TYPE_CHECKING:
+    from carom.formats.loading import load
+    from carom.formats.physicseditor import load_shapes
+    from carom.formats.tracing import trace
     from carom.sandbox import show
     from carom.view import record
 
@@ -68,13 +71,22 @@ __all__ = [
     "Wheel",
     "World",
     "compile_kernels",
+    "load",
+    "load_shapes",
     "overlap",
     "record",
     "show",
+    "trace",
 ]
 
 # These need more than NumPy and Numba, so they load when first asked for.
-_LAZY = {"show": "carom.sandbox", "record": "carom.view"}
+_LAZY = {
+    "show": "carom.sandbox",
+    "record": "carom.view",
+    "load": "carom.formats.loading",
+    "load_shapes": "carom.formats.physicseditor",
+    "trace": "carom.formats.tracing",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,1 @@
+"""Users' files: scenes, saves, Tiled maps, PhysicsEditor shapes and traced pictures."""

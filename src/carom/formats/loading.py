@@ -1,0 +1,74 @@
+"""`load`: a world from any file that holds one."""
+
+import os
+from collections.abc import Iterable
+
+from carom import checks
+from carom.api.world import World
+from carom.formats import parsing
+from carom.formats.node import Node
+from carom.formats.scene import read_scene
+from carom.formats.tiled import tmx
+from carom.geometry import extents
+
+_SHAPES = "this is a PhysicsEditor export, which holds shapes and no world: use load_shapes"
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    layers: Iterable[str] | str | None = None,
+    units_per_meter: float | None = None,
+) -> World:
+    """Read a world from a save (.carom), a scene (.toml, .json) or a Tiled map (.tmx, .tmj, .json).
+
+    Args:
+        path: The file. Its kind is told from its content.
+        layers: For a map, the layers that are solid. None goes by their names and properties.
+        units_per_meter: For a map, the pixels in a metre. None is 100.
+
+    Raises:
+        FormatError: The file is damaged, too large, or none of these.
+    """
+    file, names = parsing.as_path(path), _names(layers)
+    unit = 100.0 if units_per_meter is None else extents.size("units_per_meter", units_per_meter)
+    root = _parse(parsing.read_text(file), str(file), file.suffix.lower())
+    if _is_map(root):
+        from carom.formats.tiled.maps import read_map  # It loads shapely.
+
+        return read_map(root, names, unit)
+    for name, value in ("layers", layers), ("units_per_meter", units_per_meter):
+        if value is not None:
+            raise ValueError(f"{name} is only for Tiled maps, and {file} is not one")
+    return read_scene(root)
+
+
+def _names(layers: Iterable[str] | str | None) -> list[str] | None:
+    if layers is None or isinstance(layers, str):
+        return None if layers is None else [layers]
+    if not isinstance(layers, Iterable):
+        raise TypeError(f"layers must be a list of names, not {checks.shown(layers)}")
+    return [checks.instance("each of layers", name, str) for name in layers]
+
+
+def _parse(text: str, file: str, suffix: str) -> Node:
+    if parsing.is_xml(text):
+        root = parsing.parse_xml(text, file)
+        if root.tag not in ("map", "tileset", "template"):
+            known = root.tag in ("plist", "bodydef")
+            Node(None, file).fail(
+                _SHAPES if known else f"not a Tiled map: its root is <{root.tag}>"
+            )
+        return tmx.as_json(root, file)
+    if text.lstrip().startswith("{") or suffix in (".json", ".tmj"):
+        return parsing.parse_json(text, file)
+    return parsing.parse_toml(text, file)
+
+
+def _is_map(root: Node) -> bool:
+    kind = root.get("type").value
+    if kind in ("tileset", "template"):
+        root.fail(f"this is a Tiled {kind}; load the map that uses it")
+    if "generator_info" in root:
+        root.fail(_SHAPES)
+    return kind == "map" or ("layers" in root and "tilewidth" in root)

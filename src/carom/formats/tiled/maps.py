@@ -1,0 +1,243 @@
+"""A Tiled map as a world."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom import checks
+from carom.api.world import World
+from carom.formats import limits
+from carom.formats.node import Node
+from carom.formats.tiled import cells, figures, marks, merging
+from carom.formats.tiled.figures import Figure, pixels
+from carom.formats.tiled.library import FLIP_DIAGONAL, Library, Properties, Tile, plain, properties
+from carom.formats.tiled.marks import Marks
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import Vec2
+
+_ALIGNMENTS = {
+    f"{row}{column}" or "center": Vec2(x, y)
+    for row, y in (("top", 0.0), ("", 0.5), ("bottom", 1.0))
+    for column, x in (("left", 0.0), ("", 0.5), ("right", 1.0))
+} | {"unspecified": Vec2(0.0, 1.0)}
+
+
+class _Layer(NamedTuple):
+    """A layer, with what it inherits from the groups that it is in."""
+
+    node: Node
+    names: tuple[str, ...] = ()  # those of its groups, and its own
+    offset: Vec2 = Vec2(0.0, 0.0)
+    properties: Properties = {}  # noqa: RUF012
+    scenery: bool = False  # it scrolls at another speed than the map
+
+
+class _Object(NamedTuple):
+    node: Node
+    tile: Tile | None
+    marked: Marks
+    properties: Properties
+
+
+def _layers(group: _Layer) -> Iterator[_Layer]:
+    for node in group.node.get("layers", []):
+        layer = _Layer(
+            node,
+            (*group.names, node.get("name", "").text()),
+            group.offset + Vec2(pixels(node, "offsetx"), pixels(node, "offsety")),
+            group.properties | properties(node),
+            group.scenery or any(node.get(f"parallax{axis}", 1).number() != 1 for axis in "xy"),
+        )
+        if node["type"].value == "group":
+            yield from _layers(layer)
+        elif node["type"].value in ("tilelayer", "objectgroup"):
+            yield layer
+
+
+def read_map(root: Node, names: list[str] | None, units_per_meter: float) -> World:
+    """With `names`, those layers are solid and no others."""
+    orientation = root.get("orientation", "orthogonal")
+    if orientation.value != "orthogonal":
+        orientation.fail(f"only orthogonal maps can be loaded, not {orientation.value} ones")
+    layers = list(_layers(_Layer(root)))
+    known = list(dict.fromkeys(name for layer in layers for name in layer.names))
+    listing = f"its layers are {', '.join(map(repr, known))}" if known else "it has no layers"
+    if names is not None:
+        for name in names:
+            if name.casefold() not in map(str.casefold, known):
+                root.fail(f"no layer is named {name!r}; {listing}{checks.suggestion(name, known)}")
+        wanted = set(map(str.casefold, names))
+        layers = [layer for layer in layers if wanted & set(map(str.casefold, layer.names))]
+    builder = _Builder(root, World(units_per_meter=units_per_meter, y_down=True), names is not None)
+    for layer in layers:
+        builder.add(layer)
+    if builder.strays:
+        strays = list(builder.strays.values())
+        named = "; ".join(f"{_label(thing)} ({thing.place})" for thing in strays[:10])
+        more = f"; and {len(strays) - 10} more" if len(strays) > 10 else ""
+        warnings.warn(f"skipped what is only a point: {named}{more}", stacklevel=3)
+    if not len(builder.world.bodies):
+        root.fail(
+            f"nothing in this map is solid; {listing}. Name the solid ones with "
+            "load(path, layers=[...]), or give tiles, objects or layers the property 'collides'"
+        )
+    return builder.world
+
+
+def _label(thing: Node) -> str:
+    name = thing.get("name").value
+    return f"object {thing.get('id', '').value}" + (f" {checks.shown(name)}" if name else "")
+
+
+class _Builder:
+    def __init__(self, root: Node, world: World, chosen: bool) -> None:
+        self.world, self.chosen, self.library = world, chosen, Library(root)
+        self.cell = Vec2(root["tilewidth"].integer(1, 2**20), root["tileheight"].integer(1, 2**20))
+        self.strays: dict[int, Node] = {}
+        self.tiles = self.points = 0
+
+    def add(self, layer: _Layer) -> None:
+        if not self.chosen and marks.read(layer.properties).solid is False:
+            return
+        if not self.chosen and layer.scenery and not self._is_solid(layer):
+            return
+        with layer.node.blamed():
+            if layer.node["type"].value == "tilelayer":
+                self._add_tiles(layer)
+        things = [self._object(layer, thing) for thing in layer.node.get("objects", [])]
+        # Where some pictures are marked as ground one by one, the rest are decoration.
+        picky = any(thing.tile and thing.marked.is_ground for thing in things)
+        for thing in things:
+            by_name = not (picky and thing.tile)
+            with thing.node.blamed():
+                self._add_object(layer, thing, self._is_solid(layer, by_name))
+
+    def _is_solid(self, layer: _Layer, by_name: bool = True) -> bool:
+        """Whether all that is in a layer is solid, unless it says otherwise."""
+        named = by_name and any(map(marks.is_solid_name, layer.names))
+        return self.chosen or named or bool(marks.read(layer.properties).solid)
+
+    def _count(self, node: Node, points: int) -> None:
+        self.points += points
+        node.limit(self.points, limits.POINTS, "corners of shapes")
+
+    def _tile_figures(self, tile: Tile, marked: Marks, all_solid: bool) -> list[Figure]:
+        if marked.solid is False:
+            return []
+        drawn = figures.of_tile(tile, self.strays)
+        if not drawn and (marked.solid or all_solid):
+            return [figures.whole_tile(tile, marked.slope)]
+        return drawn
+
+    def _marks(self, layer: _Layer, *levels: Properties) -> Marks:
+        """Naming a layer overrides its own word that it is not solid, but not that of a tile."""
+        solid = marks.read(*levels).solid
+        return marks.read(layer.properties, *levels)._replace(solid=solid)
+
+    def _object(self, layer: _Layer, thing: Node) -> _Object:
+        own, tile = self.library.resolve(thing)
+        inherited = tile.properties if tile else {}
+        return _Object(thing, tile, self._marks(layer, inherited, own), inherited | own)
+
+    def _add_object(self, layer: _Layer, found: _Object, all_solid: bool) -> None:
+        thing, tile, marked, own = found
+        width = pixels(thing, "width", tile.width if tile else 0)
+        height = pixels(thing, "height", tile.height if tile else 0)
+        middle = Vec2(width / 2, height / 2)  # from the object's origin
+        if tile:
+            width, height = width or tile.width, height or tile.height
+            alignment = tile.tileset.get("objectalignment", "unspecified")
+            x, y = _ALIGNMENTS[alignment.choice(_ALIGNMENTS, "alignment")]
+            middle = Vec2(
+                width * (0.5 - x + tile.offset[0] / tile.width),
+                height * (0.5 - y + tile.offset[1] / tile.height),
+            )
+            gid = thing["gid"].integer() & ~FLIP_DIAGONAL
+            parts = self._tile_figures(tile, marked, all_solid)
+            parts = [figures.fitted(part, tile, gid, width, height) for part in parts]
+        elif "text" in thing or not (all_solid if marked.solid is None else marked.solid):
+            return
+        elif figure := figures.of_object(thing):
+            parts = [figure.mapped(shift=-middle)]
+        else:
+            self.strays[id(thing.value)] = thing
+            return
+        if not parts:
+            return
+        self._count(thing, sum(len(part.points) for part in parts))
+        thing.limit(len(self.world.bodies) + 1, limits.BODIES, "bodies")
+        angle, options = figures.turn_of(thing), marked.options
+        if marked.one_way:
+            options["one_way"] = Vec2(0, -1).rotated(-angle)
+        origin = layer.offset + Vec2(pixels(thing, "x"), pixels(thing, "y"))
+        owners = [thing, tile.entry] if tile else [thing]
+        kinds = [owner.get(key, "").text() for owner in owners for key in ("type", "class")]
+        self.world.add_body(
+            *(shape for part in parts for shape in figures.shapes(part, **options)),
+            kind=marked.kind,
+            position=origin + middle.rotated(angle),
+            angle=angle,
+            material=marked.material,
+            name=thing.get("name", "").text() or None,
+            data={
+                "layer": layer.names[-1],
+                "id": thing.get("id", 0).integer(),
+                "type": next(filter(None, kinds), ""),
+                "properties": plain(layer.properties | own),
+            },
+        )
+
+    def _cells(self, layer: Node) -> dict[int, NDArray[np.int64]]:
+        """The column and row of each use of each tile, row by row."""
+        found = [np.empty((0, 3), np.int64)]
+        for block in layer.get("chunks", []) if "chunks" in layer else [layer]:
+            if block is layer and layer.get("data", []).value == []:
+                continue  # an empty layer of an infinite map
+            rows, columns = cells.size(block)
+            self.tiles += rows * columns
+            block.limit(self.tiles, limits.TILES, "tiles")
+            ids = cells.decode(layer, block)
+            y, x = ids.nonzero()
+            left, top = (block.get(axis, 0).integer(-(2**31), 2**31) for axis in "xy")
+            found.append(np.column_stack([x + left, y + top, ids[y, x]]))
+        uses = np.concatenate(found)
+        uses = uses[np.argsort(uses[:, 2], kind="stable")]
+        gids, starts = np.unique(uses[:, 2], return_index=True)
+        layer.limit(len(gids), limits.TILE_KINDS, "different tiles")
+        return dict(zip(gids.tolist(), np.split(uses[:, :2], starts)[1:], strict=True))
+
+    def _add_tiles(self, layer: _Layer) -> None:
+        """One static body, and one more for each set of the game's own flags."""
+        groups: dict[Marks, list[merging.Stamp]] = defaultdict(list)
+        for gid, places in self._cells(layer.node).items():
+            tile = self.library.tile(gid, layer.node)
+            marked = self._marks(layer, tile.properties)
+            to_grid = tile.tileset.get("tilerendersize").value == "grid"
+            width, height = self.cell if to_grid else (tile.width, tile.height)
+            across, down = (height, width) if gid & FLIP_DIAGONAL else (width, height)
+            # A tile that is larger than its cell stands in the cell's bottom left corner.
+            middle = Vec2(across / 2, self.cell.y - down / 2) + tile.offset
+            for figure in self._tile_figures(tile, marked, self._is_solid(layer)):
+                placed = figures.fitted(figure, tile, gid, width, height).mapped(shift=middle)
+                groups[marked._replace(solid=True, kind="", slope=None)].append((placed, places))
+
+        def count(points: int) -> None:
+            layer.node.limit(points, limits.LAYER_POINTS, "corners of solid tiles")
+            self._count(layer.node, points)
+
+        bodies: dict[tuple[str, ...], list[Shape]] = defaultdict(list)
+        for marked, members in groups.items():
+            bodies[marked.tags] += merging.merged(members, self.cell, marked, count)
+        for tags, shapes in sorted(bodies.items()):
+            flags = plain(layer.properties) | dict.fromkeys(tags, True)
+            self.world.add_body(
+                *shapes,
+                kind="static",
+                position=layer.offset,
+                name=layer.names[-1],
+                data={"layer": layer.names[-1], "properties": flags},
+            )

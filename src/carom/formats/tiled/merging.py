@@ -1,0 +1,59 @@
+"""Solid tiles as outlines with no seams."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from carom.formats.tiled import figures
+from carom.formats.tiled.figures import Figure
+from carom.formats.tiled.marks import Marks
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import Vec2
+
+Stamp = tuple[Figure, NDArray[np.int64]]
+"""A figure within its cell, and the column and row of each cell that holds it."""
+
+
+def merged(
+    members: list[Stamp], cell: Vec2, marked: Marks, count: Callable[[int], None]
+) -> Iterator[Shape]:
+    """`count` is told how many corners there are before the work begins, and may refuse."""
+    options = {**marked.options, "material": marked.material}
+    whole = set(map(tuple, figures.rectangle(*cell).points.tolist()))
+    full, stamps = [], []
+    for figure, places in members:
+        is_full = len(figure.points) == 4 and set(map(tuple, figure.points.tolist())) == whole
+        if figure.kind == "area" and is_full:
+            full.append(places)
+        else:
+            stamps.append((figure, places))
+    starts, lengths = _runs(np.concatenate(full or [np.empty((0, 2), np.int64)]))
+    points = 4 * len(starts) + sum(len(f.points) * len(places) for f, places in stamps)
+    count(points)
+    low, size = starts * cell, np.column_stack([lengths, np.ones_like(lengths)])
+    areas, rows = [shapely.box(*low.T, *(low + size * cell).T)], [starts[:, 1]]
+    for figure, places in stamps:
+        if figure.kind == "area":
+            areas.append(shapely.polygons(figure.points + (places * cell)[:, None]))
+            rows.append(places[:, 1])
+        else:
+            for corner in places * cell:
+                yield from figures.shapes(figure.mapped(shift=corner), **options)
+    # Each row of one-way tiles is a floor of its own.
+    floors: Any = np.concatenate(rows) * marked.one_way
+    order = np.argsort(floors, kind="stable")
+    breaks = np.flatnonzero(np.diff(floors[order])) + 1
+    for floor in np.split(np.concatenate(areas)[order], breaks):
+        yield from figures.outlines(floor, **options)
+
+
+def _runs(places: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The first cell and the length of each unbroken row of cells."""
+    places = places[np.lexsort(places.T)]
+    follows = np.zeros(len(places), bool)
+    follows[1:] = (np.diff(places, axis=0) == (1, 0)).all(axis=1)
+    firsts = np.flatnonzero(~follows)
+    return places[firsts], np.diff(firsts, append=len(places))

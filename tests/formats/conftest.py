@@ -1,0 +1,18 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, bytes or JSON to a file of a given name, and returns its path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
