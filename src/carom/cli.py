@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from carom import __version__, checks, compile_kernels, scenes
+from carom import FormatError, __version__, checks, compile_kernels, scenes
 
 
 class UsageError(Exception):
@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise UsageError(_unknown_command(words[0], commands))
         options = parser.parse_args(words)
         options.command(options)
-    except (UsageError, OSError) as error:
+    except (UsageError, FormatError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         text = (
             f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
@@ -43,7 +43,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     parser.add_argument("--version", action="version", version=f"carom {__version__}")
     parser.set_defaults(command=_sandbox)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    scene = "a name from `carom list`"
+    scene = "a name from `carom list`, or a scene, save or Tiled map"
 
     commands.add_parser("list", help="list the gallery").set_defaults(command=_list)
 
@@ -79,10 +79,17 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _scene(name: str) -> scenes.Scene:
+    """A gallery name wins over a file of the same name, which ./name reaches."""
+    path = Path(name)
     try:
         return scenes.find(name)
     except ValueError as error:
-        raise UsageError(error) from None
+        if not (path.suffix or path.name != name or path.is_file()):
+            raise UsageError(error) from None
+    from carom.formats.loading import load
+
+    path.stat()  # A missing file is reported before any window opens.
+    return scenes.Scene(path.stem, str(path), lambda: load(path))
 
 
 def _sandbox(options: argparse.Namespace) -> None:
@@ -113,6 +120,8 @@ def _record(options: argparse.Namespace) -> None:
         record(
             scene.build(), options.out, seconds=options.seconds, fps=options.fps, size=options.size
         )
+    except FormatError:
+        raise
     except (ValueError, ImportError) as error:
         raise UsageError(error) from None
     print(f"Wrote {options.out}")
