@@ -8,6 +8,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from carom.api.joints.coupled import Gear, Pulley
+from carom.api.joints.distance import Rod, Rope, Spring
+from carom.api.joints.line import Slider, Wheel
+from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.walls import Walls
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment
 
@@ -25,6 +29,18 @@ SHAPES: dict[str, Maker] = {
 
 MEMBERS: dict[str, dict[str, Maker]] = {
     "walls": {"walls": Walls},
+    "joints": {
+        "hinge": Hinge,
+        "slider": Slider,
+        "weld": Weld,
+        "wheel": Wheel,
+        "rod": Rod,
+        "rope": Rope,
+        "spring": Spring,
+        "gear": Gear,
+        "pulley": Pulley,
+        "grab": Grab,
+    },
 }
 """By the section of a scene that lists them, in the order in which they are made."""
 
