@@ -28,9 +28,16 @@ def test_a_scene_builds_what_it_says(name, write):
     assert (ball.material, ball.look) == (Material(restitution=0.9), Look(color="tomato", trail=1))
     assert ball.data == {"score": 5, "made": "2020-01-02"}
     assert (ramp.kind, len(ramp.shapes), ramp.angle) == ("static", 5, math.radians(30))
-    assert Path(ramp.look.image) == path.parent / "art" / "ramp.png"
     assert [c.position for c in crates] == [(x, y) for y in (500, 530) for x in (600, 620, 640)]
     assert {crate.velocity for crate in crates} == {(5, 0)}
+
+
+def test_a_picture_is_found_from_the_folder_of_the_scene(write):
+    scene = write("a.json", {"bodies": [{"look": {"image": "art\\ramp.png"}}]})
+    with pytest.raises(FormatError, match=r"bodies\[0\].look.image: there is no file"):
+        load(scene)
+    picture = write("art/ramp.png", b"")
+    assert Path(load(scene).bodies[0].look.image) == picture
 
 
 def test_letter_case_a_bom_and_crlf_make_no_difference(write):

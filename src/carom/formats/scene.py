@@ -1,6 +1,7 @@
 """Scenes: worlds that a person writes by hand, in TOML or JSON."""
 
 import math
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -106,7 +107,10 @@ class _Scene:
     def _argument(self, node: Node, name: str, key: Key) -> Any:
         """Only what refers to something needs reading: the API checks the rest."""
         if name == "image":
-            return str(Path(node.file).absolute().parent / node.text().replace("\\", "/"))
+            picture = Path(node.file).absolute().parent / node.text().replace("\\", "/")
+            if not os.path.isfile(picture):  # noqa: PTH113 (Path's raises for an overlong name)
+                node.fail(f"there is no file {picture}")
+            return str(picture)
         if name == "kind":
             return node.choice(("dynamic", "static", "kinematic"), "kind")
         if "Body" in key.types and (isinstance(node.value, str) or len(key.types) == 1):
