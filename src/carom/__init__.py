@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from carom.api.bodies import Bodies
 from carom.api.body import Body
+from carom.api.emitter import Emitter
 from carom.api.events import Events, Hit, Hits, Touch
+from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
 from carom.api.joints.base import Joint
 from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
@@ -32,6 +34,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ALL",
+    "Attractor",
     "Bodies",
     "Body",
     "Box",
@@ -39,7 +42,10 @@ __all__ = [
     "Chain",
     "Circle",
     "Contacts",
+    "Drag",
+    "Emitter",
     "Events",
+    "Field",
     "Filter",
     "FormatError",
     "Gear",
@@ -47,11 +53,14 @@ __all__ = [
     "Hinge",
     "Hit",
     "Hits",
+    "Jitter",
     "Joint",
     "Look",
     "Material",
+    "MutualGravity",
     "Overlap",
     "Polygon",
+    "Pool",
     "Pulley",
     "RayHit",
     "RayHits",
@@ -69,6 +78,7 @@ __all__ = [
     "Walls",
     "Weld",
     "Wheel",
+    "Wind",
     "World",
     "compile_kernels",
     "load",

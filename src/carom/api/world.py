@@ -13,6 +13,7 @@ from carom import checks
 from carom.api.bodies import Bodies
 from carom.api.core import Core, Roster
 from carom.api.events import frozen
+from carom.api.forcing import Forcing
 from carom.api.joints.base import Joint
 from carom.api.making import Making
 from carom.api.queries import Querying
@@ -53,7 +54,7 @@ class Contacts(NamedTuple):
     separations: NDArray[np.float64]
 
 
-class World(Making, Querying, Stepping):
+class World(Making, Forcing, Querying, Stepping):
     """Bodies, and all that acts on them.
 
     Args:

@@ -2,8 +2,11 @@
 
 from carom.collision.narrow import sort_contacts
 from carom.collision.pairs import refit
+from carom.forces.bodies import apply_fields
+from carom.forces.points import pull_sparks
 from carom.native.bits import list_members
 from carom.native.kernel import long_kernel
+from carom.particles.sparks import emit_sparks, move_sparks
 from carom.rigid.flight import arrive, gather_forces, launch
 from carom.rigid.harvest import harvest_bodies
 from carom.rigid.impacts import resolve_impacts
@@ -31,6 +34,8 @@ def step(world: State, dt: float) -> int:
     # Set each awake body on the parabola that it would fly if it met nothing.
     list_members(world.awake_set, world.awake)
     gather_forces(world)
+    if len(world.fields.rows):
+        apply_fields(world)
     launch(world)
 
     # Find the shapes that those paths bring near, and which of them rest on each other.
@@ -58,6 +63,10 @@ def step(world: State, dt: float) -> int:
     arrive(world)
     if world.joints.count:
         break_joints(world)
+    if len(world.sparks.sources):
+        emit_sparks(world)
+        pull_sparks(world)
+        move_sparks(world)
     if world.may_sleep:
         fall_asleep(world)
 

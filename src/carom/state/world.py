@@ -8,9 +8,11 @@ from carom.native.cache import source_digest
 from carom.native.formula import Vec
 from carom.native.record import I4, Record
 from carom.native.table import Scratch, Table
+from carom.state.fields import Fields
 from carom.state.joints import Joints
 from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
 from carom.state.scratch import Appointment, Batch, Island, Level, Placement, Row, Twist, Weight
+from carom.state.sparks import Sparks
 
 
 class State(Record):
@@ -76,6 +78,9 @@ class State(Record):
     placements: Scratch[Placement]
     chosen: Scratch[I4]
     made: Scratch[I4]
+
+    fields: Fields
+    sparks: Sparks
 
 
 LAYOUT = source_digest(__name__)

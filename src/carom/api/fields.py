@@ -1,0 +1,242 @@
+"""Fields: forces that the engine applies at every step, with no callback."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from carom import checks
+from carom.api.body import Body
+from carom.api.core import Core
+from carom.api.regions import add_rows, optional_region, region, write_region
+from carom.api.settings import Setting, Tunable, Values, place, vector
+from carom.forces.bodies import apply_fields, disturb
+from carom.forces.gravity import gravitate, gravity_at
+from carom.forces.pools import immerse, settle
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import VecLike
+from carom.state.fields import ATTRACTOR, DRAG, JITTER, MUTUAL_GRAVITY, POOL, WIND
+
+
+class Field(Tunable):
+    """The base of all fields. Pass one to `world.add`.
+
+    Each argument is a property too, and a change acts from the next step. A `region` is a shape
+    in world coordinates, or None for everywhere. Fields move dynamic bodies and the particles of
+    emitters.
+    """
+
+    __slots__ = ()
+    _kernels: ClassVar[tuple[Any, ...]] = (apply_fields, disturb)
+    _kind: ClassVar[int]
+
+    def __init__(self, **values: object) -> None:
+        if type(self) is Field:
+            raise TypeError("Field is a base class: make a Wind, Drag, Pool or the like")
+        super().__init__(**values)
+
+    def _fill(self, row: Any) -> None:
+        """Write its settings, but for the region and the body, into its row."""
+        raise NotImplementedError
+
+    def _append(self, core: Core) -> int:
+        body = self._body_slot(core)
+        row = add_rows(core, "fields.rows", 1)[0]
+        row["kind"], row["body"] = self._kind, body
+        self._fill(row)
+        write_region(core, row, self._details.get("region"))
+        return core.memory.count("fields.rows")  # a slot is one more than its row
+
+    def _enter(self, core: Core) -> int:
+        slot = self._append(core)
+        disturb(core.state, slot - 1)
+        return slot
+
+    def _relist(self, leaving: bool) -> None:
+        """Write all fields afresh, which keeps them in order with no gaps."""
+        core = self._core
+        for table in ("rows", "patches", "vertices"):
+            core.memory.resize(f"fields.{table}", 0)
+        for field in core.others:
+            if isinstance(field, Field) and not (leaving and field is self):
+                field._slot = field._append(core)
+
+    def _leave(self) -> None:
+        disturb(self._core.state, self._slot - 1)
+        self._relist(leaving=True)
+
+    def _rewrite(self, old: Values) -> None:
+        core = self._core
+        if old.get("region") is not self._details.get("region"):
+            disturb(core.state, self._slot - 1)
+            self._relist(leaving=False)
+        row = core.memory.rows("fields.rows")[self._slot - 1]
+        row["body"] = self._body_slot(core)
+        self._fill(row)
+        disturb(core.state, self._slot - 1)
+
+
+class Wind(Field):
+    """The same force on every body whose centre of mass is in the region: light ones move more.
+
+    >>> from carom import Circle, World
+    >>> world = World((0, 0))
+    >>> wind = world.add(Wind((6, 0)))
+    >>> ball = world.add_body(Circle(0.5), mass=3)
+    >>> world.step(1.0)
+    >>> ball.velocity.x
+    2.0
+    """
+
+    __slots__ = ()
+    _kind = WIND
+    force = Setting(vector)
+    region = Setting(optional_region)
+
+    def __init__(self, force: VecLike, *, region: Shape | None = None) -> None:
+        super().__init__(force=force, region=region)
+
+    def _fill(self, row: Any) -> None:
+        row["vector"] = self.force
+
+
+class Drag(Field):
+    """A force of constant + linear·v + quadratic·v² against a body's velocity v through `flow`.
+
+    It acts on bodies whose centre of mass is in the region, and is stable at any strength.
+    `constant` stops a body and then holds it, as friction does on a table seen from above.
+    """
+
+    __slots__ = ()
+    _kind = DRAG
+    constant = Setting(checks.non_negative)
+    linear = Setting(checks.non_negative)
+    quadratic = Setting(checks.non_negative)
+    flow = Setting(vector)
+    region = Setting(optional_region)
+
+    def __init__(
+        self,
+        *,
+        constant: float = 0.0,
+        linear: float = 0.0,
+        quadratic: float = 0.0,
+        flow: VecLike = (0.0, 0.0),
+        region: Shape | None = None,
+    ) -> None:
+        super().__init__(
+            constant=constant, linear=linear, quadratic=quadratic, flow=flow, region=region
+        )
+
+    def _fill(self, row: Any) -> None:
+        row["medium"] = self.constant, self.linear, self.quadratic, self.flow
+
+
+class Pool(Field):
+    """Still or flowing liquid that buoys up and slows the part of each body that is in it.
+
+    Args:
+        region: Where the liquid is.
+        density: Mass per square world unit. A body of the default material floats half under.
+        drag: A rate, per second. Each submerged bit of a body is held back by `drag` times the
+            mass that it displaces times its velocity through the liquid.
+        flow: The velocity of the liquid.
+    """
+
+    __slots__ = ()
+    _kernels = (*Field._kernels, immerse, settle)
+    _kind = POOL
+    region = Setting(region)
+    density = Setting(checks.positive)
+    drag = Setting(checks.non_negative)
+    flow = Setting(vector)
+
+    def __init__(
+        self, region: Shape, *, density: float = 2.0, drag: float = 2.0, flow: VecLike = (0.0, 0.0)
+    ) -> None:
+        super().__init__(region=region, density=density, drag=drag, flow=flow)
+
+    def _fill(self, row: Any) -> None:
+        row["strength"], row["medium"] = self.density, (0.0, self.drag, 0.0, self.flow)
+
+
+class Attractor(Field):
+    """An acceleration of strength / r² towards a point. Nothing pulls back on it.
+
+    Args:
+        position: A point, or a body whose centre of mass it follows and with which it is removed.
+        strength: G times the mass that it stands for. A negative one repels.
+        softening: A length within which the pull fades: r² becomes r² + softening².
+        region: Where it acts.
+    """
+
+    __slots__ = ()
+    _kind = ATTRACTOR
+    position = Setting(place)
+    strength = Setting(checks.number)
+    softening = Setting(checks.non_negative)
+    region = Setting(optional_region)
+
+    def __init__(
+        self,
+        position: VecLike | Body,
+        strength: float,
+        *,
+        softening: float = 0.0,
+        region: Shape | None = None,
+    ) -> None:
+        super().__init__(position=position, strength=strength, softening=softening, region=region)
+
+    def _fill(self, row: Any) -> None:
+        position = self.position
+        point = position.center_of_mass if isinstance(position, Body) else position
+        row["vector"] = row["noticed"] = point
+        row["strength"], row["softening"] = self.strength, self.softening
+
+
+def _theta(name: str, value: object) -> float:
+    theta = checks.number(name, value)
+    if not 0 <= theta <= 1:
+        raise ValueError(f"{name} must be from 0 to 1, not {theta:g}")
+    return theta
+
+
+class MutualGravity(Field):
+    """Newton's gravity between all dynamic bodies: exact for up to 512, a tree code for more.
+
+    Args:
+        G: The gravitational constant, in the world's units. A negative one repels.
+        softening: A length within which the pull fades: r² becomes r² + softening².
+        theta: The tree takes bodies as one lump if they span less than this angle. Smaller is
+            more exact and slower; 0 sums every pair, however many there are.
+    """
+
+    __slots__ = ()
+    _kernels = (*Field._kernels, gravitate, gravity_at)
+    _kind = MUTUAL_GRAVITY
+    G = Setting(checks.number)
+    softening = Setting(checks.non_negative)
+    theta = Setting(_theta)
+
+    def __init__(self, G: float, *, softening: float = 0.0, theta: float = 0.5) -> None:  # noqa: N803
+        super().__init__(G=G, softening=softening, theta=theta)
+
+    def _fill(self, row: Any) -> None:
+        row["strength"], row["softening"], row["theta"] = self.G, self.softening, self.theta
+
+
+class Jitter(Field):
+    """An acceleration of one size, in a new random direction for each body at each step.
+
+    The directions come from the world's seed, so a replay has the same ones.
+    """
+
+    __slots__ = ()
+    _kind = JITTER
+    acceleration = Setting(checks.non_negative)
+    region = Setting(optional_region)
+
+    def __init__(self, acceleration: float, *, region: Shape | None = None) -> None:
+        super().__init__(acceleration=acceleration, region=region)
+
+    def _fill(self, row: Any) -> None:
+        row["strength"] = self.acceleration

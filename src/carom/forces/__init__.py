@@ -1,0 +1,1 @@
+"""Fields: wind, drag, pools, attraction and jitter."""
