@@ -14,6 +14,7 @@ from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.queries import Overlap, RayHit, RayHits, overlap
+from carom.api.soft import SoftBody
 from carom.api.startup import compile_kernels
 from carom.api.walls import Walls
 from carom.api.world import Contacts, Snapshot, World
@@ -72,6 +73,7 @@ __all__ = [
     "Shape",
     "Slider",
     "Snapshot",
+    "SoftBody",
     "Spring",
     "Touch",
     "Vec2",

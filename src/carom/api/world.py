@@ -17,6 +17,7 @@ from carom.api.forcing import Forcing
 from carom.api.joints.base import Joint
 from carom.api.making import Making
 from carom.api.queries import Querying
+from carom.api.soft import SoftBody
 from carom.api.stepping import Stepping, check_dt
 from carom.api.walls import Walls
 from carom.geometry import extents
@@ -200,6 +201,11 @@ class World(Making, Forcing, Querying, Stepping):
         """The joints that are not broken, in order of creation."""
         others = tuple(self._core.others)
         return tuple(thing for thing in others if isinstance(thing, Joint) and not thing.broken)
+
+    @property
+    def soft_bodies(self) -> tuple[SoftBody, ...]:
+        """All soft bodies, in order of creation."""
+        return tuple(thing for thing in self._core.others if isinstance(thing, SoftBody))
 
     def add_walls(
         self, corner: VecLike, opposite: VecLike, material: Material | None = None

@@ -6,6 +6,7 @@ from carom.forces.bodies import apply_fields
 from carom.forces.points import pull_sparks
 from carom.native.bits import list_members
 from carom.native.kernel import long_kernel
+from carom.particles.soft.step import step_softs
 from carom.particles.sparks import emit_sparks, move_sparks
 from carom.rigid.flight import arrive, gather_forces, launch
 from carom.rigid.harvest import harvest_bodies
@@ -41,6 +42,8 @@ def step(world: State, dt: float) -> int:
     # Find the shapes that those paths bring near, and which of them rest on each other.
     for slot in world.awake:
         refit(world, world.bodies[slot], dt)
+    if len(world.softs.bodies):
+        step_softs(world)
     list_members(world.live_set, world.live)
     listed = list_joints(world, 0) if world.joints.count else 0
     sort_contacts(world)

@@ -12,6 +12,7 @@ from carom.state.fields import Fields
 from carom.state.joints import Joints
 from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
 from carom.state.scratch import Appointment, Batch, Island, Level, Placement, Row, Twist, Weight
+from carom.state.soft import Softs
 from carom.state.sparks import Sparks
 
 
@@ -81,6 +82,7 @@ class State(Record):
 
     fields: Fields
     sparks: Sparks
+    softs: Softs
 
 
 LAYOUT = source_digest(__name__)

@@ -1,0 +1,165 @@
+"""Rigid bodies as soft bodies feel them.
+
+A rigid body near a soft one gets a stand-in, which takes the soft sub-steps too, so that the two
+answer each other at once at any ratio of masses. Once it is touched, its own contacts come along:
+a pebble under a jelly is held up by the ground. In the end the body is given the impulse that its
+stand-in took from soft bodies, and the rigid solver does the rest.
+"""
+
+from carom.collision.meeting import manifold_at
+from carom.collision.pairs import refit
+from carom.geometry.convex import turned
+from carom.geometry.manifold import Manifold, Spot
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.maths import cross, dot, perp
+from carom.rigid.flight import halt, is_sane
+from carom.state.links import follow_link
+from carom.state.paths import center_at, pace_at, pose_at, turn_until
+from carom.state.records import DYNAMIC, NONE, UNSOLVED, Contact
+from carom.state.soft import Mover, Softs
+from carom.state.waking import wake
+from carom.state.world import State
+
+MOST_PROPPED = 64
+"""How many bodies of a pile follow one that is touched."""
+PROP_RANGE = 0.1
+
+
+@inline
+def velocity_at(mover: Mover, arm: Vec) -> Vec:
+    return mover.velocity + perp(arm) * mover.spin
+
+
+@inline
+def give_at(mover: Mover, arm: Vec, direction: Vec) -> float:
+    """The speed that a unit impulse gives a point, both along one direction."""
+    return mover.inverse_mass + mover.inverse_inertia * cross(arm, direction) ** 2
+
+
+@inline
+def nudge(mover: Mover, arm: Vec, impulse: Vec) -> None:
+    mover.velocity += impulse * mover.inverse_mass
+    mover.spin += cross(arm, impulse) * mover.inverse_inertia
+
+
+@inline
+def press(mover: Mover, arm: Vec, impulse: Vec) -> None:
+    """An impulse from a soft body."""
+    nudge(mover, arm, impulse)
+    mover.impulse += impulse
+    mover.twist += cross(arm, impulse)
+    mover.touched = mover.inverse_mass > 0
+
+
+@inline
+def expect(mover: Mover) -> None:
+    mover.origin, mover.pace = mover.pose.center, mover.velocity
+    mover.first_turn, mover.turn_pace = mover.turn, mover.spin
+
+
+@kernel
+def mover_for(world: State, slot: int, time: float) -> int:
+    """The row of a body's stand-in, which is made if there is none."""
+    softs, body = world.softs, world.bodies[slot]
+    row = softs.mover_rows[slot]  # which holds anything until it is set
+    if 0 <= row < len(softs.movers) and softs.movers[row].body == slot:
+        return row
+    softs.mover_rows[slot] = len(softs.movers)
+    mover = softs.movers.add()
+    mover.body, mover.pose, mover.velocity, mover.spin = slot, body.pose, body.velocity, body.spin
+    mover.inverse_mass, mover.inverse_inertia = body.inverse_mass, body.inverse_inertia
+    if body.supported:  # it keeps its velocity until we know what holds it up
+        mover.turn = body.spin * time
+        mover.pose.center += body.velocity * time
+        mover.pose.rotation = turned(body.pose.rotation, mover.turn)
+    else:
+        pose_at(mover.pose, body, time)
+        mover.velocity, mover.turn = pace_at(body, time), turn_until(body, time)
+        mover.spin += body.spin_rate * time
+        mover.pull, mover.spin_pull = body.acceleration, body.spin_rate
+    expect(mover)
+    return len(softs.movers) - 1
+
+
+@inline
+def _add_prop(world: State, contact: Contact, a: int, b: int, normal: Vec, spot: Spot) -> None:
+    softs, prop = world.softs, world.softs.props.add()
+    first, second = world.bodies[contact.a.body].pose, world.bodies[contact.b.body].pose
+    prop.a, prop.b, prop.normal = a, b, normal
+    prop.arm_a, prop.arm_b = spot.arm + (second.center - first.center), spot.arm
+    prop.friction, prop.surface_speed = contact.friction, contact.surface_speed
+    moved = softs.movers[b].pose.center - second.center - softs.movers[a].pose.center + first.center
+    prop.gap = max(spot.separation + dot(moved, normal), 0.0)
+
+
+@kernel
+def prop_up(world: State, first: int, time: float) -> None:
+    """List the rigid contacts of a mover, and of the movers that those lead to."""
+    softs, manifold, queue = world.softs, Manifold(), world.softs.found
+    queue.resize(0)
+    queue.append(first)
+    for position in range(MOST_PROPPED):
+        if position == len(queue):
+            return
+        mover = softs.movers[queue[position]]
+        if mover.propped:
+            continue
+        body = world.bodies[mover.body]
+        mover.propped, mover.pull, mover.spin_pull = True, body.pull, body.spin_pull
+        link = body.first_link
+        while link != NONE:
+            contact, other, link = follow_link(world, link)
+            if contact.sensor or (contact.one_way and contact.color == UNSOLVED):
+                continue
+            manifold_at(manifold, world, contact, 0.0, PROP_RANGE * world.unit)
+            if manifold.count == 0 or manifold.first.separation > PROP_RANGE * world.unit:
+                continue
+            neighbor = mover_for(world, other.body, time)
+            if softs.movers[neighbor].propped:
+                continue  # it has listed this contact
+            a, b = softs.mover_rows[contact.a.body], softs.mover_rows[contact.b.body]
+            _add_prop(world, contact, a, b, manifold.normal, manifold.first)
+            if manifold.count == 2:
+                _add_prop(world, contact, a, b, manifold.normal, manifold.second)
+            if world.bodies[other.body].kind == DYNAMIC:
+                queue.append(neighbor)
+
+
+@inline
+def kick_movers(softs: Softs, h: float) -> None:
+    for mover in softs.movers:
+        mover.velocity += mover.pull * h
+        mover.spin += mover.spin_pull * h
+
+
+@inline
+def drift_movers(softs: Softs, h: float) -> None:
+    for mover in softs.movers:
+        mover.pose.center += mover.velocity * h
+        if mover.spin != 0:
+            mover.pose.rotation = turned(mover.pose.rotation, mover.spin * h)
+            mover.turn += mover.spin * h
+
+
+@kernel
+def hand_back(world: State) -> None:
+    """Put each body that soft bodies pushed on the path that this gives it."""
+    dt = world.dt
+    for mover in world.softs.movers:
+        if not mover.touched:
+            continue
+        body, awake = world.bodies[mover.body], len(world.awake)
+        wake(world, mover.body)
+        for position in range(awake, len(world.awake)):
+            woken = world.bodies[world.awake[position]]
+            woken.acceleration, woken.spin_rate = woken.pull, woken.spin_pull
+        body.pull += mover.impulse * (body.inverse_mass / dt)
+        body.spin_pull += mover.twist * (body.inverse_inertia / dt)
+        body.acceleration, body.spin_rate = body.pull, body.spin_pull
+        if not mover.leaning:  # the push was not steady, so a parabola alone would end elsewhere
+            body.glide += (mover.pose.center - center_at(body, dt)) / dt
+            body.spin_glide += (mover.turn - turn_until(body, dt)) / dt
+        if not is_sane(world, body):
+            halt(world, mover.body)
+        refit(world, body, dt)
