@@ -1,0 +1,1 @@
+"""Particles: sparks, fluids and soft bodies."""
