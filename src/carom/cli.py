@@ -128,8 +128,7 @@ def _record(options: argparse.Namespace) -> None:
 
 
 def _compile(options: argparse.Namespace) -> None:
-    from carom.view.compiling import compile_painters
+    import carom.sandbox  # noqa: F401 - it has kernels of its own, and so has the view
 
     compile_kernels()
-    compile_painters()
     print("Every kernel is compiled.")

@@ -1,3 +1,4 @@
+import copy
 import gc
 import math
 import weakref
@@ -5,12 +6,13 @@ import weakref
 import numpy as np
 import pygame
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from carom import Box, Capsule, Circle, Look, Polygon, Segment, World
 from carom.view import Camera, draw
 from carom.view.canvas import painting
+from carom.view.figures import Figures
 from carom.view.texture import Texture
 
 ELL = Polygon([(-20, -20), (20, -20), (20, 0), (0, 0), (0, 20), (-20, 20)])
@@ -206,20 +208,55 @@ def test_drawing_does_not_keep_a_world_alive(render):
     assert reference() is None
 
 
-def test_a_damaged_or_unwritable_painter_cache_is_survived(python, tmp_path):
-    script = (
-        "import numpy as np; from carom.view.raster import paint_lines;"
-        "pixels = np.zeros((4, 4), np.uint32);"
-        "frame, lines = np.array([0, 0, 4, 4, 0]), np.array([[0., 0, 4, 4, 9]]);"
-        "paint_lines(pixels, frame, lines, np.array([2**32 - 1]));"
-        "print(pixels.min())"
-    )
-    white = f"{2**32 - 1}\n"
-    assert python("-c", script, CAROM_CACHE_DIR="cache").stdout == white
-    files = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
-    assert files
-    for path in files:
-        path.write_bytes(path.read_bytes()[:40])
-    assert python("-c", script, CAROM_CACHE_DIR="cache").stdout == white
-    (tmp_path / "file").touch()
-    assert python("-c", script, CAROM_CACHE_DIR="file/cache").stdout == white
+edits = st.tuples(
+    st.sampled_from(["add", "remove", "look", "kind", "shape", "keep", "restore", "draw"]),
+    st.integers(0, 99),
+)
+
+
+@settings(max_examples=40, suppress_health_check=list(HealthCheck))
+@given(st.lists(edits, min_size=4, max_size=20))
+def test_a_world_drawn_through_its_edits_looks_like_a_copy_drawn_afresh(render, script):
+    world = World.screen(160, 120)
+    concave = Polygon([(0, 0), (30, 0), (30, 9), (9, 9), (9, 30), (0, 30)])
+    shapes = [Circle(14), Box(25, 15), Capsule((0, 0), (20, 5), 4), concave, Circle(9, sensor=True)]
+    looks = [Look(color=color) for color in ("red", "green", "blue")]
+    for color in ("white", "orange"):
+        looks.append(Look(color=color, image=pygame.Surface((4, 4))))
+        looks[-1].image.fill(color)
+    kept = world.snapshot()
+    for edit, n in script:
+        body = world.bodies[4 + n % (len(world.bodies) - 4)] if len(world.bodies) > 4 else None
+        if edit == "add" or body is None:
+            world.add_body(shapes[n % 5], position=(30 + n, 20 + n * 7 % 70), look=looks[n // 20])
+        elif edit == "remove":
+            world.remove(body)
+        elif edit == "look":
+            body.look = looks[n % 5]
+        elif edit == "kind":
+            body.kind = ("static", "dynamic")[n % 2]
+        elif edit == "shape":
+            body.add_shape(shapes[n % 5])
+        elif edit == "keep":
+            kept = world.snapshot()
+        elif edit == "restore":
+            world.restore(kept)
+        if n % 3:
+            render(world)
+    # Pictures are painted in batches, whose order is that in which they were first seen.
+    if len({body.look for body in world.bodies[4:] if body.look.image}) > 1:
+        for body in world.bodies[4:]:
+            body.look = looks[3] if body.look.image else body.look
+    assert (render(world) == render(copy.deepcopy(world))).all()
+
+
+def test_only_a_changed_body_is_read_again(render, monkeypatch):
+    world = World.screen(160, 120)
+    world.add_bodies(Circle(2), np.full((50, 2), 60))
+    render(world)
+    read, seen = Figures._read, []
+    monkeypatch.setattr(Figures, "_read", lambda self, body: seen.append(body) or read(self, body))
+    world.remove(world.bodies[10])
+    added = world.add_body(Box(9, 9), position=(20, 20))
+    render(world)
+    assert seen == [added]

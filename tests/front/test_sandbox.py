@@ -10,6 +10,7 @@ from PIL import Image
 
 from carom import Box, Circle, Material, World, scenes
 from carom.sandbox.commands import COMMANDS
+from carom.sandbox.dials import FRICTION
 from carom.sandbox.energy import EnergyLog
 from carom.sandbox.timeline import Timeline
 from carom.view import Camera
@@ -66,6 +67,31 @@ def test_sliders_set_the_world(user, world, ball):
         user.press(name, 1)
     assert (world.gravity, world.speed, world.dt) == ((0, 3000), 4, 1 / 240)
     assert ball.material == Material(friction=1.5, restitution=1)
+
+
+def test_a_slider_acts_as_setting_each_material_does(sandbox):
+    def slope():
+        world = World((3, -10))
+        world.add_body(Box(100, 1), kind="static", position=(0, -1))
+        world.add_bodies(
+            Box(1, 1), [(0, 0), (3, 0)], scales=[1, 0.99], material=Material(density=3)
+        )
+        world.add_body(Box(1, 1, material=Material(friction=0.01)), position=(-40, 0))
+        for _ in range(60):
+            world.step()
+        return world
+
+    slid, assigned = slope(), slope()
+    assert slid.bodies[1].asleep
+    FRICTION.slide(sandbox(slid).session, 0.1)
+    for body in assigned.bodies:
+        body.material = Material(density=body.material.density, friction=0.15)
+    for _ in range(30):
+        slid.step()
+        assigned.step()
+    assert [b.material for b in slid.bodies] == [b.material for b in assigned.bodies]
+    assert slid.bodies.velocities == pytest.approx(assigned.bodies.velocities)
+    assert slid.bodies[1].velocity.x == pytest.approx((3 - 0.15 * 10) * 0.5, rel=0.05)
 
 
 def test_pause_step_and_slow_motion(user, world):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 
 import pygame
@@ -73,14 +74,19 @@ class Sandbox:
         rate = max(pygame.display.get_current_refresh_rate(), 60)
         repeat = pygame.key.get_repeat()
         pygame.key.set_repeat(300, 60)
+        settled = None
         try:
             while self.running:
+                if settled is not self.session:
+                    settled = self.session
+                    _set_aside_old_objects()
                 now = time.perf_counter()
                 self.frame(now - last)
                 last = now
                 pygame.display.flip()
                 clock.tick(rate)
         finally:
+            gc.unfreeze()
             self.capture.stop_film(self.session)
             self.tool.cancel()
             if pygame.display.get_init():
@@ -144,6 +150,13 @@ class Sandbox:
         panel.paint(self, surface.get_width() - panel.WIDTH - _MARGIN, top)
         if notice := self.session.notice:
             cards.paint_notice(self.ui, notice, top)
+
+
+def _set_aside_old_objects() -> None:
+    """A full collection would otherwise walk all of Numba and the world, for several frames."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def _surface() -> pygame.Surface:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from carom import Material
+from carom.api.wholesale import resurface
 from carom.sandbox.session import Session
 
 
@@ -51,21 +51,6 @@ def _set_gravity(session: Session, value: float) -> None:
     world.gravity = session.down * (value * world.units_per_meter)
 
 
-def _set_material(session: Session, **change: float) -> None:
-    changed: dict[Material, Material] = {}
-    for body in session.world.bodies:
-        old = body.material
-        if old not in changed:
-            changed[old] = Material(
-                density=old.density,
-                friction=change.get("friction", old.friction),
-                restitution=change.get("restitution", old.restitution),
-                rolling_resistance=old.rolling_resistance,
-                surface_speed=old.surface_speed,
-            )
-        body.material = changed[old]
-
-
 def _set_speed(session: Session, value: float) -> None:
     session.world.speed = value
 
@@ -78,12 +63,12 @@ GRAVITY = Dial("Gravity", "{:.1f} m/s²", 0, 30, 0.1, _get_gravity, _set_gravity
 FRICTION = Dial(
     "Friction", "{:.2f}", 0, 1.5, 0.01,
     lambda session: session.material.friction,
-    lambda session, value: _set_material(session, friction=value),
+    lambda session, value: resurface(session.world, "friction", value),
 )  # fmt: skip
 BOUNCE = Dial(
     "Bounce", "{:.2f}", 0, 1, 0.01,
     lambda session: session.material.restitution,
-    lambda session, value: _set_material(session, restitution=value),
+    lambda session, value: resurface(session.world, "restitution", value),
 )  # fmt: skip
 SPEED = Dial("Speed", "{:.2f}×", 0, 4, 0.05, lambda session: session.world.speed, _set_speed)
 RATE = Dial("Update rate", "{:.0f} Hz", 5, 240, 5, lambda session: 1 / session.world.dt, _set_rate)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 
-import numpy as np
-
 from carom import World
+from carom.api.wholesale import potential_energy
 from carom.view.extent import extent, room
 
 SECONDS = 8.0
@@ -23,9 +22,6 @@ class EnergyLog:
         self.samples: deque[tuple[float, float, float]] = deque(maxlen=round(SECONDS / _INTERVAL))
         self._world = world
         self._first_view = extent(world)
-        self._revision: int | None = None
-        self._scales = np.empty(0)
-        self._arms = np.empty(0, complex)
 
     def note(self) -> None:
         """Call after the world has moved on."""
@@ -37,16 +33,6 @@ class EnergyLog:
 
     def potential(self) -> float:
         """The work that gravity would do if every body fell to the floor."""
-        world, bodies = self._world, self._world.bodies.dynamic
-        centers = np.array(bodies.positions).view(complex)[:, 0]  # these turn by multiplying
-        if world.revision != self._revision:
-            self._revision = world.revision
-            self._scales = np.array([body.gravity_scale for body in bodies])
-            arms = np.array([complex(*body.center_of_mass) for body in bodies], complex) - centers
-            self._arms = arms * np.exp(-1j * bodies.angles)
-        if self._arms.any():
-            centers += self._arms * np.exp(1j * bodies.angles)
-        (low, high), (x, y) = room(world) or self._first_view, world.gravity
-        floor = complex(high.x if x > 0 else low.x, high.y if y > 0 else low.y)
-        drops = ((floor - centers) * complex(x, -y)).real
-        return float((bodies.masses * self._scales * drops).sum())
+        (low, high), (x, y) = room(self._world) or self._first_view, self._world.gravity
+        floor = high.x if x > 0 else low.x, high.y if y > 0 else low.y
+        return potential_energy(self._world, floor)

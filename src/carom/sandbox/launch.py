@@ -64,7 +64,8 @@ def _run(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: 
         with window(size, invisible_ok) as surface:
             fits = surface.get_size() == size
             if splash.compile_with_progress(surface):
-                Sandbox(build(fits)).run()
+                with splash.interludes():
+                    Sandbox(build(fits)).run()
     except NoDisplayError:
         print("No display was found, so Carom is recording a GIF instead.", file=sys.stderr)
     else:

@@ -16,6 +16,7 @@ from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
 from carom.view import Camera, Sounds
 from carom.view.extent import extent, room
+from carom.view.figures import figures_of
 from carom.view.framing import screen_size
 
 SLOW_MOTION = 0.2
@@ -57,6 +58,7 @@ class Session:
         self.slow = False
         self.random = random.Random()
         self.down = world.gravity.normalized() if any(world.gravity) else self._screen_down()
+        figures_of(world)  # sizes a group's shapes now, and not after every reset
         self.timeline = Timeline(world)
         self.energy = EnergyLog(world)
         self.sounds = Sounds(world, camera=self.camera)

@@ -1,9 +1,11 @@
-"""A world's bodies as arrays to paint, gathered again only when its revision changes."""
+"""A world's bodies as arrays to paint. Only the bodies that have changed are read again."""
 
 from __future__ import annotations
 
 import math
-from weakref import WeakKeyDictionary
+from itertools import count, repeat
+from typing import Any
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,33 +13,26 @@ from numpy.typing import NDArray
 from carom import Body, Circle, Look, Shape, World
 from carom.view import palette
 from carom.view.canvas import Canvas
-from carom.view.pieces import box_around, sort_pieces
+from carom.view.pieces import Pieces, box_around, sort_pieces
 from carom.view.raster import RIM, RIM_LIGHT, Floats, Ints
 from carom.view.texture import Texture, texture_of
 
 _PLAIN = Look()
 _STRIPE = 0.8
 _SEGMENT_PIXELS = 2.5  # a segment has no thickness, yet must be seen
+_COLORS = {"static": palette.STATIC, "kinematic": palette.KINEMATIC}
+_ROW = np.dtype(
+    [
+        *(("key", "i8"), ("color", "i8", 4), ("stripe", "f8"), ("trail", "f8"), ("reach", "f8")),
+        *(("picture", "i8"), ("box", "f8", 4), ("dynamic", "?")),
+    ],
+    align=True,
+)
 
 
 def reach_of(shape: Shape) -> float:
     """How far a shape extends from its body's origin."""
     return max(math.hypot(*v) + radius for vertices, radius in shape.pieces for v in vertices)
-
-
-class Numbering:
-    """Numbers bodies as they are first seen, so that each keeps its colour and its trail."""
-
-    def __init__(self) -> None:
-        self._numbers: WeakKeyDictionary[Body, int] = WeakKeyDictionary()
-        self._count = 0
-
-    def __call__(self, body: Body) -> int:
-        number = self._numbers.get(body)
-        if number is None:
-            number = self._numbers[body] = self._count
-            self._count += 1
-        return number
 
 
 def poses(world: World) -> tuple[Floats, Floats]:
@@ -51,37 +46,94 @@ class Figures:
     It holds no body, or the cache would keep the world alive.
     """
 
-    def __init__(self, world: World, numbering: Numbering) -> None:
-        self.revision, self.numbering = world.revision, numbering
-        bodies = list(world.bodies)
-        looks = [body.look or _PLAIN for body in bodies]
-        shapes = [body.shapes for body in bodies]
-        kinds = np.array([body.kind for body in bodies], str)
-        self.keys: Ints = np.array(list(map(numbering, bodies)), np.int64)
-        self.dynamic: NDArray[np.bool_] = kinds == "dynamic"
-        self.stripes = _STRIPE * (kinds != "static")
-        self.colors = np.array(palette.DYNAMIC, np.int64)[self.keys % len(palette.DYNAMIC)]
-        self.colors[kinds == "static"] = palette.STATIC
-        self.colors[kinds == "kinematic"] = palette.KINEMATIC
-        plain_walls = [bodies.index(wall) for wall in world.walls or () if wall.look is None]
-        self.colors[plain_walls] = palette.WALL
-        if colored := [index for index, look in enumerate(looks) if look.color is not None]:
-            self.colors[colored] = [palette.rgba(looks[index].color) for index in colored]
-        self.trails = np.array([look.trail for look in looks])
-        self.reaches = np.zeros(len(bodies))
-        for index in np.flatnonzero(self.trails).tolist():
-            self.reaches[index] = max(map(reach_of, shapes[index]), default=0.0)
-        self.circles, self.capsules, self.polygons, self._rims = sort_pieces(shapes)
-        self._bare = self.polygons.partial | np.isin(self.polygons.owners, plain_walls)
+    keys: Ints  # numbers that bodies get as they are first seen, to keep a colour and a trail
+    dynamic: NDArray[np.bool_]
+    colors: Ints
+    trails: Floats
+    reaches: Floats
+    circles: Pieces
+    capsules: Pieces
+    polygons: Pieces
 
+    def __init__(self) -> None:
+        self.revision: int | None = None
+        self._keys: WeakKeyDictionary[Body, int] = WeakKeyDictionary()
+        self._counter = count()
+        self._places: dict[ref[Body], int] = {}
+        self._shapes: list[tuple[Shape, ...]] = []
+        self._looks: list[Look | None] = []
+        self._kinds: list[str] = []
+        self._rows = np.empty(0, _ROW)
+        self._textures: list[Texture] = []
+        self._pieces = sort_pieces(())
+
+    def update(self, world: World) -> None:
+        """Catch up with the world."""
+        bodies = list(world.bodies)
+        handles = list(map(ref, bodies))
+        shapes = [body.shapes for body in bodies]
+        looks = [body.look for body in bodies]
+        kinds = [body.kind for body in bodies]
+        sources = list(map(self._places.get, handles, repeat(-1)))
+        old_shapes, old_looks, old_kinds = self._shapes, self._looks, self._kinds
+        fresh = [
+            index
+            for index, old in enumerate(sources)
+            if old < 0
+            or old_shapes[old] is not shapes[index]
+            or old_looks[old] is not looks[index]
+            or old_kinds[old] != kinds[index]
+        ]
+        # A picture may fail to load, so read before anything is replaced.
+        read = np.array([self._read(bodies[index]) for index in fresh], _ROW)
+        added = sort_pieces((index, shapes[index]) for index in fresh)
+
+        origins = np.array(sources, np.int64)
+        origins[fresh] = len(self._rows) + np.arange(len(fresh))
+        moves = np.full(len(self._rows) + len(fresh), -1)
+        moves[origins] = np.arange(len(bodies))
+        self._rows = np.concatenate([self._rows, read]).take(origins)
+        self._pieces = tuple(a.merged(moves, b) for a, b in zip(self._pieces, added, strict=True))
+        self._places = dict(zip(handles, count()))
+        self._shapes, self._looks, self._kinds = shapes, looks, kinds
+        self._spread([self._places[ref(wall)] for wall in world.walls or () if wall.look is None])
+        self.revision = world.revision
+
+    def _read(self, body: Body) -> tuple[Any, ...]:
+        """A body's row."""
+        look, kind, shapes = body.look or _PLAIN, body.kind, body.shapes
+        if (key := self._keys.get(body)) is None:
+            key = self._keys[body] = next(self._counter)
+        if look.color is not None:
+            color = palette.rgba(look.color)
+        else:
+            color = _COLORS.get(kind) or palette.DYNAMIC[key % len(palette.DYNAMIC)]
+        reach = max(map(reach_of, shapes), default=0.0) if look.trail else 0.0
+        picture, box = -1, (0.0, 0.0, 0.0, 0.0)
+        if look.image is not None and shapes:
+            texture = texture_of(look.image, len(shapes) == 1 and isinstance(shapes[0], Circle))
+            if texture not in self._textures:
+                self._textures.append(texture)
+            picture, box = self._textures.index(texture), box_around(shapes)
+        stripe = _STRIPE * (kind != "static")
+        return key, color, stripe, look.trail, reach, picture, box, kind == "dynamic"
+
+    def _spread(self, plain_walls: list[int]) -> None:
+        """Lay the rows out as painting needs them."""
+        rows = self._rows
+        self.keys, self.dynamic, self.stripes = rows["key"], rows["dynamic"], rows["stripe"].copy()
+        self.trails, self.reaches, self.colors = rows["trail"], rows["reach"], rows["color"].copy()
+        self.colors[plain_walls] = palette.WALL
+        self.circles, self.capsules, self.polygons, self._rims = self._pieces
+        self._bare = self.polygons.partial | np.isin(self.polygons.owners, plain_walls)
+        pictured = np.flatnonzero(rows["picture"] >= 0)
         self._fills = self.colors.copy()
-        pictured: dict[Texture, list[tuple[float, ...]]] = {}
-        for index, (look, own) in enumerate(zip(looks, shapes, strict=True)):
-            if look.image is not None and own:
-                texture = texture_of(look.image, len(own) == 1 and isinstance(own[0], Circle))
-                pictured.setdefault(texture, []).append((index, *box_around(own)))
-                self._fills[index] = 0
-        self._pictures = {texture: np.array(rows) for texture, rows in pictured.items()}
+        self._fills[pictured] = 0
+        used, numbers = np.unique(rows["picture"][pictured], return_inverse=True)
+        self._textures = [self._textures[number] for number in used]  # the rest are let go
+        rows["picture"][pictured] = numbers
+        boxes = np.column_stack([pictured, rows["box"][pictured]])
+        self._pictures = {t: boxes[numbers == i] for i, t in enumerate(self._textures)}
 
     def paint(self, canvas: Canvas, positions: Floats, angles: Floats) -> None:
         """Paint every body in its colour, or with its picture."""
@@ -115,9 +167,10 @@ _cache: WeakKeyDictionary[World, Figures] = WeakKeyDictionary()
 
 def figures_of(world: World) -> Figures:
     """The figures of a world as it is now."""
-    figures = _cache.get(world)
-    if figures is None or figures.revision != world.revision:
-        figures = _cache[world] = Figures(world, figures.numbering if figures else Numbering())
+    if (figures := _cache.get(world)) is None:
+        figures = _cache[world] = Figures()
+    if figures.revision != world.revision:
+        figures.update(world)
     return figures
 
 

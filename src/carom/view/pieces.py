@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from carom import Polygon, Shape, Vec2
 from carom.view.raster import Floats, Ints
@@ -13,21 +14,43 @@ from carom.view.raster import Floats, Ints
 Entry = tuple[int, Shape, tuple[tuple[Vec2, ...], float]]  # owner, shape, (vertices, radius)
 
 _SENSOR_OPACITY = 0.3
+_ROW = np.dtype(
+    [("owner", "i8"), ("radius", "f8"), ("count", "i8"), ("partial", "?"), ("sensor", "?")],
+    align=True,
+)
 
 
 class Pieces:
-    """Pieces of one kind, each with the index of the body that owns it."""
+    """Pieces of one kind, each with the index of the body that owns it, in order of owner."""
 
-    def __init__(self, entries: list[Entry]) -> None:
-        self.owners = np.array([owner for owner, _, _ in entries], np.int64)
-        self.radii = np.array([piece[1] for _, _, piece in entries], np.float64)
-        self.counts = np.array([len(piece[0]) for _, _, piece in entries], np.int64)
-        self.partial = np.array([len(shape.pieces) > 1 for _, shape, _ in entries], bool)
-        self._sensors = np.flatnonzero([shape.sensor for _, shape, _ in entries])
-        vertices = chain.from_iterable(piece[0] for _, _, piece in entries)
-        self._local = np.fromiter(chain.from_iterable(vertices), np.float64).reshape(-1, 2)
+    def __init__(self, rows: NDArray[np.void], local: Floats) -> None:
+        self._rows, self._local = rows, local
+        self.owners: Ints = rows["owner"].copy()
+        self.radii: Floats = rows["radius"].copy()
+        self.counts: Ints = rows["count"].copy()
+        self.partial: NDArray[np.bool_] = rows["partial"].copy()
+        self._sensors = np.flatnonzero(rows["sensor"])
         self._vertex_owners = np.repeat(self.owners, self.counts)
-        self._centered = not self._local.any()
+        self._centered = not local.any()
+
+    @classmethod
+    def of(cls, entries: list[Entry]) -> Pieces:
+        """Read some pieces."""
+        rows = [
+            (owner, radius, len(vertices), len(shape.pieces) > 1, shape.sensor)
+            for owner, shape, (vertices, radius) in entries
+        ]
+        vertices = chain.from_iterable(piece[0] for _, _, piece in entries)
+        local = np.fromiter(chain.from_iterable(vertices), np.float64).reshape(-1, 2)
+        return cls(np.array(rows, _ROW), local)
+
+    def merged(self, moves: Ints, others: Pieces) -> Pieces:
+        """With other pieces, after body i has become body `moves[i]`, or left if that is -1."""
+        rows = np.concatenate([self._rows, others._rows])
+        rows["owner"][: len(self)] = moves[self.owners]
+        local = np.concatenate([self._local, others._local])
+        by_vertex = _present_in_order(np.repeat(rows["owner"], rows["count"]))
+        return Pieces(rows.take(_present_in_order(rows["owner"])), local.take(by_vertex, axis=0))
 
     def __len__(self) -> int:
         return len(self.owners)
@@ -49,17 +72,21 @@ class Pieces:
         return picked
 
 
-def sort_pieces(bodies: Iterable[Iterable[Shape]]) -> tuple[Pieces, ...]:
-    """The circles, capsules and convex polygons of some bodies, and the edges of concave ones."""
+def _present_in_order(owners: Ints) -> Ints:
+    return np.argsort(owners, kind="stable")[np.count_nonzero(owners < 0) :]
+
+
+def sort_pieces(bodies: Iterable[tuple[int, Iterable[Shape]]]) -> tuple[Pieces, ...]:
+    """The circles, capsules, convex polygons and edges of concave ones, of numbered bodies."""
     kinds: tuple[list[Entry], ...] = ([], [], [], [])
-    for owner, shapes in enumerate(bodies):
+    for owner, shapes in bodies:
         for shape in shapes:
             for piece in shape.pieces:
                 kinds[min(len(piece.vertices), 3) - 1].append((owner, shape, piece))
             if len(shape.pieces) > 1 and isinstance(shape, Polygon):
                 for ring in (shape.vertices, *shape.holes):
                     kinds[3].extend((owner, shape, (e, 0.0)) for e in pairwise((*ring, ring[0])))
-    return tuple(map(Pieces, kinds))
+    return tuple(map(Pieces.of, kinds))
 
 
 def box_around(shapes: Iterable[Shape]) -> tuple[float, float, float, float]:

@@ -1,0 +1,50 @@
+"""Reading and changing every body at once, for the sandbox's sliders and plot."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.api.makeup import Makeup
+from carom.api.startup import prepare
+from carom.api.world import World
+from carom.geometry.material import Material
+from carom.pipeline.resurface import mix_surfaces
+from carom.state.records import DYNAMIC
+
+_MATERIAL = Makeup._fields.index("material")
+
+
+def resurface(world: World, name: Literal["friction", "restitution"], value: float) -> None:
+    """Do what assigning each body its material with one value changed would do."""
+    prepare((mix_surfaces,))
+    core = world._core
+    with core.lock:
+        bodies = list(core.bodies)
+        makeups: list[Makeup] = [body._details for body in bodies]
+        # By identity, since hashing a material is slow. Bodies mostly share a few.
+        olds = {id(makeup.material): makeup.material for makeup in makeups}
+        shared: dict[Material, Material] = {}
+        news = {}
+        for key, old in olds.items():
+            new = Material(**{word: getattr(old, word) for word in old._arguments} | {name: value})
+            news[key] = (shared.setdefault(new, new),)
+        for body, makeup in zip(bodies, makeups, strict=True):
+            fields = makeup[:_MATERIAL] + news[id(makeup.material)] + makeup[_MATERIAL + 1 :]
+            body._details = tuple.__new__(Makeup, fields)
+        rows = core.memory.rows("shapes")
+        sources = core.sources[: len(rows)].tolist()
+        rows[name][[shape is not None and shape.material is None for shape in sources]] = value
+        mix_surfaces(core.state)
+
+
+def potential_energy(world: World, zero: tuple[float, float]) -> float:
+    """The work that the world's gravity would do if every dynamic body moved to `zero`."""
+    core = world._core
+    with core.lock:
+        rows = core.memory.rows("bodies")
+        weights = np.where(rows["kind"] == DYNAMIC, rows["mass"], 0.0) * rows["gravity_scale"]
+        drops: NDArray[np.float64] = np.subtract(zero, rows["pose"]["center"]) @ world.gravity
+    return float((weights * drops).sum())
