@@ -1,4 +1,4 @@
-"""Reading and changing every body at once, for the sandbox's sliders and plot."""
+"""Reading and changing every body at once, where a loop over handles would drop a frame."""
 
 from __future__ import annotations
 
@@ -10,11 +10,20 @@ from numpy.typing import NDArray
 from carom.api.makeup import Makeup
 from carom.api.startup import prepare
 from carom.api.world import World
+from carom.geometry.look import Look
 from carom.geometry.material import Material
+from carom.geometry.shapes import Shape
 from carom.pipeline.resurface import mix_surfaces
 from carom.state.records import DYNAMIC
 
 _MATERIAL = Makeup._fields.index("material")
+
+
+def outfits(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | None], list[str]]:
+    """The `shapes`, `look` and `kind` of each of `world.bodies`."""
+    with world._core.lock:
+        makeups = [b._details if b._details.scale == 1 else b._makeup for b in world._core.bodies]
+    return [m.shapes for m in makeups], [m.look for m in makeups], [m.kind for m in makeups]
 
 
 def resurface(world: World, name: Literal["friction", "restitution"], value: float) -> None:

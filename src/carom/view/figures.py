@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom import Body, Circle, Look, Shape, World
+from carom.api.wholesale import outfits
 from carom.view import palette
 from carom.view.canvas import Canvas
 from carom.view.pieces import Pieces, box_around, sort_pieces
@@ -71,9 +72,7 @@ class Figures:
         """Catch up with the world."""
         bodies = list(world.bodies)
         handles = list(map(ref, bodies))
-        shapes = [body.shapes for body in bodies]
-        looks = [body.look for body in bodies]
-        kinds = [body.kind for body in bodies]
+        shapes, looks, kinds = outfits(world)
         sources = list(map(self._places.get, handles, repeat(-1)))
         old_shapes, old_looks, old_kinds = self._shapes, self._looks, self._kinds
         fresh = [
