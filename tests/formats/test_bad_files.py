@@ -7,13 +7,14 @@ import random
 import re
 import shutil
 import tomllib
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from carom import FormatError, load, load_shapes, trace
+from carom import FormatError, RunawayError, load, load_shapes, trace
 from carom.formats import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -26,6 +27,7 @@ READERS = {
     **dict.fromkeys(("matter.json", "p2.json", "libgdx.xml", "andengine.xml"), load_shapes),
     **dict.fromkeys(("box2d.plist", "chipmunk.plist"), load_shapes),
     **dict.fromkeys(("cave.tmx", "cave.tmj", "cave.tsx", "crate.tx", "yard.toml"), load),
+    "everything.toml": load,
 }
 
 
@@ -70,6 +72,48 @@ def test_a_mangled_file_gives_a_result_or_a_format_error(name, tmp_path):
         except FormatError:
             refused += 1
     assert 0 < refused < ROUNDS
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """The entries of a save of a busy world."""
+    world, path = load(DATA / "everything.toml"), tmp_path_factory.mktemp("save") / "a.carom"
+    for _ in range(40):
+        world.step()
+    world.save(path)
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def mangled_bytes(data, rng):
+    """One number of an array swapped for another of them, or for an odd one."""
+    dtype = rng.choice([t for t in ("u1", "i4", "i4", "f4", "f8") if len(data) % int(t[1]) == 0])
+    array = np.frombuffer(data, dtype).copy()
+    odd = [0, 1, 3, 100] + ([-1, np.inf, np.nan, 1e30, -1e30] if "f" in dtype else [])
+    array[rng.randrange(len(array))] = rng.choice([*odd, *rng.choices(array, k=4)])
+    return array.tobytes()[: rng.choice([None] * 9 + [-1])]
+
+
+@pytest.mark.parametrize("part", ["model", "arrays", "cache"])
+def test_a_mangled_save_gives_a_world_that_steps_or_a_format_error(part, saved, tmp_path):
+    rng, path, opened = random.Random(part), tmp_path / "a.carom", 0
+    for _ in range(ROUNDS):
+        name = rng.choice([name for name, data in saved.items() if data and name.startswith(part)])
+        if part == "model":
+            data = mangled_tree(json.loads(saved[name]), rng)
+        else:
+            data = mangled_bytes(saved[name], rng)
+        with zipfile.ZipFile(path, "w") as archive:
+            for entry, content in (saved | {name: data}).items():
+                archive.writestr(entry, content)
+        with contextlib.suppress(FormatError, RunawayError):
+            world = load(path)
+            opened += 1
+            world.step()
+            world.step()
+            world.remove(world.bodies.dynamic)
+            world.step()
+    assert opened == ROUNDS if part == "cache" else 0 < opened < ROUNDS
 
 
 @pytest.mark.parametrize("kind", ["PNG", "GIF", "BMP"])

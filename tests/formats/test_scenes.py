@@ -106,3 +106,30 @@ def test_the_schema_accepts_a_scene_and_refuses_a_misspelt_one(path):
     validator, text = jsonschema.Draft7Validator(schema()), as_json(path.read_text())
     validator.validate(json.loads(text))
     assert not validator.is_valid(json.loads(text.replace('"radius"', '"raduis"')))
+
+
+def test_a_scene_names_the_bodies_of_its_joints_fields_and_pins():
+    world = load(DATA / "everything.toml")
+    named = {body.name: body for body in world.bodies}
+    hinge, _, weld, *_ = world.joints
+    assert (hinge.a, hinge.b, hinge.anchor) == (named["door"], None, (-8.5, 10))
+    assert hinge.limits == (math.radians(-60), math.inf)
+    assert (weld.a, weld.b) == (named["mast"], named["cart"])
+    assert world.fields[3].position is world.emitters[0].position is named["bob"]
+    assert world.soft_bodies[2].pins == {0: named["counterweight"], 6: None}
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("dor", "did you mean 'door'"), ("twin", "2 bodies are named 'twin'")]
+)
+def test_a_joint_must_name_just_one_body(name, message, write):
+    bodies = [{"name": "door"}, {"name": "twin"}, {"name": "twin"}]
+    scene = {"bodies": bodies, "joints": [{"type": "hinge", "a": name, "anchor": [0, 0]}]}
+    with pytest.raises(FormatError, match=rf"joints\[0\].a: .*{message}"):
+        load(write("a.json", scene))
+
+
+def test_a_crowd_in_one_spot_is_refused_before_it_fills_memory(write):
+    text = YARD.replace("[3, 2]", "[300, 300]").replace("[20, 30]", "[0, 0]")
+    with pytest.raises(FormatError, match="too many pairs of overlapping shapes"):
+        load(write("a.toml", text))

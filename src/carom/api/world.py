@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import os
 from typing import Any, NamedTuple, Never
 
 import numpy as np
@@ -256,6 +257,18 @@ class World(Making, Forcing, Querying, Stepping):
         """Copy the whole state. Stepping on from a restored snapshot gives the same bits."""
         with self._core.lock:
             return Snapshot(self._core, self._core.copy_out())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the world to a file, from which `carom.load` goes on exactly.
+
+        Callbacks are left out. An interrupted save leaves the old file whole.
+
+        Raises:
+            TypeError: The `data` of a body is not JSON.
+        """
+        from carom.formats.saves.saving import save
+
+        save(self, path)
 
     def restore(self, state: Snapshot) -> None:
         """Go back, or forward, to a snapshot of this world.

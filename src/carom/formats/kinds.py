@@ -3,17 +3,27 @@
 The keys of each kind are the arguments of what makes it, so files follow the API by themselves.
 """
 
+from __future__ import annotations
+
 import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from carom.api.core import Member
+from carom.api.emitter import Emitter
+from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
 from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
+from carom.api.soft import SoftBody
+from carom.api.soft.pinning import Tie
 from carom.api.walls import Walls
+from carom.geometry.look import Look
+from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment
+from carom.geometry.vec2 import VecLike
 
 Maker = Callable[..., Any]
 NO_DEFAULT = inspect.Parameter.empty
@@ -26,6 +36,8 @@ SHAPES: dict[str, Maker] = {
     "segment": Segment,
     "chain": Chain,
 }
+
+VALUES: dict[str, Maker] = {"material": Material, "filter": Filter, "look": Look}
 
 MEMBERS: dict[str, dict[str, Maker]] = {
     "walls": {"walls": Walls},
@@ -41,8 +53,32 @@ MEMBERS: dict[str, dict[str, Maker]] = {
         "pulley": Pulley,
         "grab": Grab,
     },
+    "fields": {
+        "wind": Wind,
+        "drag": Drag,
+        "pool": Pool,
+        "attractor": Attractor,
+        "mutual_gravity": MutualGravity,
+        "jitter": Jitter,
+    },
+    "emitters": {"emitter": Emitter},
+    "soft_bodies": {"shape": SoftBody, "rope": SoftBody.rope, "cloth": SoftBody.cloth},
 }
 """By the section of a scene that lists them, in the order in which they are made."""
+
+HIDDEN: tuple[type[Member], ...] = (Tie,)
+"""What other members make for themselves."""
+
+
+def name_of(thing: Member) -> tuple[str, str]:
+    """Its section and its type."""
+    for kind in type(thing).__mro__:
+        if kind in _NAMES:
+            return _NAMES[kind]
+    raise TypeError(f"{thing!r} is of a kind that files cannot hold")
+
+
+_NAMES = {make: (part, name) for part, makers in MEMBERS.items() for name, make in makers.items()}
 
 
 class Key(NamedTuple):
@@ -68,4 +104,27 @@ def keys_of(make: Maker) -> dict[str, Key]:
             types = spelled.split(" | ")
             kept = tuple(word for word in types if word != "None")
             keys[name] = Key(kept, "None" in types, parameter.default)
+    if make in MEMBERS["soft_bodies"].values():
+        keys |= {name: key for name, key in keys_of(_soft_options).items() if name not in keys}
     return keys
+
+
+def _soft_options(
+    density: float = 1.0,
+    stiffness: float | None = None,
+    friction: float = 0.6,
+    damping: float = 2.0,
+    tear_strain: float | None = None,
+    gravity_scale: float = 1.0,
+    self_collision: bool = True,
+    filter: Filter | None = None,
+    velocity: VecLike = (0.0, 0.0),
+    look: Look | None = None,
+    name: str | None = None,
+    data: Any = None,
+) -> None:
+    """What `SoftBody` takes as **options."""
+
+
+def arguments_of(thing: object, make: Maker) -> dict[str, Any]:
+    return {name: getattr(thing, name) for name in keys_of(make)}

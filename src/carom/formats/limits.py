@@ -1,9 +1,16 @@
 """How much a file may ask for. Each limit is far above real use; docs/files.md lists them."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from carom.api.world import World
+
 TEXT_BYTES = 64 * 2**20
 """A scene, map, tileset or shape file."""
 SAVE_BYTES = 2**30
 """A save, packed or unpacked."""
+MODEL_BYTES = 256 * 2**20
+"""The JSON within a save."""
 PACKING = 200
 """How many times its own size a large save may unpack to."""
 DEPTH = 64
@@ -17,9 +24,23 @@ OUTLINE_POINTS = 100_000
 """The corners of one shape, or of one traced image."""
 LAYER_POINTS = 1_000_000
 """The corners of a layer's solid tiles, where a row of whole tiles counts as one tile."""
-PARTICLES = 4_000_000
+PAIRS = 5_000_000
+"""Of shapes near each other: many bodies in one place would fill any memory."""
+PARTICLES = 20_000_000
 TILES = 2**24
 """The cells of all the layers of a map."""
 TILE_KINDS = 2**16
 """The different tiles in one layer."""
 PIXELS = 2**26
+
+
+def check_count(count: float, most: int, what: str) -> None:
+    if not count <= most:
+        raise ValueError(f"too many {what}: the limit is {most:,}")
+
+
+def check_load(world: "World") -> None:
+    """Refuse a world that has outgrown the limits with what was last added to it."""
+    count = world._core.memory.count
+    check_count(count("contacts"), PAIRS, "pairs of overlapping shapes")
+    check_count(count("sparks.rows") + count("softs.nodes"), PARTICLES, "particles")

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from carom import checks
 from carom.api.world import World
 from carom.formats import parsing
 from carom.formats.node import Node
+from carom.formats.saves.archive import MAGIC
+from carom.formats.saves.saving import read_save
 from carom.formats.scene import read_scene
 from carom.formats.tiled import tmx
 from carom.geometry import extents
@@ -32,15 +35,24 @@ def load(
     """
     file, names = parsing.as_path(path), _names(layers)
     unit = 100.0 if units_per_meter is None else extents.size("units_per_meter", units_per_meter)
-    root = _parse(parsing.read_text(file), str(file), file.suffix.lower())
-    if _is_map(root):
+    root = (
+        None if _is_save(file) else _parse(parsing.read_text(file), str(file), file.suffix.lower())
+    )
+    if root and _is_map(root):
         from carom.formats.tiled.maps import read_map  # It loads shapely.
 
         return read_map(root, names, unit)
     for name, value in ("layers", layers), ("units_per_meter", units_per_meter):
         if value is not None:
             raise ValueError(f"{name} is only for Tiled maps, and {file} is not one")
-    return read_scene(root)
+    return read_scene(root) if root else read_save(file)
+
+
+def _is_save(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".carom" or file.read(len(MAGIC)) == MAGIC
 
 
 def _names(layers: Iterable[str] | str | None) -> list[str] | None:

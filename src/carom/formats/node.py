@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from carom import checks
 from carom.errors import FormatError
+from carom.formats import limits
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -71,7 +72,8 @@ class Node:
 
     def limit(self, count: float, most: int, what: str) -> None:
         if not count <= most:
-            self.fail(f"too many {what}: the limit is {most:,}")
+            with self.blamed():
+                limits.check_count(count, most, what)
 
     def table(self) -> dict[str, Any]:
         if not isinstance(self.value, dict):

@@ -11,6 +11,7 @@ import numpy as np
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.soft import SoftBody
 from carom.api.world import World
 from carom.formats import kinds, limits
 from carom.formats.kinds import Key, Maker, keys_of
@@ -19,6 +20,7 @@ from carom.geometry import extents
 from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Shape
+from carom.state.tuning import SPECULATION
 
 VERSION = 1
 SPELLED_NUMBER = r"^(-?inf|[-+]?[0-9]+(\.[0-9]+)? ?(deg|°))$"
@@ -38,8 +40,13 @@ GROUP_KEYS = {
     "positions": _key("Iterable[VecLike]"),
     **dict.fromkeys(("scales", "angles", "velocities", "masses"), _key("ArrayLike")),
 }
-NAMED: dict[str, Maker] = {"materials": Material, "filters": Filter, "looks": Look}
+NAMED: dict[str, Maker] = {f"{name}s": make for name, make in kinds.VALUES.items()}
 SECTIONS = ("$schema", "version", "world", *NAMED, "bodies", "groups", *kinds.MEMBERS)
+
+
+def member_keys(make: Maker) -> dict[str, Key]:
+    pinned = make in kinds.MEMBERS["soft_bodies"].values()
+    return keys_of(make) | ({"pins": _key("Pins")} if pinned else {})
 
 
 def read_scene(root: Node) -> World:
@@ -70,6 +77,18 @@ def _entries(section: Node | None) -> list[Node]:
     return [] if section is None else [section] if isinstance(section.value, dict) else [*section]
 
 
+def _crowding(shapes: list[Shape], places: Any, scales: Any, margin: float) -> float:
+    """About how many pairs of a group overlap: those that share a cell of one body's size."""
+    pieces = [piece for shape in shapes for piece in shape.pieces]
+    if not pieces or not len(places):
+        return 0.0
+    size = np.max([np.ptp(p.vertices, axis=0) + 2 * p.radius for p in pieces], axis=0)
+    with np.errstate(all="ignore"):
+        cells = np.floor(places / (size * np.median(scales) + margin)) @ (1, 1j)
+    counts = np.unique(cells, return_counts=True)[1]
+    return float((counts * (counts - 1.0)).sum() / 2 * len(pieces))
+
+
 class _Scene:
     def __init__(self, root: Node) -> None:
         version = root.get("version", VERSION)
@@ -85,13 +104,14 @@ class _Scene:
             entries = sections[section].items() if section in sections else []
             self.named[make] = {name: self._value(node, make) for name, node in entries}
         self.world = self._world(sections.get("world") or root.get("world", {}))
-        for node in _entries(sections.get("bodies")):
-            self._add_body(node)
-        for node in _entries(sections.get("groups")):
-            self._add_group(node)
-        for section, makers in kinds.MEMBERS.items():
+        for section in dict.fromkeys(("walls", "bodies", "groups", *kinds.MEMBERS)):
             for node in _entries(sections.get(section)):
-                self._add_member(node, makers)
+                if section in kinds.MEMBERS:
+                    self._add_member(node, kinds.MEMBERS[section])
+                else:
+                    (self._add_body if section == "bodies" else self._add_group)(node)
+                with node.blamed():
+                    limits.check_load(self.world)
 
     def _arguments(self, node: Node, keys: dict[str, Key], *others: str) -> dict[str, Any]:
         given, arguments = node.known((*keys, *others)), {}
@@ -122,6 +142,7 @@ class _Scene:
             "Filter": lambda value: self._value(value, Filter),
             "Look": lambda value: self._value(value, Look),
             "Grid": self._grid,
+            "Pins": lambda pins: [self._pin(pin) for pin in pins],
             "Any": _data,
             "str": lambda text: text.value,
         }
@@ -138,7 +159,9 @@ class _Scene:
         if given:
             return makers[given[0].choice(makers, "type")]
         if len(makers) > 1:
-            node.known({"type": 0, **{key: 0 for make in makers.values() for key in keys_of(make)}})
+            node.known(
+                {"type": 0, **{key: 0 for make in makers.values() for key in member_keys(make)}}
+            )
             node.fail(f"'type' is missing; it is one of {', '.join(makers)}")
         return next(iter(makers.values()))
 
@@ -193,7 +216,11 @@ class _Scene:
             node.fail("a group needs either 'positions' or 'grid'")
         with node.blamed():
             places = checks.pairs("positions", options.pop("grid", options.pop("positions", None)))
-            self.world.add_bodies(self._shapes(node, options, len(places)), places, **options)
+            shapes = self._shapes(node, options, len(places))
+            scales = checks.numbers("scales", options.get("scales", 1), len(places))
+            pairs = _crowding(shapes, places, scales, SPECULATION * self.world.units_per_meter)
+            node.limit(pairs, limits.PAIRS, "pairs of overlapping shapes")
+            self.world.add_bodies(shapes, places, **options)
 
     def _grid(self, node: Node) -> Any:
         grid = self._arguments(node, GRID_KEYS)
@@ -205,8 +232,15 @@ class _Scene:
             corner, spacing = (extents.point(name, grid[name]) for name in ("corner", "spacing"))
         return cells * np.array(spacing) + np.array(corner)
 
+    def _pin(self, node: Node) -> dict[str, Any]:
+        is_table = isinstance(node.value, dict)
+        return self._arguments(node, keys_of(SoftBody.pin)) if is_table else {"index": node.value}
+
     def _add_member(self, node: Node, makers: dict[str, Maker]) -> None:
         make = self._typed(node, makers)
-        arguments = self._arguments(node, keys_of(make), "type")
+        arguments = self._arguments(node, member_keys(make), "type")
+        pins = arguments.pop("pins", ())
         with node.blamed():
-            self.world.add(make(**arguments))
+            thing = self.world.add(make(**arguments))
+            for pin in pins:
+                thing.pin(**pin)

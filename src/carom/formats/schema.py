@@ -5,6 +5,7 @@ import json
 import math
 from typing import Any
 
+from carom.api.soft import SoftBody
 from carom.formats import kinds, scene
 from carom.formats.kinds import Key, Maker, keys_of
 
@@ -42,17 +43,21 @@ _TYPES: dict[str, Schema] = {
     "Filter": {"anyOf": [_ref("filter"), _TEXT]},
     "Look": {"anyOf": [_ref("look"), _TEXT]},
     "Grid": _ref("grid"),
+    "Pins": _list({"anyOf": [{"type": "integer"}, _ref("pin")]}),
+    "Sequence[float]": _list(_ref("number")),
 }
 _CHANNELS = _list({"type": "integer", "minimum": 0, "maximum": 255})
 _BY_NAME: dict[str, Schema] = {
     "kind": {"enum": ["dynamic", "static", "kinematic"]},
-    "color": {"anyOf": [_TEXT, {**_CHANNELS, "minItems": 3, "maxItems": 4}]},
+    "color": _ref("color"),
     "image": {"type": "string", "description": "A path, from the scene's folder."},
 }
 
 
 def _key(name: str, key: Key) -> Schema:
     choices = [_BY_NAME[name]] if name in _BY_NAME else [_TYPES[word] for word in key.types]
+    if name == "color" and not key.optional:  # An emitter's may fade.
+        choices += [_list(_ref("color"))]
     choices += [{"type": "null"}] if key.optional else []
     schema: Schema = dict(choices[0]) if len(choices) == 1 else {"anyOf": choices}
     if isinstance(key.default, int | float | str) and key.default != math.inf:
@@ -73,7 +78,7 @@ def _table(keys: dict[str, Key], make: Maker | None = None) -> Schema:
 
 
 def _typed(makers: dict[str, Maker]) -> Schema:
-    tables = [_table(keys_of(make), make) for make in makers.values()]
+    tables = [_table(scene.member_keys(make), make) for make in makers.values()]
     for name, table in zip(makers, tables, strict=True):
         table["properties"] = {"type": {"const": name}, **table["properties"]}
         if len(makers) > 1:
@@ -97,9 +102,11 @@ def schema() -> Schema:
         "additionalProperties": False,
         "definitions": {
             "number": {"type": ["number", "string"], "pattern": scene.SPELLED_NUMBER},
+            "color": {"anyOf": [_TEXT, {**_CHANNELS, "minItems": 3, "maxItems": 4}]},
             "pair": {**_list(_ref("number")), "minItems": 2, "maxItems": 2},
             **{named[s]: _table(keys_of(make), make) for s, make in scene.NAMED.items()},
             "shape": _typed(kinds.SHAPES),
+            "pin": _table(keys_of(SoftBody.pin)),
             "grid": _table(scene.GRID_KEYS),
             "bodies": _table(scene.BODY_KEYS),
             "groups": _table(scene.GROUP_KEYS),

@@ -115,6 +115,7 @@ class _Builder:
             by_name = not (picky and thing.tile)
             with thing.node.blamed():
                 self._add_object(layer, thing, self._is_solid(layer, by_name))
+                limits.check_load(self.world)
 
     def _is_solid(self, layer: _Layer, by_name: bool = True) -> bool:
         """Whether all that is in a layer is solid, unless it says otherwise."""

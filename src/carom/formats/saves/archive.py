@@ -1,0 +1,89 @@
+"""The container of a save: a zip file, written atomically and read within the limits."""
+
+import errno
+import io
+import os
+import secrets
+import shutil
+import struct
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from carom.errors import FormatError
+from carom.formats import limits, parsing
+
+MAGIC = b"PK\x03\x04"
+MODEL = "model.json"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, ValueError)
+
+
+def _excess(sizes: Mapping[str, int], packed: int) -> str | None:
+    total = sum(sizes.values())
+    if total > limits.SAVE_BYTES or sizes.get(MODEL, 0) > limits.MODEL_BYTES:
+        most = f"{limits.SAVE_BYTES >> 20:,} MiB, and {limits.MODEL_BYTES >> 20} MiB for its model"
+        return f"too large when unpacked: the limit is {most}"
+    if total > max(limits.PACKING * packed, 2**24):
+        return f"too large when unpacked: the limit is {limits.PACKING} times its own size"
+    return None
+
+
+def _pack(entries: Mapping[str, bytes], method: int) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in entries.items():  # with no date, so that equal worlds give equal files
+            archive.writestr(zipfile.ZipInfo(name), data, method, compresslevel=1)
+    return file.getvalue()
+
+
+def write(path: Path, entries: Mapping[str, bytes]) -> None:
+    """Refuses to write what `read` would refuse. The old file is whole until the new one is."""
+    sizes = {name: len(data) for name, data in entries.items()}
+    if excess := _excess(sizes, limits.SAVE_BYTES):
+        raise ValueError(f"this world's save would be {excess}")
+    packed = _pack(entries, zipfile.ZIP_DEFLATED)
+    if _excess(sizes, len(packed)):
+        packed = _pack(entries, zipfile.ZIP_STORED)
+    target = path.resolve()  # through a link, not over it
+    if target.exists() and not target.is_file():
+        raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "Not a file", str(path))
+    draft = target.with_name(f".carom-{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(packed)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read(path: Path) -> dict[str, bytes]:
+    """Every entry, checked against its checksum."""
+    parsing.check_file(path, limits.SAVE_BYTES + 2**24)
+    packed, entries = path.read_bytes(), {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            infos = archive.infolist()
+            sizes = {info.filename: info.file_size for info in infos}
+            if excess := _excess(sizes, len(packed)):
+                raise FormatError(f"{path}: {excess}")
+            if MODEL not in sizes:
+                raise FormatError(f"{path}: not a Carom save: it holds no {MODEL}")
+            if len(sizes) < len(infos):
+                raise ValueError("two entries have one name")
+            for info in infos:
+                if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise ValueError(f"{info.filename} has an unknown compression")
+                with archive.open(info) as entry:  # Asking for a size bounds what is unpacked.
+                    entries[info.filename] = entry.read(info.file_size + 1)
+    except FormatError:
+        raise
+    except (*_DAMAGE, OverflowError) as error:
+        raise FormatError(f"{path}: this save is cut short or damaged: {error}") from None
+    return entries

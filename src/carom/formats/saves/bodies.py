@@ -1,0 +1,116 @@
+"""Bodies in a save."""
+
+import math
+from typing import Any
+
+from carom import checks
+from carom.api import makeup as parts
+from carom.api.body import Body
+from carom.api.motion import AT
+from carom.api.world import World
+from carom.formats.node import Node
+from carom.formats.saves.values import Reader, Writer, check_data
+from carom.geometry import extents
+from carom.geometry.vec2 import ZERO, Vec2
+from carom.pipeline import drive
+from carom.state.tuning import RUNAWAY_DISTANCE
+
+# What is left out of a body has these values. They are the format's, and must never change.
+_ARGUMENTS: dict[str, Any] = {
+    "kind": "dynamic",
+    "angle": 0.0,
+    "velocity": ZERO,
+    "angular_velocity": 0.0,
+    "material": None,
+    "mass": None,
+    "linear_damping": 0.0,
+    "angular_damping": 0.0,
+    "gravity_scale": 1.0,
+    "fixed_rotation": False,
+    "max_speed": None,
+    "look": None,
+    "name": None,
+}
+_STATE: dict[str, Any] = {
+    "shapes": (),
+    "position": ZERO,
+    "inertia_per_mass": None,
+    "local_center": None,
+    "asleep": False,
+    "force": ZERO,  # for each step of the next `step` or `advance`
+    "torque": 0.0,
+    "brief_force": ZERO,  # for one step
+    "brief_torque": 0.0,
+    "target": None,  # of move_to
+    "target_angle": None,
+    "steered": False,  # its velocity came from move_to, and so ends with the next step
+}
+_DEFAULTS = {name: repr(value) for name, value in (_ARGUMENTS | _STATE).items()}
+
+
+def write_body(body: Body, writer: Writer) -> dict[str, Any]:
+    makeup, rows, slot = body._details.sized(), body._core.rows, body._slot
+    own = {name: getattr(makeup, name) for name in ("shapes", "material", "look", "kind", "mass")}
+    own |= {"fixed_rotation": makeup.fixed_rotation, "name": makeup.name}
+    values = {
+        **{name: getattr(body, name) for name in _ARGUMENTS if name not in own},
+        **own,
+        "position": body.position,
+        "inertia_per_mass": makeup.gyration,
+        "local_center": makeup.center,
+        "asleep": body.asleep,
+        "steered": bool(rows["steered"][slot]),
+    }
+    if rows["forced"][slot]:
+        values |= {name: body._vector(AT[name]) for name in ("force", "brief_force")}
+        values |= {name: body._number(name) for name in ("torque", "brief_torque")}
+    if rows["arriving"][slot]:
+        values |= {"target": body._vector(AT["target"])}
+        values |= {"target_angle": body._number("target_angle")}
+    # Comparing as text tells 0 from -0.
+    kept = {k: v for k, v in values.items() if k == "shapes" or repr(v) != _DEFAULTS[k]}
+    data = {} if makeup.data is None else {"data": check_data(body, makeup.data)}
+    return writer.table(kept) | data
+
+
+def read_body(node: Node, reader: Reader, world: World) -> Body:
+    """All but its sleep, which whatever is added later could disturb."""
+    given = reader.table(node, "data")
+    state = {name: given.pop(name, default) for name, default in _STATE.items()}
+    position = checks.pair("position", state["position"])
+    distance = max(map(abs, position))
+    if distance > 1e6 * RUNAWAY_DISTANCE:
+        raise ValueError(f"position is too far away: {position}")
+    far = distance > extents.MAX_COORDINATE  # A body can fly to where none can be put.
+    body = world.add_body(
+        *state["shapes"],
+        position=(0, RUNAWAY_DISTANCE**0.5) if far else position,
+        data=node.table().get("data"),
+        **(_ARGUMENTS | given),
+    )
+    if far:
+        body._teleport(position, body.angle)
+    _read_balance(body, state["inertia_per_mass"], state["local_center"])
+    if state["target"] is not None:
+        body.move_to(state["target"], state["target_angle"])
+    core = body._core
+    if checks.flag("steered", state["steered"]):
+        core.rows["steered"][body._slot] = True
+    for prefix in ("", "brief_"):
+        x, y = checks.pair("force", state[f"{prefix}force"])
+        torque = checks.number("torque", state[f"{prefix}torque"])
+        if x or y or torque:
+            drive.add_force(core.state, body._slot, x, y, torque, bool(prefix))
+            core.has_forces = True
+    return body
+
+
+def _read_balance(body: Body, gyration: Any, center: Any) -> None:
+    if gyration is not None:
+        gyration = checks.positive("inertia_per_mass", gyration)
+        if abs(math.log(gyration)) > math.log(parts.HEAVIEST / parts.LIGHTEST):
+            raise ValueError(f"inertia_per_mass is out of range: {gyration}")
+    if center is not None:
+        center = Vec2(*extents.point("local_center", center))
+    if gyration is not None or center is not None:
+        body._remake(gyration=gyration, center=center)

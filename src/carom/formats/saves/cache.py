@@ -1,0 +1,208 @@
+"""The solver's cache: what a world holds beyond its model, and needs to go on bit for bit.
+
+It has two parts. An order of rows lets the checked API rebuild each body, shape and joint in the
+row that it had. Columns then override some of what was rebuilt, as `rules` and `links` allow.
+"""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.api.core import Core
+from carom.api.joints.base import Joint
+from carom.formats import limits
+from carom.formats.saves.links import CacheError, Rows, check_all_once, require, verify
+from carom.formats.saves.rules import (
+    REBUILT,
+    REPLACED,
+    RULES,
+    SCALARS,
+    columns,
+    obeys,
+    rule_of,
+)
+from carom.native.cache import source_digest
+from carom.state.records import FREE, NONE
+
+DIGEST = "cache/engine"
+_SHARED = ("softs.pins",)
+_FREE_LISTS = {"bodies": "free_bodies", "shapes": "free_shapes", "joints.rows": "joints.free"}
+
+
+@functools.cache
+def engine_digest() -> bytes:
+    """Differs between any two releases whose steps or caches might."""
+    sources = source_digest(__name__) + source_digest("carom.pipeline.step") + sys.byteorder
+    return hashlib.sha256(sources.encode()).hexdigest().encode()
+
+
+def _piece_rows(core: Core) -> list[int]:
+    """The row of each piece of each shape of each body, in the order that they will be rebuilt."""
+    shapes, points = core.memory.rows("shapes"), core.memory.rows("vertices")["point"]
+    nexts, parts, found = shapes["next"].tolist(), shapes["part"].tolist(), []
+    firsts = core.rows["first_shape"].tolist()
+    for body in core.bodies:
+        listed, row = [], firsts[body._slot]
+        while row != NONE:
+            listed.append(row)
+            row = nexts[row]
+        listed.sort(key=parts.__getitem__)
+        makeup = body._details
+        for shape, (_, group) in zip(
+            makeup.shapes, groupby(listed, parts.__getitem__), strict=True
+        ):
+            rows = list(group)
+            if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.
+                origin = core.rows["local_center"][body._slot]
+                wanted = np.mean(shape.pieces[0].vertices, axis=0) * makeup.scale - origin
+                runs = [shapes["convex"][rows[end]].item()[:2] for end in (0, -1)]
+                head, tail = (np.hypot(*(points[a:b].mean(axis=0) - wanted)) for a, b in runs)
+                rows = rows if head < tail else rows[::-1]
+            found += rows
+    return found
+
+
+def _chosen(core: Core, table: str) -> NDArray[np.intp] | slice:
+    """The rows of a rebuilt table that the cache speaks of."""
+    memory = core.memory
+    if table == "bodies":
+        return np.flatnonzero(memory.rows(table)["kind"] != FREE)
+    if table == "shapes":
+        return np.flatnonzero(memory.rows(table)["body"] != NONE)
+    if table == "vertices":  # Where they lie changes no result, so they go by their shapes.
+        runs = memory.rows("shapes")["convex"]
+        counts = runs["stop"] - runs["start"]
+        rows: NDArray[np.intp] = np.arange(counts.sum())
+        rows += np.repeat(runs["start"] - (counts.cumsum() - counts), counts)
+        return rows
+    return slice(None)
+
+
+def _makers(core: Core, table: str) -> NDArray[Any]:
+    """For a table that members share, a key for each row that sorts them as they are rebuilt."""
+    rows = core.memory.rows(table)
+    keys: NDArray[Any] = core.memory.rows("softs.nodes")["owner"][rows["node"]]
+    return keys
+
+
+def _scalar(core: Core, name: str) -> NDArray[Any]:
+    return functools.reduce(lambda record, part: record[part], name.split("."), core.memory.fields)
+
+
+def write(core: Core) -> dict[str, bytes]:
+    memory, arrays = core.memory, {}
+    taken = {
+        "bodies": [body._slot for body in core.bodies],
+        "shapes": _piece_rows(core),
+        "joints.rows": [joint._slot for joint in core.others if isinstance(joint, Joint)],
+    }
+    for table, free in _FREE_LISTS.items():
+        arrays[f"order/{table}"] = np.array([*memory.rows(free), *taken[table][::-1]], np.int32)
+    for table in _SHARED:
+        ranks = np.argsort(np.argsort(_makers(core, table), kind="stable"))
+        arrays[f"order/{table}"] = ranks.astype(np.int32)
+    for table in RULES:
+        for name, column in columns(memory.rows(table)):
+            if rule_of(table, name, column.dtype) not in (REBUILT, None):
+                arrays[f"{table}/{name}"] = column[_chosen(core, table)]
+    arrays |= {name: _scalar(core, name) for name in SCALARS}
+    arrays["blend"] = np.array(core.blend)
+    return {DIGEST: engine_digest(), **{f"cache/{k}": v.tobytes() for k, v in arrays.items()}}
+
+
+class Cache:
+    """Call `reserve_rows` on an empty world, build the model in it, and call `apply`."""
+
+    def __init__(self, entries: Mapping[str, bytes], core: Core) -> None:
+        self._entries, self._core = entries, core
+        self._usable, self._fault = entries.get(DIGEST) == engine_digest(), ""
+
+    def _read(self, name: str, like: NDArray[Any]) -> NDArray[Any]:
+        data, shape = self._entries.get(f"cache/{name}"), like.shape[1:]
+        if data is None or len(data) % (like.itemsize * int(np.prod(shape))):
+            raise CacheError(f"{name} is missing or cut short")
+        if like.dtype.kind == "b":
+            return np.frombuffer(data, np.uint8).astype(bool)
+        return np.frombuffer(data, like.dtype).reshape(-1, *shape)
+
+    def reserve_rows(self) -> None:
+        """Stack the free lists so that each new thing takes the row that it had."""
+        if not self._usable:
+            return
+        memory = self._core.memory
+        try:
+            orders = {t: self._read(f"order/{t}", memory.rows(f)) for t, f in _FREE_LISTS.items()}
+            for order in orders.values():
+                require(len(order) <= limits.POINTS, "rows")
+                check_all_once(order, np.arange(len(order) + 1) != NONE, "rows")
+        except CacheError as error:
+            self._usable, self._fault = False, str(error)
+            return
+        for table, order in orders.items():
+            if len(order):
+                memory.resize(table, len(order) + 1)[table == "bodies" :].view(np.uint8)[:] = 0
+                memory.resize(_FREE_LISTS[table], len(order))[:] = order
+        self._core._look_again()
+
+    def apply(self) -> str:
+        """All or nothing. Returns what is wrong with a cache that claims to be this engine's."""
+        if not self._usable:
+            return self._fault
+        core = self._core
+        try:
+            tables = {table: self._overridden(table) for table in RULES}
+            verify(tables)
+            scalars = {name: self._number(name, *SCALARS[name]) for name in SCALARS}
+            blend = self._number("blend", 0, 1)
+        except CacheError as error:
+            return str(error)
+        awake, contacts = tables["bodies"]["awake"], tables["contacts"]
+        tables["awake_set"] = _bits(awake)
+        tables["live_set"] = _bits(awake[contacts["a"]["body"]] | awake[contacts["b"]["body"]])
+        for table, rows in tables.items():
+            core.memory.resize(table, len(rows))[:] = rows
+        for name, value in scalars.items():
+            _scalar(core, name)[()] = value
+        core.blend = blend
+        return ""
+
+    def _number(self, name: str, low: float, high: float) -> float:
+        values = self._read(name, np.zeros(0)).tolist()
+        require(len(values) == 1 and low <= values[0] <= high, f"the values of {name}")
+        return float(values[0])
+
+    def _overridden(self, table: str) -> Rows:
+        rows, chosen = self._core.memory.rows(table).copy(), _chosen(self._core, table)
+        if table in _SHARED:
+            order = self._read(f"order/{table}", np.zeros(0, np.int32))
+            check_all_once(order, np.ones(len(rows), bool), f"the rows of {table}")
+            rows = rows[order]
+        ruled = {name: rule_of(table, name, column.dtype) for name, column in columns(rows)}
+        rules = {name: rule for name, rule in ruled.items() if rule and rule != REBUILT}
+        cached = {
+            name: self._read(f"{table}/{name}", c) for name, c in columns(rows) if name in rules
+        }
+        if table in REPLACED:
+            count = min(map(len, cached.values()))
+            require(count <= 4 * limits.PAIRS, f"the rows of {table}")
+            rows = np.zeros(count, rows.dtype)
+        for name, column in columns(rows):
+            if name in cached:
+                what = f"the values of {table}.{name}".rstrip(".")
+                require(len(cached[name]) == len(column[chosen]), what)
+                require(obeys(rules[name], cached[name], column[chosen]), what)
+                column[chosen] = cached[name]
+        if table == "contacts":  # A free row keeps stale links, which nothing should see.
+            rows[rows["b"]["body"] == NONE] = np.zeros((), rows.dtype)
+        return rows
+
+
+def _bits(members: NDArray[np.bool_]) -> NDArray[np.int64]:
+    words = np.packbits(np.pad(members, (0, -len(members) % 64)), bitorder="little")
+    return words.view("<i8")

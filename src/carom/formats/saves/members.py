@@ -1,0 +1,120 @@
+"""All in a save that is not a body.
+
+Most things are just their arguments. Those with more to them have a pair of functions here.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from carom import checks
+from carom.api.body import Body
+from carom.api.core import Member
+from carom.api.joints.base import Bond, Joint, Setting
+from carom.api.makeup import DEFAULT_MATERIAL, Makeup
+from carom.api.walls import Walls
+from carom.api.world import World
+from carom.formats import kinds
+from carom.formats.kinds import Maker, arguments_of, keys_of
+from carom.formats.node import Node
+from carom.formats.saves import particles
+from carom.formats.saves.values import Reader, Writer, check_data
+from carom.geometry import extents
+from carom.geometry.vec2 import Vec2
+from carom.rigid.joints.results import undo_joint
+from carom.state.records import NONE
+
+Values = dict[str, Any]
+
+
+def _add(world: World, make: Maker, values: Values) -> None:
+    world.add(make(**values))
+
+
+def _adopt(world: World, thing: Member) -> None:
+    """Add what has no rows of its own, and would otherwise make its bodies a second time."""
+    thing._core, thing._slot = world._core, 1
+    world._core.enrol(thing)
+
+
+def _walls_values(walls: Walls, _make: Maker) -> Values:
+    room = walls._details
+    return {
+        "corner": room.low,
+        "opposite": room.high,
+        "material": room.material,
+        "sides": room.bodies,
+    }
+
+
+def _add_walls(world: World, make: Maker, values: Values) -> None:
+    sides, walls = values.pop("sides", ()), make(**values)
+    if len(sides) != 4:
+        raise ValueError(f"sides must hold 4 bodies, not {len(sides)}")
+    gone = Makeup("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
+    bodies = tuple(
+        Body._make(world._core, NONE, gone)
+        if side is None
+        else checks.instance("sides", side, Body)
+        for side in sides
+    )
+    walls._details = walls._details._replace(bodies=bodies)
+    _adopt(world, walls)
+
+
+def _joint_values(joint: Joint, _make: Maker) -> Values:
+    """Its anchors in the frames of its bodies, since it may be under strain as it is saved."""
+    bond = joint._details
+    frames = {"local_a": bond.local_a, "local_b": bond.local_b, "reference": bond.reference}
+    return {"a": bond.a, "b": bond.b, **frames, "broken": bond.broken, **bond.settings}
+
+
+def _add_joint(world: World, make: Any, values: Values) -> None:
+    a, b = checks.instance("a", values.pop("a", None), Body), values.pop("b", None)
+    if b is not None and checks.instance("b", b, Body) is a:
+        raise ValueError("a and b are the same body")
+    anchors = [extents.point(name, values.pop(name, None)) for name in ("local_a", "local_b")]
+    reference = checks.number("reference", values.pop("reference", None))
+    broken, settings = checks.flag("broken", values.pop("broken", False)), {}
+    for name in dir(make):
+        if isinstance(setting := getattr(make, name), Setting):
+            key = keys_of(make).get(name)  # A setting newer than the save gets its default.
+            settings[name] = setting.check(name, values.pop(name, key and key.default))
+    if hasattr(make, "axis"):
+        settings["local_axis"] = axis = Vec2(
+            *checks.pair("local_axis", values.pop("local_axis", None))
+        )
+        if abs(axis.length - 1) > 1e-9:
+            raise ValueError(f"local_axis must have a length of 1, not {axis.length:g}")
+    for word in values:
+        raise checks.unknown_keyword(make.__name__, word, settings)
+    joint = object.__new__(make)
+    joint._slot = NONE
+    joint._details = Bond(a, b, anchors[0], anchors[1], reference, settings, broken)
+    world.add(joint)
+    if broken:
+        undo_joint(world._core.state, joint._slot)
+
+
+_Pair = tuple[Callable[[Any, Maker], Values], Callable[[World, Maker, Values], None]]
+_SPECIAL: dict[str, _Pair] = {
+    "walls": (_walls_values, _add_walls),
+    "joints": (_joint_values, _add_joint),
+    "emitters": (particles.emitter_values, particles.add_emitter),
+    "soft_bodies": (particles.soft_values, particles.add_soft),
+}
+
+
+def write_member(thing: Member, writer: Writer) -> Values:
+    section, name = kinds.name_of(thing)
+    describe, _ = _SPECIAL.get(section, (arguments_of, _add))
+    values = describe(thing, kinds.MEMBERS[section][name])
+    data = {"data": check_data(thing, values.pop("data"))} if "data" in values else {}
+    return {"section": section, "type": name, **writer.table(values), **data}
+
+
+def read_member(node: Node, reader: Reader, world: World) -> None:
+    section = node["section"].choice(kinds.MEMBERS, "section")
+    make = kinds.MEMBERS[section][node["type"].choice(kinds.MEMBERS[section], "type")]
+    data = {"data": node["data"].value} if "data" in node else {}
+    _, add = _SPECIAL.get(section, (arguments_of, _add))
+    add(world, make, reader.table(node, "section", "type", "data") | data)

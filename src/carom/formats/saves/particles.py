@@ -1,0 +1,104 @@
+"""Emitters, fluids and soft bodies in a save: their arguments, and arrays of their particles."""
+
+from typing import Any
+
+import numpy as np
+
+from carom import checks
+from carom.api.emitter import Emitter
+from carom.api.regions import add_rows
+from carom.api.soft import SoftBody, model
+from carom.api.soft.settings import CHECKS, KINDS, Details
+from carom.api.world import World
+from carom.formats.kinds import Maker, arguments_of
+from carom.geometry import extents
+from carom.geometry.shapes import Shape
+from carom.state.records import NONE
+from carom.state.tuning import RUNAWAY_DISTANCE
+
+Values = dict[str, Any]
+
+_SPARKS = {
+    "positions": "position",
+    "velocities": "velocity",
+    "ages": "age",
+    "lifetimes": "lifetime",
+}
+
+
+def emitter_values(emitter: Emitter, make: Maker) -> Values:
+    memory, index = emitter._core.memory, emitter._slot - 1
+    source, sparks = memory.rows("sparks.sources")[index], memory.rows("sparks.rows")
+    own = sparks["source"] == index
+    return {
+        **arguments_of(emitter, make),
+        **{name: source[name] for name in ("owed", "stream", "born")},
+        **{name: sparks[column][own] for name, column in _SPARKS.items()},
+    }
+
+
+def add_emitter(world: World, make: Maker, values: Values) -> None:
+    count = len(model.column(values, "ages", "f", None))
+    arrays = {
+        name: model.column(values, name, "f", *((count, 2) if place < 2 else (count,)))
+        for place, name in enumerate(_SPARKS)
+    }
+    model.within("positions", arrays["positions"], -RUNAWAY_DISTANCE, RUNAWAY_DISTANCE)
+    model.within("velocities", arrays["velocities"], -1e300, 1e300)
+    model.within("ages", arrays["ages"], -1e18, 1e300)
+    model.within("lifetimes", arrays["lifetimes"], 0, np.inf)
+    owed = checks.number("owed", values.pop("owed", 0))
+    model.within("owed", np.array([owed]), -1e-6, 1)
+    counts = {n: checks.integer(n, values.pop(n, 0), 0, 2**62) for n in ("stream", "born")}
+    emitter = world.add(make(**{name: v for name, v in values.items() if name not in _SPARKS}))
+    sparks = add_rows(world._core, "sparks.rows", count)
+    with np.errstate(over="ignore"):
+        for name, column in _SPARKS.items():
+            sparks[column] = arrays[name]
+    sparks["source"] = index = emitter._slot - 1
+    source = world._core.memory.rows("sparks.sources")[index]
+    for name, value in {**counts, "owed": owed, "alive": count}.items():
+        source[name] = value
+
+
+_LAYOUTS = {
+    "jelly": ("shape", "position", "spacing"),
+    "balloon": ("shape", "position", "spacing"),
+    "rope": ("start", "end", "length", "segments", "thickness", "spacing"),
+    "cloth": ("corner", "opposite", "spacing", "rows", "columns"),
+}
+_PINS = ("pin_particles", "pin_bodies", "pin_anchors")
+
+
+def soft_values(soft: SoftBody, _make: Maker) -> Values:
+    details, holders = soft._details, [body for body in soft.pins.values() if body is not None]
+    holders = list(dict.fromkeys(holders))
+    arrays = soft._to_arrays(holders)
+    return {"kind": soft.kind, **details.layout, **details.settings, "holders": holders, **arrays}
+
+
+def _check_layout(name: str, value: Any) -> Any:
+    if name == "shape":
+        return checks.instance(name, value, Shape)
+    if name in ("segments", "rows", "columns"):
+        return checks.integer(name, value, 1, model.MOST_PARTICLES)
+    if name in ("spacing", "length", "thickness"):
+        return checks.positive(name, value) if name == "spacing" else extents.size(name, value)
+    return extents.point(name, value)
+
+
+def add_soft(world: World, _make: Maker, values: Values) -> None:
+    """Not by its constructor, which would mesh it again, and in a later release differently."""
+    kind = checks.choice("kind", values.pop("kind", None), KINDS)
+    layout = {name: _check_layout(name, values.pop(name, None)) for name in _LAYOUTS[kind]}
+    defaults = SoftBody.rope((0, 0), (1, 0), segments=1)._details.settings
+    settings = {name: CHECKS[name](name, values.pop(name, v)) for name, v in defaults.items()}
+    if settings["pressure"] and kind != "balloon":
+        raise ValueError(f"{kind} cannot hold a pressure")
+    holders, made = list(values.pop("holders", ())), model.checked(values, kind)
+    for word in values.keys() - {*made._fields, *_PINS}:
+        raise checks.unknown_keyword("SoftBody", word, settings)
+    soft = object.__new__(SoftBody)
+    soft._slot, soft._details = NONE, Details(kind, settings, layout, made.areas, made)
+    soft._from_arrays(values, holders)
+    world.add(soft)
