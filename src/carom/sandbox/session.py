@@ -36,6 +36,7 @@ class Program:
     on_frame: Callable[[float], object] | None = None
     on_key: Callable[[str], object] | None = None
     on_click: Callable[[Vec2], object] | None = None
+    on_hold: Callable[[Vec2 | None], object] | None = None
     elastic: bool = True  # whether the walls of a world in pixels may follow the window
 
     @classmethod
@@ -44,7 +45,8 @@ class Program:
         world = scene.build()
         on_key = partial(scene.on_key, world) if scene.on_key else None
         on_click = partial(scene.on_click, world) if scene.on_click else None
-        return cls(world, scene.name, scene.hint, on_key=on_key, on_click=on_click)
+        on_hold = partial(scene.on_hold, world) if scene.on_hold else None
+        return cls(world, scene.name, scene.hint, on_key=on_key, on_click=on_click, on_hold=on_hold)
 
 
 class Session:

@@ -1,8 +1,9 @@
 """The gallery. Each module here is a scene, and a short use of Carom to copy from.
 
-A scene has `build()`, which returns its world, and may have `on_key(world, key)` and
-`on_click(world, point)`. The first line of its docstring describes it, and the rest is shown
-as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture.
+A scene has `build()`, which returns its world, and may have `on_key(world, key)`,
+`on_click(world, point)` and `on_hold(world, point)`, which follows the pointer while the button is
+down and gets None as it comes up. The first line of its docstring describes it, and the rest is
+shown as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture.
 """
 
 from __future__ import annotations
@@ -32,6 +33,7 @@ class Scene:
     on_key: Callable[[World, str], object] | None = None
     on_click: Callable[[World, Vec2], object] | None = None
     preview: float = _PREVIEW
+    on_hold: Callable[[World, Vec2 | None], object] | None = None
 
 
 @cache
@@ -57,4 +59,5 @@ def _read(name: str) -> Scene:
     description, _, hint = (module.__doc__ or "").partition("\n")
     on_key, on_click = getattr(module, "on_key", None), getattr(module, "on_click", None)
     hint, preview = " ".join(hint.split()), getattr(module, "PREVIEW", _PREVIEW)
-    return Scene(name, description, module.build, hint, on_key, on_click, preview)
+    on_hold = getattr(module, "on_hold", None)
+    return Scene(name, description, module.build, hint, on_key, on_click, preview, on_hold)

@@ -8,13 +8,20 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import figures, overlays, trails, walls
+from carom.view import fields, figures, overlays, sparks, trails, walls
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
 
 # Back to front. A new kind of thing is drawn by a module with a `paint` function, listed here.
-LAYERS: tuple[Callable[[Canvas, World], None], ...] = (trails.paint, figures.paint, walls.paint)
+LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
+    fields.paint,
+    trails.paint,
+    figures.paint,
+    sparks.paint,
+    fields.paint_pools,
+    walls.paint,
+)
 
 _cameras: WeakKeyDictionary[World, Camera] = WeakKeyDictionary()
 

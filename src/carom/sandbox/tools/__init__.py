@@ -7,16 +7,25 @@ from carom.sandbox.tools.ball import BallTool
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.tools.box import BoxTool
 from carom.sandbox.tools.erase import EraseTool
+from carom.sandbox.tools.fields import PoolTool, WindTool
 from carom.sandbox.tools.inspect import InspectTool
 from carom.sandbox.tools.outline import OutlineTool
 from carom.sandbox.tools.play import PlayTool
 
 __all__ = ["Tool", "tools_for"]
 
-TOOLS: tuple[type[Tool], ...] = (BallTool, BoxTool, OutlineTool, EraseTool, InspectTool)
+TOOLS: tuple[type[Tool], ...] = (
+    BallTool,
+    BoxTool,
+    OutlineTool,
+    EraseTool,
+    InspectTool,
+    PoolTool,
+    WindTool,
+)
 
 
 def tools_for(session: Session) -> list[Tool]:
     """The tools in toolbar order. A program's own use of clicks comes first."""
-    own = (PlayTool,) if session.program.on_click else ()
+    own = (PlayTool,) if session.program.on_click or session.program.on_hold else ()
     return [kind(session) for kind in (*own, *TOOLS)]

@@ -7,7 +7,7 @@ from carom.sandbox.tools.base import Tool
 
 
 class PlayTool(Tool):
-    """Calls the program's `on_click`."""
+    """Calls the program's `on_click` and `on_hold`."""
 
     name = "Play"
     help = (("Click", "Play"),)
@@ -15,3 +15,15 @@ class PlayTool(Tool):
     def press(self, point: Vec2) -> None:
         if on_click := self.session.program.on_click:
             on_click(point)
+        self.drag(point)
+
+    def drag(self, point: Vec2) -> None:
+        if on_hold := self.session.program.on_hold:
+            on_hold(point)
+
+    def release(self, point: Vec2) -> None:
+        self.abandon()
+
+    def abandon(self) -> None:
+        if on_hold := self.session.program.on_hold:
+            on_hold(None)

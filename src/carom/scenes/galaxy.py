@@ -1,0 +1,37 @@
+"""Six thousand stars, each pulling on all the others, wind themselves into spiral arms."""
+
+import math
+
+import numpy as np
+
+from carom import Circle, Filter, Look, MutualGravity, World
+
+STARS, RADIUS = 6000, 10
+CORE_MASS, DISC_MASS, SOFTENING = 180, 16, 0.5
+COLORS = ("#ffe9b8", "#fff6e8", "#bcd4ff", "#86a8ff")  # from the middle outwards
+PREVIEW = 5
+
+
+def build() -> World:
+    world = World(gravity=(0, 0))
+    world.add(MutualGravity(G=1, softening=SOFTENING))
+    ghost = Filter(mask=0)  # stars pass through each other
+    world.add_body(Circle(0.25, filter=ghost), mass=CORE_MASS, look=Look(color="#fff3d0"))
+
+    random = np.random.default_rng(1)
+    radii = np.sort(random.uniform(0.6, RADIUS, STARS))
+    angles = random.uniform(0, math.tau, STARS)
+    outwards = np.column_stack([np.cos(angles), np.sin(angles)])
+    within = CORE_MASS + DISC_MASS * np.arange(STARS) / STARS  # the mass that each one circles
+    speeds = radii * np.sqrt(within / (radii**2 + SOFTENING**2) ** 1.5)
+    positions = outwards * radii[:, None]
+    velocities = outwards[:, ::-1] * (-1, 1) * speeds[:, None]
+    for color, ring in zip(COLORS, np.array_split(np.arange(STARS), len(COLORS)), strict=True):
+        world.add_bodies(
+            Circle(0.035, filter=ghost),
+            positions[ring],
+            velocities=velocities[ring],
+            mass=DISC_MASS / STARS,
+            look=Look(color=color),
+        )
+    return world

@@ -1,0 +1,46 @@
+"""A sun, planets, a moon and a comet, each pulling on all the others.
+
+Click to put another planet into orbit.
+"""
+
+import math
+
+from carom import Body, Circle, Look, MutualGravity, Vec2, World
+
+PREVIEW = 5
+
+
+def build() -> World:
+    world = World(gravity=(0, 0), dt=1 / 240)
+    world.add(MutualGravity(G=1))
+    sun = world.add_body(Circle(0.7), mass=300, name="sun", look=Look(color="gold"))
+    add_orbiter(world, sun, Vec2(0, 2), 0.12, 0.01, "tan")
+    add_orbiter(world, sun, Vec2(-3.4, 0), 0.2, 0.02, "deepskyblue")
+    giant = add_orbiter(world, sun, Vec2(0, -8), 0.25, 3, "coral")
+    add_orbiter(world, giant, Vec2(0.5, 0), 0.07, 0.001, "white")
+    comet = add_orbiter(world, sun, Vec2(-4, 4.5), 0.07, 0.001, "aquamarine")
+    comet.velocity *= 0.58
+    add_orbiter(world, sun, Vec2(0, -8).rotated(math.pi / 3), 0.15, 0.01, "plum")  # a Trojan
+    drift = world.momentum / world.bodies.masses.sum()
+    world.bodies.velocities -= drift  # so that the whole system stays in view
+    return world
+
+
+def add_orbiter(
+    world: World, center: Body, offset: Vec2, radius: float, mass: float, color: str
+) -> Body:
+    """A circular orbit needs a speed of √(GM / r)."""
+    velocity = Vec2(-offset.y, offset.x).with_length((center.mass / offset.length) ** 0.5)
+    return world.add_body(
+        Circle(radius),
+        position=center.position + offset,
+        velocity=center.velocity + velocity,
+        mass=mass,
+        look=Look(color=color, trail=5),
+    )
+
+
+def on_click(world: World, point: Vec2) -> None:
+    for sun in world.bodies:
+        if sun.name == "sun" and (point - sun.position).length > 1:
+            add_orbiter(world, sun, point - sun.position, 0.15, 0.02, "palegreen")
