@@ -1,4 +1,4 @@
-"""The command line: `python -m benchmarks [speed | crate | startup | accuracy]`."""
+"""The command line: `python -m benchmarks [command]`."""
 
 from __future__ import annotations
 
@@ -7,9 +7,16 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import accuracy, crate, engines, speed, startup
+from . import accuracy, crate, emitter, engines, gravity, speed, startup
 
-COMMANDS = {"speed": speed, "crate": crate, "startup": startup, "accuracy": accuracy}
+COMMANDS = {
+    "speed": speed,
+    "crate": crate,
+    "startup": startup,
+    "accuracy": accuracy,
+    "gravity": gravity,
+    "emitter": emitter,
+}
 
 
 def count(text: str) -> int:
@@ -53,6 +60,9 @@ def make_parser() -> argparse.ArgumentParser:
     for name, steps in (("speed", None), ("crate", 240)):
         sub[name].add_argument("--size", type=count, help="roughly how many bodies")
         sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
+    for name, size, steps in (("gravity", 10_000, 100), ("emitter", 100_000, None)):
+        sub[name].add_argument("--size", type=count, default=size, help="default: %(default)s")
+        sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
     sub["speed"].add_argument("scenes", nargs="*", type=scene, help=", ".join(speed.BENCHMARKS))
     sub["speed"].add_argument("--shuffle", action="store_true", help="create in random order")
     sub["accuracy"].add_argument(
@@ -76,6 +86,8 @@ def main(arguments: list[str]) -> None:
         speed.run(names, args.engines, args.size, args.steps, args.shuffle)
     elif args.command == "crate":
         crate.run(args.engines, args.size, args.steps)
+    elif args.command in ("gravity", "emitter"):
+        COMMANDS[args.command].run(args.size, args.steps)
     elif args.command == "startup":
         startup.run()
     else:

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from .. import engines, report
-from . import contact, flight, plots
+from . import contact, fields, flight, plots
 from .case import Case, Result
 
 # To add a table, write a module with a SECTION and list it here.
-SECTIONS = (flight.SECTION, contact.SECTION)
+SECTIONS = (flight.SECTION, contact.SECTION, fields.SECTION)
 
 METHOD = """\
 ## Method
