@@ -123,16 +123,20 @@ def test_emitters_keep_their_own_particles():
         lambda: Wind((3, 1), region=Circle(2)),
         lambda: Drag(constant=0.5, linear=0.2, quadratic=0.3, flow=(1, 0)),
         lambda: Attractor((0, 5), 40),
+        lambda: Drag(quadratic=0.3),
     ],
 )
 def test_a_particle_moves_in_a_field_as_a_body_does(field):
     world = World()
     world.add(field())
     options = {"mass": 2, "gravity_scale": 0.5, "linear_damping": 0.1}
-    body = world.add_body(velocity=(3, 4), **options)
+    world.add_body(velocity=(3, 4), **options)
     emitter = shoot(world, (0, 0), (3, 4), **options)
+    emitter.speed, emitter.direction = 2, 0
+    emitter.burst(1)
+    world.add_body(velocity=(2, 0), **options)
     run(world, 2)
-    assert emitter.positions[0] == pytest.approx(body.position)
+    assert emitter.positions == pytest.approx(world.bodies.positions)
 
 
 def test_bubbles_rise_in_a_pool_and_jitter_scatters_them():

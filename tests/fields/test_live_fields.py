@@ -1,8 +1,10 @@
+import contextlib
 import copy
 import inspect
 import math
 import pickle
 
+import numpy as np
 import pytest
 from tests.physics.lab import WEIGHTLESS
 
@@ -17,7 +19,10 @@ from carom import (
     MutualGravity,
     Pool,
     RemovedError,
+    Rod,
+    RunawayError,
     Segment,
+    Spring,
     Wind,
     World,
 )
@@ -133,6 +138,53 @@ def test_removing_a_field_leaves_the_others_in_order_and_live():
     assert body.velocity.x == pytest.approx(5)
     with pytest.raises(RemovedError):
         first.force = (1, 1)
+
+
+def test_a_pendulum_leans_with_the_wind(lab):
+    rig, scale = lab.world(), lab.scale
+    bob = rig.ball((0, -2), 0.1, mass=2)
+    rig.world.add(Rod(bob.body, None, bob.body.position, (0, 0)))
+    rig.world.add(Wind((15 * scale**3, 0)))
+    rig.world.add(Drag(linear=8 * scale**2))
+    rig.run(8)
+    assert bob.position == pytest.approx((2 * 15 / 25, -2 * 20 / 25), abs=0.005)
+
+
+def test_drag_does_not_change_how_far_a_weight_stretches_a_spring(lab):
+    rig, scale = lab.world(), lab.scale
+    bob = rig.ball((0, -1), 0.1, mass=1)
+    rig.world.add(Spring(bob.body, None, bob.body.position, (0, 0), 20 * scale**2))
+    rig.world.add(Drag(linear=6 * scale**2))
+    rig.run(8)
+    assert -1 - bob.position.y == pytest.approx(10 / 20, rel=0.005)
+
+
+@pytest.mark.parametrize("count", [3, 600])
+def test_a_runaway_does_not_take_the_bodies_that_it_attracts_with_it(count):
+    world = World(WEIGHTLESS)
+    world.add(MutualGravity(1))
+    group = world.add_bodies((), [(x, 0) for x in range(count)])
+    group[0].velocity = (1e300, 0)
+    with pytest.raises(RunawayError) as caught:
+        world.step()
+    assert caught.value.bodies == (group[0],)
+
+
+@pytest.mark.parametrize("kind", EXAMPLES)
+@pytest.mark.parametrize("size", [1e-300, 1e300])
+def test_an_absurd_setting_is_refused_or_reported_and_leaves_all_finite(kind, size):
+    for name in inspect.signature(kind).parameters:
+        world = World()
+        world.add_walls((0, 0), (8, 8))
+        world.add_body(Box(1, 1), position=(3, 1.8), velocity=(1, 0))
+        world.add_body(Circle(1), position=(5, 4))
+        thing = world.add(kind(**EXAMPLES[kind]))
+        with contextlib.suppress(TypeError, ValueError):
+            setattr(thing, name, (size, size) if name in ("force", "flow") else size)
+        with contextlib.suppress(RunawayError):
+            run(world, 50)
+        assert np.isfinite([world.bodies.positions, world.bodies.velocities]).all(), name
+        assert all(np.isfinite(emitter.positions).all() for emitter in world.emitters), name
 
 
 def test_a_world_of_every_field_replays_exactly(lab):

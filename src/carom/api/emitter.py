@@ -120,7 +120,7 @@ class Emitter(Tunable):
     )
     position = Setting(place)
     rate = Setting(checks.non_negative)
-    lifetime = Setting(_range(checks.positive))
+    lifetime = Setting(_range(extents.size))
     speed = Setting(_range(checks.non_negative))
     direction = Setting(checks.number)
     spread = Setting(_spread)

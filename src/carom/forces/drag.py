@@ -7,7 +7,7 @@ import math
 
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import dot, inverse, length, sqrt
+from carom.native.maths import dot, inverse, length, smaller, sqrt
 from carom.state.fields import Medium
 
 STRONGEST = 1e100
@@ -26,7 +26,7 @@ def _rate(medium: Medium, velocity: Vec) -> float:
     return medium.constant / speed + medium.linear + medium.quadratic * speed
 
 
-@kernel
+@inline
 def _blend(total: Medium, medium: Medium, share: float, velocity: Vec) -> None:
     """Media that flow differently act as one linear medium with a flow between theirs."""
     old, new = _rate(total, velocity), min(_rate(medium, velocity) * share, STRONGEST)
@@ -40,9 +40,9 @@ def add_medium(total: Medium, medium: Medium, share: float, velocity: Vec) -> No
     if not resists(total):
         total.flow = medium.flow
     if total.flow.x == medium.flow.x and total.flow.y == medium.flow.y:
-        total.constant = min(total.constant + medium.constant * share, STRONGEST)
-        total.linear = min(total.linear + medium.linear * share, STRONGEST)
-        total.quadratic = min(total.quadratic + medium.quadratic * share, STRONGEST)
+        total.constant = smaller(total.constant + medium.constant * share, STRONGEST)
+        total.linear = smaller(total.linear + medium.linear * share, STRONGEST)
+        total.quadratic = smaller(total.quadratic + medium.quadratic * share, STRONGEST)
     else:
         _blend(total, medium, share, velocity)
 
@@ -59,36 +59,35 @@ def _viscous(velocity: Vec, pull: Vec, linear: float, quadratic: float, dt: floa
         span = dt * (1 - s * (1 / 3 - s * (2 / 15 - s * (17 / 315))))  # the series of the next line
     else:
         span = math.tanh(sqrt(s)) / sqrt(rate_squared)
-    speed = length(velocity)
-    heading = velocity * inverse(speed)
-    ahead = heading * dot(pull, heading)
-    half, braking = min(0.5 * linear * span, 1.0), quadratic * speed * span
+    ahead = velocity * (dot(pull, velocity) / (dot(velocity, velocity) + 1e-300))
+    half, braking = smaller(0.5 * linear * span, 1.0), quadratic * length(velocity) * span
     # A push from the side turns the velocity but adds no speed, so it meets half the braking.
     along = (velocity * (1 - half) + ahead * span) / (1 + half + braking)
     return along + (pull - ahead) * (span / (1 + half + 0.5 * braking))
 
 
 @kernel
-def _with_friction(medium: Medium, velocity: Vec, pull: Vec, dt: float) -> Vec:
+def _with_friction(
+    velocity: Vec, pull: Vec, constant: float, linear: float, quadratic: float, dt: float
+) -> Vec:
     """`_viscous`, with a constant drag that stops a body and then holds it."""
     heading = velocity + pull * dt
     heading *= inverse(length(heading))
-    final = _viscous(
-        velocity, pull - heading * medium.constant, medium.linear, medium.quadratic, dt
-    )
+    final = _viscous(velocity, pull - heading * constant, linear, quadratic, dt)
     if dot(final, heading) > 0:
         return final
-    excess = pull * (max(length(pull) - medium.constant, 0.0) * inverse(length(pull)))
-    return _viscous(Vec(0.0, 0.0), excess, medium.linear, medium.quadratic, dt)
+    excess = pull * (max(length(pull) - constant, 0.0) * inverse(length(pull)))
+    return _viscous(Vec(0.0, 0.0), excess, linear, quadratic, dt)
 
 
 @inline
 def dragged(medium: Medium, velocity: Vec, pull: Vec, dt: float) -> Vec:
     """The velocity after `dt` in a medium, under a steady pull."""
     relative = velocity - medium.flow
+    linear, quadratic = medium.linear, medium.quadratic
     if medium.constant > 0:
-        return medium.flow + _with_friction(medium, relative, pull, dt)
-    return medium.flow + _viscous(relative, pull, medium.linear, medium.quadratic, dt)
+        return medium.flow + _with_friction(relative, pull, medium.constant, linear, quadratic, dt)
+    return medium.flow + _viscous(relative, pull, linear, quadratic, dt)
 
 
 @inline

@@ -14,6 +14,7 @@ from carom.native.machine import WIDTH
 from carom.native.maths import V, dot, highest, larger, sqrt
 from carom.state.fields import Field, Fields, Node
 from carom.state.records import DYNAMIC, NONE
+from carom.state.tuning import RUNAWAY_DISTANCE
 from carom.state.world import State
 
 FEW = 512
@@ -126,10 +127,10 @@ def gravitate(world: State, gravity: Field) -> None:
     fields.nodes.resize(0)
     for slot in range(len(world.bodies)):
         body = world.bodies[slot]
-        if body.kind == DYNAMIC:
+        middle = body.pose.center + body.velocity * (0.5 * world.dt)
+        if body.kind == DYNAMIC and abs(middle.x) + abs(middle.y) < RUNAWAY_DISTANCE:
             star = fields.stars.add()
-            star.position = body.pose.center + body.velocity * (0.5 * world.dt)
-            star.mass, star.body = body.mass, slot
+            star.position, star.mass, star.body = middle, body.mass, slot
             # Solid bodies that overlap, and are being parted, must not attract as points do.
             star.core = body.inner if body.first_link != NONE else 0.0
     fields.pulls.resize(len(fields.stars))

@@ -5,7 +5,7 @@ import math
 from carom.geometry.convex import turned
 from carom.native.formula import Vec
 from carom.native.kernel import kernel, optional_kernel
-from carom.native.maths import perp, rotate, sqrt
+from carom.native.maths import perp, rotate, smaller, sqrt
 from carom.particles.sparks_bounce import bounce
 from carom.particles.sparks_chart import draw_chart, may_hit
 from carom.state.chance import any_direction, branch, uniform
@@ -67,8 +67,10 @@ def move_sparks(world: State) -> None:
     """Fly each spark through the step. The living close ranks, so their table has no holes."""
     sparks, dt, kept = world.sparks, world.dt, 0
     draw_chart(world)
-    for spark in sparks.rows:
-        source, span = sparks.sources[spark.source], dt + min(spark.age, 0.0)
+    for index in range(len(sparks.rows)):
+        spark = sparks.rows[kept]
+        sparks.rows[kept] = sparks.rows[index]
+        source, span = sparks.sources[spark.source], dt + smaller(spark.age, 0.0)
         end = spark.position + (spark.velocity + spark.pull * (0.5 * span)) * span
         spark.age += dt
         lost = not abs(end.x) + abs(end.y) < RUNAWAY_DISTANCE
@@ -79,7 +81,6 @@ def move_sparks(world: State) -> None:
             bounce(world, spark, source.surface, end, span)
         else:
             spark.position, spark.velocity = end, spark.velocity + spark.pull * span
-        sparks.rows[kept] = spark
         kept += 1
     sparks.rows.resize(kept)
 
