@@ -3,9 +3,9 @@
 Click to put another planet into orbit.
 """
 
-import math
+import random
 
-from carom import Body, Circle, Look, MutualGravity, Vec2, World
+from carom import Body, Circle, Filter, Look, MutualGravity, Vec2, World
 
 PREVIEW = 5
 
@@ -20,10 +20,17 @@ def build() -> World:
     add_orbiter(world, giant, Vec2(0.5, 0), 0.07, 0.001, "white")
     comet = add_orbiter(world, sun, Vec2(-4, 4.5), 0.07, 0.001, "aquamarine")
     comet.velocity *= 0.58
-    add_orbiter(world, sun, Vec2(0, -8).rotated(math.pi / 3), 0.15, 0.01, "plum")  # a Trojan
     drift = world.momentum / world.bodies.masses.sum()
     world.bodies.velocities -= drift  # so that the whole system stays in view
+    add_sky(world)
     return world
+
+
+def add_sky(world: World) -> None:
+    """Far stars, which are static and so pull on nothing."""
+    uniform, ghost = random.Random(1).uniform, Filter(mask=0)
+    stars = [Circle(0.02, (uniform(-12, 12), uniform(-9, 9)), filter=ghost) for _ in range(150)]
+    world.add_body(*stars, kind="static", look=Look(color="#8f9bbd"))
 
 
 def add_orbiter(
