@@ -26,7 +26,7 @@ _SPACING, _ARROW = 48, 22  # in pixels
 
 @lru_cache(maxsize=256)
 def _pieces(region: Shape) -> tuple[Pieces, ...]:
-    return sort_pieces([[region]])
+    return sort_pieces([(0, [region])])
 
 
 def _fill(canvas: Canvas, region: Shape, color: Color) -> None:
