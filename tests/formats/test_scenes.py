@@ -40,6 +40,19 @@ def test_a_picture_is_found_from_the_folder_of_the_scene(write):
     assert Path(load(scene).bodies[0].look.image) == picture
 
 
+def test_whole_numbers_may_have_a_point(write):
+    text = json.dumps(json.loads(as_json(YARD), parse_int=float))
+    assert load(write("a.json", text)).bodies[5].look == Look(color=(90, 90, 90))
+
+
+def test_a_name_is_found_however_its_accents_are_stored(write):
+    scene = {
+        "bodies": {"name": "caf\u00e9"},
+        "joints": {"type": "gear", "a": "cafe\u0301", "ratio": 1},
+    }
+    assert load(write("a.json", scene)).joints[0].a.name == "caf\u00e9"
+
+
 def test_letter_case_a_bom_and_crlf_make_no_difference(write):
     text = YARD.replace('"circle"', '"Circle"').replace("radius", "Radius").replace("\n", "\r\n")
     assert load(write("a.toml", text.encode("utf-8-sig"))).bodies[4].shapes == (Circle(20),)
@@ -133,3 +146,9 @@ def test_a_crowd_in_one_spot_is_refused_before_it_fills_memory(write):
     text = YARD.replace("[3, 2]", "[300, 300]").replace("[20, 30]", "[0, 0]")
     with pytest.raises(FormatError, match="too many pairs of overlapping shapes"):
         load(write("a.toml", text))
+
+
+def test_the_scene_in_the_manual_loads(write):
+    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    world = load(write("swing.toml", manual.split("```toml")[1].split("```")[0]))
+    assert (len(world.bodies.dynamic), len(world.joints), len(world.fields)) == (25, 1, 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -13,6 +14,11 @@ from carom.errors import FormatError
 from carom.formats import limits
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def folded(word: str) -> str:
+    """The same for words that look alike: in any letter case, and with accents stored any way."""
+    return unicodedata.normalize("NFKC", word).strip().casefold()
 
 
 class Table(dict[str, Any]):
@@ -96,9 +102,9 @@ class Node:
 
     def known(self, keys: Iterable[str]) -> dict[str, Node]:
         """The entries of a table that may hold only some keys, in any letter case."""
-        spellings, found = {key.casefold(): key for key in keys}, {}
+        spellings, found = {folded(key): key for key in keys}, {}
         for word, node in self.items():
-            key = spellings.get(word.casefold())
+            key = spellings.get(folded(word))
             if key is None:
                 node.fail(f"unknown key {checks.shown(word)}{_hint(word, spellings.values())}")
             if key in found:
@@ -111,7 +117,7 @@ class Node:
         options, word = list(words), self.text()
         if word in options:
             return word
-        alike = [option for option in options if option.casefold() == word.strip().casefold()]
+        alike = [option for option in options if folded(option) == folded(word)]
         if not alike:
             self.fail(f"unknown {what} {checks.shown(word)}{_hint(word, options)}")
         return alike[0]

@@ -101,6 +101,8 @@ def _json_hint(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 2]
     if after in ("//", "/*") or after.startswith("#"):
         return " (JSON has no comments)"
+    if after == "``":
+        return " (remove the ``` lines of the code fence)"
     if before.endswith(",") and after.startswith(("]", "}")):
         return " (JSON allows no comma before a closing bracket)"
     return ""

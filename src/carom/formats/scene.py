@@ -63,6 +63,13 @@ def _numbers(node: Node) -> Any:
     return node.value
 
 
+def _whole(value: Any) -> Any:
+    """Some JSON writers put a point on every number."""
+    if isinstance(value, list):
+        return [_whole(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _data(node: Node) -> Any:
     """Dates, which TOML has and JSON lacks, become text, so that the world can be saved."""
     if isinstance(node.value, dict):
@@ -131,6 +138,8 @@ class _Scene:
             if not os.path.isfile(picture):  # noqa: PTH113 (Path's raises for an overlong name)
                 node.fail(f"there is no file {picture}")
             return str(picture)
+        if name == "color":
+            return _whole(node.value)
         if name == "kind":
             return node.choice(("dynamic", "static", "kinematic"), "kind")
         if "Body" in key.types and (isinstance(node.value, str) or len(key.types) == 1):
@@ -144,6 +153,7 @@ class _Scene:
             "Grid": self._grid,
             "Pins": lambda pins: [self._pin(pin) for pin in pins],
             "Any": _data,
+            "int": Node.integer,
             "str": lambda text: text.value,
         }
         return readers.get(key.types[0], _numbers)(node)
@@ -225,8 +235,8 @@ class _Scene:
     def _grid(self, node: Node) -> Any:
         grid = self._arguments(node, GRID_KEYS)
         with node.blamed():
-            checks.pair("counts", grid["counts"])
-            columns, rows = (checks.integer("counts", n, 1, math.inf) for n in grid["counts"])
+            counts = checks.pair("counts", grid["counts"])
+            columns, rows = (node.child("counts", count).integer(1) for count in counts)
             node.limit(columns * rows, limits.BODIES, "bodies")
             cells = np.mgrid[:rows, :columns].reshape(2, -1).T[:, ::-1]
             corner, spacing = (extents.point(name, grid[name]) for name in ("corner", "spacing"))
@@ -234,7 +244,9 @@ class _Scene:
 
     def _pin(self, node: Node) -> dict[str, Any]:
         is_table = isinstance(node.value, dict)
-        return self._arguments(node, keys_of(SoftBody.pin)) if is_table else {"index": node.value}
+        return (
+            self._arguments(node, keys_of(SoftBody.pin)) if is_table else {"index": node.integer()}
+        )
 
     def _add_member(self, node: Node, makers: dict[str, Maker]) -> None:
         make = self._typed(node, makers)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from carom import checks
 from carom.api.world import World
 from carom.formats import limits
-from carom.formats.node import Node
+from carom.formats.node import Node, folded
 from carom.formats.tiled import cells, figures, marks, merging
 from carom.formats.tiled.figures import Figure, pixels
 from carom.formats.tiled.library import FLIP_DIAGONAL, Library, Properties, Tile, plain, properties
@@ -68,10 +68,10 @@ def read_map(root: Node, names: list[str] | None, units_per_meter: float) -> Wor
     listing = f"its layers are {', '.join(map(repr, known))}" if known else "it has no layers"
     if names is not None:
         for name in names:
-            if name.casefold() not in map(str.casefold, known):
+            if folded(name) not in map(folded, known):
                 root.fail(f"no layer is named {name!r}; {listing}{checks.suggestion(name, known)}")
-        wanted = set(map(str.casefold, names))
-        layers = [layer for layer in layers if wanted & set(map(str.casefold, layer.names))]
+        wanted = set(map(folded, names))
+        layers = [layer for layer in layers if wanted & set(map(folded, layer.names))]
     builder = _Builder(root, World(units_per_meter=units_per_meter, y_down=True), names is not None)
     for layer in layers:
         builder.add(layer)
