@@ -21,7 +21,8 @@ def test_a_pendulum_keeps_its_energy_and_period(lab, kind, length, degrees, radi
     energy = rig.energy_meter()
     start, x = energy(), rig.track(60, lambda: bob.position.x)
     reach = length + (inertia(bob) / length if kind == "hinge" else 0)
-    assert energy() == pytest.approx(start, abs=0.005 * G * length * (1 - math.cos(amplitude)))
+    height = max(0.005 * length * (1 - math.cos(amplitude)), 1e-4)  # a joint gives by 0.05 mm
+    assert energy() == pytest.approx(start, abs=G * height)
     right = math.tau * math.sqrt(reach / G) * swing_factor(amplitude)
     assert period(x) == pytest.approx(right, rel=0.001)
 

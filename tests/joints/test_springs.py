@@ -71,7 +71,9 @@ def test_a_dropped_mesh_of_springs_keeps_its_shape_and_gains_no_energy(sleepy_la
     ]
     energy = rig.energy_meter()
     start = energy()
-    assert rig.track(2, energy).max() < 1.01 * start
+    for _ in range(90):
+        rig.world.step()
+        assert energy() < 1.01 * start
     assert max(abs(joint.distance - joint.rest_length) for joint in joints) < 0.08
 
 

@@ -5,7 +5,7 @@ import math
 from carom.collision.pairs import pair_again
 from carom.native.kernel import kernel
 from carom.rigid.joints.results import undo_joint
-from carom.state.joints import GRAB, NO_LIMIT, Joint
+from carom.state.joints import GRAB, Joint
 from carom.state.records import NONE
 from carom.state.waking import wake
 from carom.state.world import State
@@ -37,11 +37,10 @@ def set_joint(world: State, index: int, collide: bool, servo: bool, per_mass: bo
         return
     joint.settings, joint.servo, joint.per_mass = settings, servo, per_mass
     joint.limited = settings.lower > -math.inf or settings.upper < math.inf
-    joint.fragile = settings.break_force < math.inf
+    world.joints.listed = False
     idle = not joint.limited and settings.motor_force == 0
     joint.plain = joint.kind == GRAB or (joint.kind < GRAB and idle)
-    if joint.plain:  # it may share a batch with joints that are not
-        joint.lower, joint.upper, joint.motor_limit = -NO_LIMIT, NO_LIMIT, 0.0
+    if joint.plain:
         joint.limit_force = joint.motor_force = 0.0
     wake(world, joint.a)
     wake(world, joint.b)

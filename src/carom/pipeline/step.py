@@ -13,7 +13,7 @@ from carom.rigid.harvest import harvest_bodies
 from carom.rigid.impacts import resolve_impacts
 from carom.rigid.islands import find_islands
 from carom.rigid.joints.results import break_joints
-from carom.rigid.joints.setup import list_joints
+from carom.rigid.joints.roster import list_joints
 from carom.rigid.seating import seat_everything
 from carom.rigid.sleep import fall_asleep
 from carom.rigid.substeps import take_substeps
@@ -45,10 +45,11 @@ def step(world: State, dt: float) -> int:
     if len(world.softs.bodies):
         step_softs(world)
     list_members(world.live_set, world.live)
-    listed = list_joints(world, 0) if world.joints.count else 0
+    if world.joints.count:
+        list_joints(world)
     sort_contacts(world)
     if world.joints.count:
-        list_joints(world, listed)  # of the islands that contacts woke
+        list_joints(world)  # again, if contacts woke any
 
     # Solve what rests, each island with the sub-steps that it needs.
     find_islands(world)

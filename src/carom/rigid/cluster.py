@@ -17,7 +17,7 @@ from carom.collision.meeting import (
 from carom.geometry.manifold import Manifold
 from carom.native.kernel import kernel
 from carom.native.maths import cross, dot, length, perp
-from carom.rigid.joints.results import join_joints
+from carom.rigid.joints.impacts import join_joints
 from carom.rigid.rows import add_row, catch_up, strike
 from carom.state.links import follow_link
 from carom.state.records import NONE

@@ -17,7 +17,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot
 from carom.rigid.cluster import gather_cluster
 from carom.rigid.flight import halt, is_sane
-from carom.rigid.joints.results import conclude_joints
+from carom.rigid.joints.impacts import conclude_joints
 from carom.rigid.rows import catch_up, exchange_impulses, speed_along
 from carom.state.links import follow_link
 from carom.state.paths import coast, travel

@@ -11,7 +11,7 @@ from carom.collision.meeting import load_of
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, highest, inverse, length, lowest
-from carom.rigid.joints.setup import stretch_demand, unite_joints, weigh_joints
+from carom.rigid.joints.demands import stretch_demand, unite_joints, weigh_joints
 from carom.rigid.roots import CONTACT_CYCLES, SEATED, root_of, unite
 from carom.state.records import DYNAMIC, Contact
 from carom.state.scratch import LEVELS, Island

@@ -7,7 +7,7 @@ order within a colour does not matter, so results are the same at any lane width
 from carom.collision.colors import COLORS, OVERFLOW
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
-from carom.rigid.joints.setup import count_joints, seat_joints
+from carom.rigid.joints.seating import count_joints, seat_joints
 from carom.rigid.roots import SEATED, seat_body
 from carom.state.records import NONE
 from carom.state.scratch import LEVELS, Twist, Weight

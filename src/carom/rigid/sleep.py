@@ -44,6 +44,7 @@ def put_to_sleep(world: State, slot: int, ring: int) -> None:
     body.velocity, body.spin = Vec(0.0, 0.0), 0.0
     body.last_center, body.last_angle = body.pose.center, body.angle
     exclude(world.awake_set, slot)
+    world.joints.listed &= body.first_joint == NONE
     if ring == NONE:
         body.next_asleep = slot
     else:

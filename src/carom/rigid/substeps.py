@@ -13,8 +13,8 @@ from carom.rigid.harvest import harvest_contacts
 from carom.rigid.islands import contact_frequency
 from carom.rigid.joints.exact import solve_exactly
 from carom.rigid.joints.lanes import relax_joints, rescale_joints, solve_joints
+from carom.rigid.joints.loading import prepare_joints
 from carom.rigid.joints.results import harvest_joints
-from carom.rigid.joints.setup import prepare_joints
 from carom.state.scratch import Level
 from carom.state.world import State
 

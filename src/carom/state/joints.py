@@ -36,33 +36,30 @@ class Settings(Record):
     break_force: float
 
 
-class Joint(Record, align=16):
-    a: I4
-    b: I4
-    next_a: I4  # in the lists of the two bodies
-    next_b: I4
+class Joint(Record, align=64):
+    """The solver gathers it sixteen bytes at a time. A free hinge needs only the first 96."""
+
+    arm_a: Vec4
+    arm_b: Vec4
+    gap: Vec4  # from anchor a to anchor b
+    first_force: F4
+    second_force: F4
+    force: Vec4  # on b, over the last step
+    torque: F4
+    place: I4  # its batch times the lane width, plus its lane
     kind: I1
-    color: I1
     linked: bool  # neither free nor broken
     collide: bool
     limited: bool
     servo: bool
     per_mass: bool  # its stiffness, damping and motor force are to be multiplied by the mass
     plain: bool  # it only holds two coordinates
-    fragile: bool
-    joined: bool  # part of the impact being resolved
-    level: I1
-    place: I4  # its batch times the lane width, plus its lane
-    force: Vec4  # on b, over the last step
-    torque: F4
-    spring_force: F4
+    joined: bool  # part of the impact or the equations being solved
+    a: I4
+    b: I4
+    offset_a: Vec  # the anchors, from the centres of mass, in the bodies' frames
+    offset_b: Vec
 
-    # What the solver gathers, sixteen bytes at a time.
-    arm_a: Vec4
-    arm_b: Vec4
-    gap: Vec4  # from anchor a to anchor b
-    first_force: F4
-    second_force: F4
     limit_force: F4
     motor_force: F4
     is_servo: F4
@@ -78,7 +75,24 @@ class Joint(Record, align=16):
     stiffness: F4
     damping: F4
 
+    spring_force: F4
+    next_a: I4  # in the lists of the two bodies
+    next_b: I4
     settings: Settings
+
+
+class Entry(Record):
+    """A joint of an awake body, in few bytes, for the stages that pass over them all."""
+
+    joint: I4
+    a: I4
+    b: I4
+    mover: I4  # the dynamic body that stands for it in its island
+    group: I4  # joints of one group may share a batch
+    level: I1
+    anchored: bool  # one of its bodies is not dynamic
+    plain: bool
+    fragile: bool
 
 
 class Axis(Record):
@@ -143,18 +157,23 @@ class JointBatch(Record):
 
 
 class Equation(Record):
-    """One held coordinate, in the exact solver."""
+    """One held, stopped or driven coordinate, in the exact solver."""
 
     a: I4  # seats
     b: I4
     place: I4
-    axis: I4
+    role: I1  # which of the joint's impulses it is
+    released: bool  # it has reached a bound, and is no longer solved for
     start: I4  # the first equation that shares a body with it
     offset: I4  # of its row in the band
     along_a: Vec
     along_b: Vec
     lever_a: float
     lever_b: float
+    speed: float  # that it should have
+    slowing: float  # the gain in speed that makes up for its curvature
+    least: float  # the bounds of `force`
+    most: float
     mass: float
     force: float
     impulse: float
@@ -165,9 +184,11 @@ class Joints(Record):
     draft: Settings  # input to set_joint
     rows: Table[Joint]
     free: Table[I4]
-    active: Scratch[I4]
+    listed: bool  # whether `active` is up to date
+    active: Table[Entry]
     broken: Scratch[I4]  # in this step
     colors: Scratch[int]  # by body
+    starts: Scratch[I4]  # by body: its first equation
     tallies: Scratch[I4]
     batches: Scratch[JointBatch]
     queue: Scratch[I4]

@@ -53,7 +53,7 @@ def follow_joint(world: State, index: int, slot: int) -> tuple[Joint, int, int]:
 @kernel
 def unlink_joint(world: State, index: int) -> None:
     joint = world.joints.rows[index]
-    joint.linked = False
+    joint.linked = world.joints.listed = False
     world.joints.count -= 1
     for end in range(2):
         slot, after = (joint.b, joint.next_b) if end else (joint.a, joint.next_a)

@@ -22,6 +22,7 @@ def wake(world: State, slot: int) -> None:
     while body.kind >= KINEMATIC and not body.awake:
         body.awake, body.rest_time, body.rest_steps = True, 0.0, 0
         include(world.awake_set, slot)
+        world.joints.listed &= body.first_joint == NONE
         world.awake.append(slot)
         link = body.first_link
         while link != NONE:
@@ -55,6 +56,7 @@ def wake_neighbors(world: State, slot: int) -> None:
         if not world.bodies[other.body].awake:
             wake(world, other.body)
     index = world.bodies[slot].first_joint
+    world.joints.listed &= index == NONE
     while index != NONE:
         _, partner, index = follow_joint(world, index, slot)
         wake(world, partner)

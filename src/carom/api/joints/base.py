@@ -12,7 +12,7 @@ from carom.api.core import Core, Member
 from carom.geometry import extents
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 from carom.pipeline.joints import new_joint, remove_joint, set_joint
-from carom.rigid.joints import exact, lanes, results, setup
+from carom.rigid.joints import demands, exact, impacts, lanes, loading, results, roster, seating
 from carom.state.joints import Settings
 from carom.state.records import NONE
 
@@ -110,11 +110,11 @@ class Joint(Member):
     _kind: ClassVar[int]
     _kernels = (
         *(new_joint, set_joint, remove_joint),
-        *(setup.list_joints, setup.unite_joints, setup.weigh_joints, setup.count_joints),
-        *(setup.seat_joints, setup.prepare_joints),
+        *(roster.list_joints, demands.unite_joints, demands.weigh_joints),
+        *(seating.count_joints, seating.seat_joints, loading.prepare_joints),
         *(lanes.solve_joints, lanes.rescale_joints, lanes.relax_joints, exact.solve_exactly),
-        *(results.harvest_joints, results.join_joints, results.conclude_joints),
-        results.break_joints,
+        *(impacts.join_joints, impacts.conclude_joints),
+        *(results.harvest_joints, results.break_joints),
     )
 
     collide = Setting(checks.flag, "Whether its two bodies collide with each other.")
@@ -230,7 +230,9 @@ class Joint(Member):
     def _reaction(self, field: str) -> Any:
         with self.a._core.lock:
             slot = self._slot or self._gone()
-            return self._core.memory.rows("joints.rows")[field][slot].tolist()
+            value = self._core.memory.rows("joints.rows")[field][slot]
+            waiting = all(body.kind != "dynamic" for body in self._needs())
+            return (0 * value if waiting and not self.broken else value).tolist()
 
     @property
     def force(self) -> Vec2:

@@ -84,7 +84,8 @@ class Pulley(Joint):
 
     def _change(self, name: str, value: Any) -> None:
         if name == "ratio":
-            self._fix(length=self.length + (value - self.ratio) * self.length_b)
+            length = self.length + (value - self.ratio) * self.length_b
+            self._fix(length=extents.size(f"the length that a ratio of {value:g} leaves", length))
         super()._change(name, value)
 
     def _row(self) -> dict[str, Any]:

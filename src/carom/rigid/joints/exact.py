@@ -6,20 +6,24 @@ so a chain or a tree takes linear time, and loops work too. That gives the step'
 exactly and removes any stretching speed; the sub-steps go on from there.
 """
 
+import math
+
 from carom.native.formula import Vec
 from carom.native.gather import lane_of, with_lane
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
-from carom.native.maths import dot, inverse
+from carom.native.maths import clamp, dot, inverse
 from carom.native.table import Table
 from carom.rigid.joints.results import count_impulse
-from carom.state.joints import GRAB, Equation, Impulses
+from carom.state.joints import GRAB, WHEEL, Axis, Equation, Impulses, Joint
 from carom.state.links import follow_joint
 from carom.state.records import DYNAMIC, NONE
 from carom.state.scratch import Level, Twist
-from carom.state.tuning import JITTER_SPEED
 from carom.state.world import State
 
+FIRST, SECOND, LIMIT, MOTOR = range(4)
+UNSEEN = 2**31 - 1
+ATTEMPTS = 6
 WIDEST_BAND = 24
 """A net has a wider band than this, on average, and iteration serves it better."""
 REGULARITY = 1e-6
@@ -56,48 +60,56 @@ def _felt(world: State, equation: Equation, seat: int, along: Vec, lever: float)
 
 
 @kernel
-def _add_equations(world: State, index: int, duration: float) -> None:
-    joints, joint = world.joints, world.joints.rows[index]
-    batch, lane = joints.batches[joint.place // WIDTH], joint.place % WIDTH
-    for which in range(3):
-        axis, row = (
-            batch.third if which == 2 else batch.second if which else batch.first,
-            Equation(),
-        )
-        if which >= batch.held and not (which == 2 and joint.limited):
-            continue
-        row.a, row.b, row.place, row.axis = batch.a[lane], batch.b[lane], joint.place, which
-        row.along_a = Vec(lane_of(axis.along_a.x, lane), lane_of(axis.along_a.y, lane))
-        row.along_b = Vec(lane_of(axis.along_b.x, lane), lane_of(axis.along_b.y, lane))
-        row.lever_a, row.lever_b = lane_of(axis.lever_a, lane), lane_of(axis.lever_b, lane)
-        row.impulse = -_speed(row, world.speeds)
-        row.force = -_speed(row, world.earlier_speeds) - lane_of(axis.curve, lane) * duration
-        if which == 2 and joint.lower != joint.upper:  # a limit counts while it bears a load
-            leaving = row.impulse if joint.limit_force < 0 else -row.impulse
-            if joint.limit_force == 0 or leaving > JITTER_SPEED * world.unit:
-                continue
-        row.start = len(joints.equations)
-        for end in range(2):
-            slot = joint.b if end else joint.a
-            if world.bodies[slot].kind == DYNAMIC:
-                if joints.colors[slot] >= 0:  # done with, so it now notes the body's first row
-                    joints.colors[slot] = ~len(joints.equations)
-                row.start = min(row.start, ~joints.colors[slot])
-        joints.equations.append(row)
+def _add_equation(world: State, joint: Joint, axis: Axis, role: int, duration: float) -> Equation:
+    """Add an equation that holds a coordinate still, whatever that takes."""
+    joints, lane = world.joints, joint.place % WIDTH
+    batch, count = joints.batches[joint.place // WIDTH], len(joints.equations)
+    row = joints.equations.add()
+    row.a, row.b, row.place, row.role = batch.a[lane], batch.b[lane], joint.place, role
+    row.along_a = Vec(lane_of(axis.along_a.x, lane), lane_of(axis.along_a.y, lane))
+    row.along_b = Vec(lane_of(axis.along_b.x, lane), lane_of(axis.along_b.y, lane))
+    row.lever_a, row.lever_b = lane_of(axis.lever_a, lane), lane_of(axis.lever_b, lane)
+    row.slowing, row.least, row.most = -lane_of(axis.curve, lane) * duration, -math.inf, math.inf
+    row.start = count
+    for end in range(2):
+        slot = joint.b if end else joint.a
+        if world.bodies[slot].kind == DYNAMIC:
+            joints.starts[slot] = min(joints.starts[slot], count)
+            row.start = min(row.start, joints.starts[slot])
+    return row
 
 
 @inline
-def _collect(world: State, first: int, duration: float) -> None:
-    """Write the equations of all the joints that are connected to one."""
+def _add_equations(world: State, joint: Joint, duration: float) -> None:
+    batch, lane = world.joints.batches[joint.place // WIDTH], joint.place % WIDTH
+    for role in range(batch.held):
+        _add_equation(world, joint, batch.second if role == SECOND else batch.first, role, duration)
+    if joint.plain:
+        return
+    locked, stopping = joint.lower == joint.upper, joint.limit_force * duration
+    if locked or stopping != 0:  # a limit counts while it bears a load
+        row = _add_equation(world, joint, batch.third, LIMIT, duration)
+        row.least = -stopping if stopping > 0 and not locked else -math.inf
+        row.most = -stopping if stopping < 0 and not locked else math.inf
+    if joint.motor_limit > 0 and (joint.kind == WHEEL or not (locked or stopping != 0)):
+        axis = batch.second if joint.kind == WHEEL else batch.third
+        row = _add_equation(world, joint, axis, MOTOR, duration)
+        row.speed = lane_of(batch.motor_speed, lane)
+        row.least = (-joint.motor_limit - joint.motor_force) * duration
+        row.most = (joint.motor_limit - joint.motor_force) * duration
+
+
+@inline
+def _collect(world: State, first: int) -> None:
+    """Queue all the joints that are connected to one."""
     joints = world.joints
-    joints.equations.resize(0)
     joints.queue.resize(0)
     joints.queue.append(first)
     joints.rows[first].joined = True
     for index in joints.queue:
-        _add_equations(world, index, duration)
         for end in range(2):
             slot = joints.rows[index].b if end else joints.rows[index].a
+            joints.starts[slot] = UNSEEN
             other = world.bodies[slot].first_joint if world.bodies[slot].kind == DYNAMIC else NONE
             while other != NONE:
                 joint, _, following = follow_joint(world, other, slot)
@@ -109,7 +121,7 @@ def _collect(world: State, first: int, duration: float) -> None:
 
 @kernel
 def _solve(world: State) -> bool:
-    """Turn each equation's `force` and `impulse` from the speed wanted into what gives it."""
+    """Find each equation's `force` and `impulse`; false if the band is too wide."""
     rows, band, cells = world.joints.equations, world.joints.band, 0
     for i in range(len(rows)):
         rows[i].offset = cells - rows[i].start
@@ -119,6 +131,8 @@ def _solve(world: State) -> bool:
     band.resize(cells)
     for i in range(len(rows)):
         row, diagonal = rows[i], 0.0
+        row.impulse = row.speed - _speed(row, world.speeds)
+        row.force = row.slowing - _speed(row, world.earlier_speeds)
         for j in range(row.start, i + 1):
             other = rows[j]
             entry = _felt(world, row, other.b, other.along_b, other.lever_b)
@@ -135,7 +149,7 @@ def _solve(world: State) -> bool:
             band[row.offset + j] = factor
             row.force -= factor * rows[j].force
             row.impulse -= factor * rows[j].impulse
-        row.mass = inverse(diagonal)
+        row.mass = 0.0 if row.released else inverse(diagonal)
     for row in rows:
         row.force, row.impulse = row.force * row.mass, row.impulse * row.mass
     for i in range(len(rows) - 1, -1, -1):
@@ -146,34 +160,58 @@ def _solve(world: State) -> bool:
 
 
 @inline
-def _add(impulse: Impulses, axis: int, lane: int, change: float) -> None:
-    if axis == 0:
+def _add(impulse: Impulses, role: int, lane: int, change: float) -> None:
+    if role == FIRST:
         impulse.first = with_lane(impulse.first, lane, lane_of(impulse.first, lane) + change)
-    elif axis == 1:
+    elif role == SECOND:
         impulse.second = with_lane(impulse.second, lane, lane_of(impulse.second, lane) + change)
-    else:
+    elif role == LIMIT:
         impulse.limit = with_lane(impulse.limit, lane, lane_of(impulse.limit, lane) + change)
+    else:
+        impulse.motor = with_lane(impulse.motor, lane, lane_of(impulse.motor, lane) + change)
+
+
+@kernel
+def _apply(world: State, row: Equation) -> None:
+    batch, lane = world.joints.batches[row.place // WIDTH], row.place % WIDTH
+    _push(world, row, world.speeds, row.impulse)
+    _push(world, row, world.earlier_speeds, row.force)
+    _add(batch.impulse, row.role, lane, row.force)
+    _add(batch.carried, row.role, lane, row.force)
+    joint = world.joints.rows[batch.joints[lane]]
+    count_impulse(joint, row.along_b, row.lever_b, row.impulse / world.dt)
+
+
+@inline
+def _release(world: State, duration: float) -> bool:
+    """Leave at its bound each rope that would push and each motor that would overstrain."""
+    found = False
+    for row in world.joints.equations:
+        needed = row.force + row.impulse * (duration / world.dt)
+        if not row.released and (needed < row.least or needed > row.most):
+            row.force, row.impulse = clamp(needed, row.least, row.most), 0.0
+            _apply(world, row)
+            row.released = found = True
+    return found
 
 
 @optional_kernel
 def solve_exactly(world: State, level: Level, duration: float) -> None:
     """Correct the seats' speeds, and their gains over the opening half kick."""
     joints = world.joints
+    joints.starts.resize(len(world.bodies))
     for place in range(level.joint_start * WIDTH, level.joint_stop * WIDTH):
         first = joints.batches[place // WIDTH].joints[place % WIDTH]
         if first == NONE or joints.rows[first].joined or joints.rows[first].kind == GRAB:
             continue
-        _collect(world, first, duration)
-        if len(joints.queue) > 1 and _solve(world):
-            for row in joints.equations:
-                batch, lane = joints.batches[row.place // WIDTH], row.place % WIDTH
-                _push(world, row, world.speeds, row.impulse)
-                _push(world, row, world.earlier_speeds, row.force)
-                _add(batch.impulse, row.axis, lane, row.force)
-                _add(batch.carried, row.axis, lane, row.force)
-                count_impulse(
-                    joints.rows[batch.joints[lane]],
-                    row.along_b,
-                    row.lever_b,
-                    row.impulse / world.dt,
-                )
+        _collect(world, first)
+        joints.equations.resize(0)
+        for position in range(len(joints.queue) if len(joints.queue) > 1 else 0):
+            _add_equations(world, joints.rows[joints.queue[position]], duration)
+        for _ in range(ATTEMPTS):
+            if not _solve(world):
+                break
+            if not _release(world, duration):
+                for row in joints.equations:
+                    _apply(world, row)
+                break

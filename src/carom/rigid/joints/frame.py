@@ -20,7 +20,7 @@ class Anchor(Record):
 
 
 @formula
-def _rotation(angle: Lanes) -> Vecs:
+def rotation_by(angle: Lanes) -> Vecs:
     """From the tangent of an eighth of the angle, so its length is one whatever the error."""
     x = angle * 0.125
     t = x * (1 + x * x * (1 / 3 + x * x * (2 / 15)))
@@ -33,7 +33,7 @@ def _rotation(angle: Lanes) -> Vecs:
 def _place(
     anchor: Anchor, arm: Vecs, shift: Vecs, angle: Lanes, velocity: Vecs, spin: Lanes
 ) -> None:
-    anchor.angle, anchor.rotation, anchor.spin = angle, _rotation(angle), spin
+    anchor.angle, anchor.rotation, anchor.spin = angle, rotation_by(angle), spin
     anchor.arm = rotate(anchor.rotation, arm)
     anchor.moved = shift + (anchor.arm - arm)
     anchor.velocity = velocity + perp(anchor.arm) * spin

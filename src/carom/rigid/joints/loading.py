@@ -1,0 +1,140 @@
+"""Fills a batch in from its joints, as a step begins."""
+
+from carom.geometry.convex import Pose
+from carom.native.formula import Vecs, spread
+from carom.native.gather import gather
+from carom.native.kernel import inline, kernel, optional_kernel
+from carom.native.lanes import Lanes
+from carom.native.machine import WIDTH
+from carom.native.maths import clamp, dot, if_positive, inverse, larger, length, perp, rotate
+from carom.rigid.joints.axes import add_impulses, clear, measure, response
+from carom.rigid.joints.drives import pace_motors
+from carom.rigid.pairs import commit, fetch
+from carom.state.joints import GEAR, GRAB, NO_LIMIT, PIN, PULLEY, SLIDER, WHEEL, Joint, JointBatch
+from carom.state.records import NONE, Body
+from carom.state.scratch import Level, Pair
+from carom.state.world import State
+
+MENDED, MENDED_SHARE = 0.03, 0.05
+"""A step mends this much of a joint's error, in metres or radians, and this share of the rest.
+
+Closing a wide gap at once, as after a teleport, would fling the bodies.
+"""
+
+
+@inline
+def place_ends(joint: Joint, pose_a: Pose, pose_b: Pose) -> None:
+    joint.arm_a = arm_a = rotate(pose_a.rotation, joint.offset_a)
+    joint.arm_b = arm_b = rotate(pose_b.rotation, joint.offset_b)
+    joint.gap = (pose_b.center - pose_a.center) + (arm_b - arm_a)
+
+
+@kernel
+def describe_third(
+    joint: Joint, a: Body, b: Body, pose_a: Pose, pose_b: Pose, turn_a: float, turn_b: float
+) -> None:
+    """Fill in the rest of what the solver gathers, for bodies at these poses and angles."""
+    settings = joint.settings
+    angle = turn_b + (settings.ratio if joint.kind == GEAR else -1.0) * turn_a - settings.reference
+    joint.line_a, joint.twist = rotate(pose_a.rotation, settings.line_a), angle
+    if joint.kind == PULLEY:
+        joint.line_a = pose_a.center + joint.arm_a - settings.line_a
+        joint.line_b = pose_b.center + joint.arm_b - settings.line_b
+    start = angle if joint.kind == PIN or joint.kind == GEAR else 0.0
+    joint.lower = max(settings.lower - start, -NO_LIMIT)
+    joint.upper = min(settings.upper - start, NO_LIMIT)
+    joint.target, joint.ratio = settings.target - start, settings.ratio
+    mass = inverse(a.inverse_mass + b.inverse_mass) if joint.per_mass else 1.0
+    joint.stiffness, joint.damping = settings.stiffness * mass, settings.damping * mass
+    joint.motor_speed, joint.is_servo = settings.motor_speed, joint.servo
+    joint.motor_limit = min(settings.motor_force * (mass if joint.kind == GRAB else 1.0), 1e30)
+
+
+@inline
+def open_batch(batch: JointBatch, kind: int, plain: bool) -> None:
+    batch.count, batch.kind, batch.plain = 0, kind, plain
+    batch.held = 2 if kind <= SLIDER else 1 if kind == WHEEL else 0
+    for lane in range(WIDTH):
+        batch.a[lane] = batch.b[lane] = batch.joints[lane] = NONE
+
+
+@kernel
+def load_batch(world: State, batch: JointBatch, duration: float) -> None:
+    """Gather a batch's joints, with last step's forces as impulses over `duration`."""
+    joint, impulse, zero = gather(world.joints.rows, batch.joints), batch.impulse, spread(0.0)
+    arm_a, arm_b, gap, first, second = (
+        joint.arm_a,
+        joint.arm_b,
+        joint.gap,
+        joint.first_force,
+        joint.second_force,
+    )
+    batch.arm_a, batch.arm_b, batch.gap = arm_a, arm_b, gap
+    impulse.first, impulse.second = first * duration, second * duration
+    impulse.limit = impulse.motor = impulse.spring = zero
+    batch.total_force, batch.total_torque = Vecs(zero, zero), zero
+    if batch.kind == GRAB:
+        batch.motor_limit = joint.motor_limit
+    if not batch.plain:
+        impulse.limit, impulse.motor = joint.limit_force * duration, joint.motor_force * duration
+        impulse.spring, batch.twist = joint.spring_force * duration, joint.twist
+        batch.line_a, batch.line_b = joint.line_a, joint.line_b
+        batch.lower, batch.upper, batch.target = joint.lower, joint.upper, joint.target
+        batch.ratio, batch.is_servo = joint.ratio, joint.is_servo
+        batch.motor_speed, batch.motor_limit = joint.motor_speed, joint.motor_limit
+        batch.stiffness, batch.damping = joint.stiffness, joint.damping
+    batch.carried = impulse
+
+
+@inline
+def _excess(error: Lanes, unit: float, sag: Lanes) -> Lanes:
+    """The part of an error that is left for later steps. What its load explains never is."""
+    allowed = larger(sag, -sag) + MENDED * unit
+    return (error - clamp(error, -allowed, allowed)) * (1 - MENDED_SHARE)
+
+
+@inline
+def _ease_held(batch: JointBatch, unit: float, duration: float) -> None:
+    first, second = batch.impulse.first, batch.impulse.second
+    give = (batch.inverse_mass_a + batch.inverse_mass_b) * (4 * duration)
+    if batch.kind == PIN:
+        size = length(batch.gap)
+        excess = _excess(size, unit, length(Vecs(first, second)) * give)
+        batch.gap -= batch.gap * if_positive(excess, excess / size, 0.0)
+    elif batch.kind == SLIDER or batch.kind == WHEEL:
+        across = perp(batch.line_a)
+        batch.gap -= across * _excess(dot(batch.gap, across), unit, first * give)
+        give = (batch.inverse_inertia_a + batch.inverse_inertia_b) * (4 * duration)
+        batch.twist -= _excess(batch.twist, 1.0, second * give)
+
+
+@inline
+def _ease_limits(batch: JointBatch, unit: float, duration: float) -> None:
+    value = batch.third.value
+    sag = batch.impulse.limit * response(batch, batch.third, batch.third) * (4 * duration)
+    unit = 1.0 if batch.kind == PIN or batch.kind == GEAR else unit
+    excess = _excess(value - clamp(value, batch.lower, batch.upper), unit, sag)
+    batch.lower += excess
+    batch.upper += excess
+
+
+@optional_kernel
+def prepare_joints(world: State, level: Level, duration: float) -> None:
+    """Fill the batches in, and add what last step's forces do in `duration` to the seats' gain."""
+    speed, gain, unmoved = Pair(), Pair(), Pair()
+    for index in range(level.joint_start, level.joint_stop):
+        batch = world.joints.batches[index]
+        load_batch(world, batch, duration)
+        a, b = gather(world.weights, batch.a), gather(world.weights, batch.b)
+        batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+        batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+        fetch(speed, world.speeds, batch.a, batch.b)
+        _ease_held(batch, world.unit, duration)
+        measure(batch, unmoved, speed)
+        if not batch.plain:
+            _ease_limits(batch, world.unit, duration)
+            pace_motors(batch, world.dt)
+        clear(batch.pending)
+        fetch(gain, world.earlier_speeds, batch.a, batch.b)
+        add_impulses(gain, batch, batch.impulse, 1.0)
+        commit(gain, world.earlier_speeds, batch.a, batch.b)

@@ -1,0 +1,84 @@
+"""A short cut for free hinges, which most large scenes are made of.
+
+It is the method of `lanes.py`, knowing that the two axes are x and y and that there is no third.
+"""
+
+from carom.native.formula import Vecs, spread
+from carom.native.kernel import inline
+from carom.native.maths import dot, inverse, perp, rotate
+from carom.rigid.joints.axes import held_impulses
+from carom.rigid.joints.frame import rotation_by
+from carom.rigid.joints.stages import Pass
+from carom.rigid.pairs import commit, fetch
+from carom.state.joints import JointBatch
+from carom.state.scratch import Pair
+from carom.state.world import State
+
+
+@inline
+def _hold(world: State, speed: Pair, batch: JointBatch, bias: Vecs, firm: float) -> None:
+    x, y, impulse = batch.first, batch.second, batch.impulse
+    lever_a, lever_b = Vecs(x.lever_a, y.lever_a), Vecs(x.lever_b, y.lever_b)
+    parting = (speed.linear_b - speed.linear_a) + bias
+    parting += lever_b * speed.angular_b - lever_a * speed.angular_a
+    one, two = held_impulses(batch, parting.x, parting.y)
+    old = Vecs(impulse.first, impulse.second)
+    new = (old - Vecs(one, two)) * firm
+    impulse.first, impulse.second, change = new.x, new.y, new - old
+    speed.linear_a -= change * batch.inverse_mass_a
+    speed.angular_a -= dot(lever_a, change) * batch.inverse_inertia_a
+    speed.linear_b += change * batch.inverse_mass_b
+    speed.angular_b += dot(lever_b, change) * batch.inverse_inertia_b
+    commit(speed, world.speeds, batch.a, batch.b)
+
+
+@inline
+def solve_pivots(world: State, batch: JointBatch, stage: Pass) -> None:
+    speed, x, y = Pair(), batch.first, batch.second
+    fetch(speed, world.speeds, batch.a, batch.b)
+    speed.angular_a += batch.pending.angular_a
+    speed.angular_b += batch.pending.angular_b
+    bias = Vecs(x.value, y.value) * stage.softness.rate + Vecs(x.curve, y.curve) * stage.lead
+    _hold(world, speed, batch, bias, 1 / (1 + stage.softness.give))
+
+
+@inline
+def _turn_levers(batch: JointBatch, lever_a: Vecs, lever_b: Vecs) -> None:
+    x, y = batch.first, batch.second
+    x.lever_a, y.lever_a, x.lever_b, y.lever_b = lever_a.x, lever_a.y, lever_b.x, lever_b.y
+    linear = batch.inverse_mass_a + batch.inverse_mass_b
+    turn_a, turn_b = lever_a * batch.inverse_inertia_a, lever_b * batch.inverse_inertia_b
+    across = lever_a.x * turn_a.y + lever_b.x * turn_b.y
+    batch.first_mass = inverse(linear + lever_a.x * turn_a.x + lever_b.x * turn_b.x)
+    batch.coupling = across * batch.first_mass
+    own = linear + lever_a.y * turn_a.y + lever_b.y * turn_b.y
+    batch.second_mass = inverse(own - batch.coupling * across)
+
+
+@inline
+def relax_pivots(world: State, batch: JointBatch, stage: Pass) -> None:
+    speed, shift, x, y, pending = Pair(), Pair(), batch.first, batch.second, batch.pending
+    fetch(shift, world.shifts, batch.a, batch.b)
+    fetch(speed, world.speeds, batch.a, batch.b)
+    arm_a = rotate(rotation_by(shift.angular_a), batch.arm_a)
+    arm_b = rotate(rotation_by(shift.angular_b), batch.arm_b)
+    gap = batch.gap + (shift.linear_b + (arm_b - batch.arm_b))
+    gap -= shift.linear_a + (arm_a - batch.arm_a)
+    curve = arm_a * (speed.angular_a * speed.angular_a)
+    curve -= arm_b * (speed.angular_b * speed.angular_b)
+    x.value, y.value, x.curve, y.curve = gap.x, gap.y, curve.x, curve.y
+
+    repeated = Vecs(batch.impulse.first, batch.impulse.second)
+    if stage.window < stage.h:
+        repeated += Vecs(batch.carried.first, batch.carried.second)
+    turned_a = perp(arm_a) - Vecs(x.lever_a, y.lever_a)
+    turned_b = perp(arm_b) - Vecs(x.lever_b, y.lever_b)
+    pending.angular_a = -dot(turned_a, repeated) * batch.inverse_inertia_a
+    pending.angular_b = dot(turned_b, repeated) * batch.inverse_inertia_b
+    if stage.window > stage.h:
+        speed.angular_a += pending.angular_a * (1 - stage.h / stage.window)
+        speed.angular_b += pending.angular_b * (1 - stage.h / stage.window)
+
+    _turn_levers(batch, perp(arm_a), perp(arm_b))
+    _hold(world, speed, batch, Vecs(spread(0.0), spread(0.0)), 1.0)
+    batch.total_force += Vecs(batch.impulse.first, batch.impulse.second)

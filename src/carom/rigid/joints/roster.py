@@ -1,0 +1,64 @@
+"""The list of the joints that have work to do, and their colours.
+
+It is kept from step to step. Whatever wakes, stops or reshapes a jointed body, or edits a joint,
+clears `world.joints.listed`.
+"""
+
+import math
+
+from carom.native.bits import lowest_bit
+from carom.native.kernel import inline, optional_kernel
+from carom.state.joints import KINDS, Joint
+from carom.state.links import follow_joint
+from carom.state.records import DYNAMIC, NONE, Body
+from carom.state.waking import rouse
+from carom.state.world import State
+
+OVERFLOW = 15
+"""The colour of joints for which none was left. They are solved one at a time."""
+SORTS = 2 * KINDS
+"""Each kind, plain or not. A group is a colour times this, plus a sort."""
+
+
+@inline
+def find_offsets(joint: Joint, a: Body, b: Body) -> None:
+    joint.offset_a = joint.settings.local_a - a.local_center
+    joint.offset_b = joint.settings.local_b - b.local_center
+
+
+@inline
+def _enter(world: State, index: int, mover: int) -> None:
+    joint, colors = world.joints.rows[index], world.joints.colors
+    a, b = world.bodies[joint.a], world.bodies[joint.b]
+    find_offsets(joint, a, b)
+    color = min(lowest_bit(~(colors[joint.a] | colors[joint.b])), OVERFLOW)
+    colors[joint.a] |= 1 << color if a.kind == DYNAMIC else 0
+    colors[joint.b] |= 1 << color if b.kind == DYNAMIC else 0
+    entry = world.joints.active.add()
+    entry.joint, entry.a, entry.b, entry.mover = index, joint.a, joint.b, mover
+    entry.group = color * SORTS + 2 * joint.kind + (1 if joint.plain else 0)
+    entry.anchored, entry.plain = a.kind != DYNAMIC or b.kind != DYNAMIC, joint.plain
+    entry.fragile = joint.settings.break_force < math.inf
+
+
+@optional_kernel
+def list_joints(world: State) -> None:
+    """List the joints of the awake bodies, waking their partners."""
+    joints = world.joints
+    if joints.listed:
+        return
+    joints.active.resize(0)
+    joints.colors.resize(len(world.bodies))
+    for slot in range(len(world.bodies)):
+        joints.colors[slot] = 0
+    for slot in world.awake:  # which grows as partners wake
+        index = world.bodies[slot].first_joint
+        while index != NONE:
+            joint, other, following = follow_joint(world, index, slot)
+            movable = world.bodies[other].kind == DYNAMIC
+            if movable and not world.bodies[other].awake:
+                rouse(world, other)
+            if world.bodies[slot].kind == DYNAMIC and (slot == joint.b or not movable):
+                _enter(world, index, slot)
+            index = following
+    joints.listed = True
