@@ -20,7 +20,7 @@ _COLORS: dict[type, Color] = {
     Attractor: (200, 160, 255, 255),
     Jitter: (255, 200, 110, 255),
 }
-_TINT, _INK = 34, 90  # opacities
+_TINT, _INK = 34, 170  # opacities
 _SPACING, _ARROW = 48, 22  # in pixels
 
 
