@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from carom import checks
 from carom.api.body import Body
 from carom.api.core import Core
+from carom.api.interrupts import Uninterrupted
 from carom.api.makeup import check_mass, check_motion
 from carom.collision.queries import bound_chosen
 from carom.geometry import extents
@@ -37,6 +38,8 @@ class Column(np.ndarray[Any, Any]):
 
     __iadd__, __isub__, __imul__ = _in_place("add"), _in_place("sub"), _in_place("mul")
     __itruediv__, __imod__ = _in_place("truediv"), _in_place("mod")
+    __ifloordiv__, __ipow__ = _in_place("floordiv"), _in_place("pow")
+    __imatmul__ = _in_place("matmul")
 
     def __repr__(self) -> str:
         return repr(self.view(np.ndarray))
@@ -102,6 +105,9 @@ class Bodies(Sequence[Body]):
     def __iter__(self) -> Iterator[Body]:
         return iter(self._refresh())  # which is replaced, never changed
 
+    def __reversed__(self) -> Iterator[Body]:
+        return reversed(self._refresh())
+
     @overload
     def __getitem__(self, index: int) -> Body: ...
     @overload
@@ -141,8 +147,9 @@ class Bodies(Sequence[Body]):
     def _teleport(self, positions: Floats, angles: Floats) -> None:
         to = self._core.choose(self._slots)
         to["position"], to["angle"] = positions, angles
-        drive.teleport_chosen(self._core.state)
-        self._core.news.note_edit(self._core)
+        with Uninterrupted():
+            drive.teleport_chosen(self._core.state)
+            self._core.news.note_edit(self._core)
 
     def _set_velocities(self, velocities: Floats, spins: Floats) -> None:
         moves, turns = np.count_nonzero(velocities, axis=1) > 0, spins != 0
@@ -168,6 +175,11 @@ class Bodies(Sequence[Body]):
     def positions(self, value: ArrayLike) -> None:
         with self._core.lock:
             self._teleport(check_places("positions", value, len(self)), self.angles)
+
+    @property
+    def centers_of_mass(self) -> Floats:
+        """Shape (n, 2): world points."""
+        return column(self._read("pose", "center"))
 
     @property
     def angles(self) -> Floats:
@@ -252,5 +264,5 @@ class Bodies(Sequence[Body]):
             checked = checks.pairs("forces", forces, len(self._refresh()))
             core.choose(self._slots)
             core.memory.resize("outline", len(checked))[:] = checked
-            drive.add_chosen_forces(core.state, core.in_step)
             core.has_forces = True
+            drive.add_chosen_forces(core.state, core.in_step)

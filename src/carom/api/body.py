@@ -12,6 +12,7 @@ from carom import checks
 from carom.api import makeup as parts
 from carom.api.core import Core
 from carom.api.events import Hit, Touch
+from carom.api.interrupts import Uninterrupted
 from carom.api.makeup import KINDS, Makeup
 from carom.api.motion import AT, Moving
 from carom.api.news import Listener
@@ -60,17 +61,23 @@ class Body(Moving):
         self._core.owners[self._slot] = None
 
     @property
-    def _makeup(self) -> Makeup:
+    def _present(self) -> Makeup:
         if not self._slot:
             self._gone()
-        if self._details.scale != 1:
-            self._details = self._details.sized()
+        return self._details
+
+    @property
+    def _makeup(self) -> Makeup:
+        """Its makeup, with shapes of their true size."""
+        if self._present.scale != 1:
+            with self._core.lock:
+                self._details = self._details.sized()
         return self._details
 
     def _remake(self, edit: Callable[[Core, int], object] | None = None, **changes: Any) -> None:
         """Change the makeup. `edit` changes the rows to match, once all is known to be valid."""
         core = self._core
-        with core.lock:
+        with core.lock, Uninterrupted():
             makeup = self._makeup._replace(**changes)
             weight = parts.weigh(makeup, core.world.units_per_meter)
             if edit:
@@ -83,14 +90,13 @@ class Body(Moving):
             core.revision += 1
 
     def _relabel(self, **changes: Any) -> None:
-        if not self._slot:
-            self._gone()
-        self._details = self._details._replace(**changes)
+        with self._core.lock:
+            self._details = self._present._replace(**changes)
 
     @property
     def kind(self) -> str:
         """Static bodies never move, kinematic ones move as told, dynamic ones obey forces."""
-        return self._makeup.kind
+        return self._present.kind
 
     @kind.setter
     def kind(self, value: str) -> None:
@@ -111,12 +117,12 @@ class Body(Moving):
         with self._core.lock:
             old = self._makeup
             part = max(old.parts, default=0) + 1
-            self._core.make_room(0, len(shape.pieces))
-            self._remake(
-                lambda core, slot: parts.write_shape(core, slot, part, shape, old.material),
-                shapes=(*old.shapes, shape),
-                parts=(*old.parts, part),
-            )
+
+            def attach(core: Core, slot: int) -> None:
+                core.make_room(0, len(shape.pieces))
+                parts.write_shape(core, slot, part, shape, old.material)
+
+            self._remake(attach, shapes=(*old.shapes, shape), parts=(*old.parts, part))
         return shape
 
     def remove_shape(self, shape: Shape) -> None:
@@ -147,7 +153,7 @@ class Body(Moving):
     @property
     def material(self) -> Material:
         """The material of those shapes that have none of their own."""
-        return self._makeup.material
+        return self._present.material
 
     @material.setter
     def material(self, value: Material | None) -> None:
@@ -161,7 +167,10 @@ class Body(Moving):
 
     @property
     def mass(self) -> float:
-        """Infinite unless dynamic. Assigning scales inertia too; None goes back to density."""
+        """Assigning scales inertia too; None goes back to density.
+
+        It reads as infinite unless the body is dynamic. A mass given meanwhile is kept for then.
+        """
         return self._number("mass")
 
     @mass.setter
@@ -201,7 +210,7 @@ class Body(Moving):
     @property
     def fixed_rotation(self) -> bool:
         """Whether nothing can turn it."""
-        return self._makeup.fixed_rotation
+        return self._present.fixed_rotation
 
     @fixed_rotation.setter
     def fixed_rotation(self, value: bool) -> None:
@@ -249,12 +258,13 @@ class Body(Moving):
     @property
     def look(self) -> Look | None:
         """How `carom.view` draws it."""
-        return self._makeup.look
+        return self._present.look
 
     @look.setter
     def look(self, value: Look | None) -> None:
-        self._relabel(look=parts.check_look(value))
-        self._core.revision += 1
+        with self._core.lock:
+            self._relabel(look=parts.check_look(value))
+            self._core.revision += 1
 
     @property
     def name(self) -> str | None:

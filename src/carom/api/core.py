@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import threading
+import weakref
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom import checks
+from carom.api.interrupts import Uninterrupted
 from carom.api.news import News
 from carom.api.startup import prepare
 from carom.errors import RemovedError
@@ -98,6 +101,31 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     return result
 
 
+class _Abandoned:
+    """Stands for a lock whose holder did not survive a fork, and so will never finish."""
+
+    def __enter__(self) -> NoReturn:
+        raise RuntimeError("the process was forked while another thread was using this world")
+
+    def __exit__(self, *_error: object) -> None:
+        pass
+
+
+_CORES: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+def _abandon_busy_worlds() -> None:
+    for core in _CORES:
+        if isinstance(core.lock, _Abandoned) or not core.lock.acquire(blocking=False):
+            core.lock = _Abandoned()
+        else:
+            core.lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_busy_worlds)
+
+
 class Core:
     """Hold `lock` while calling a kernel: a step runs without the GIL."""
 
@@ -125,6 +153,7 @@ class Core:
             self.memory.resize(table, 1)
         self.memory.rows("bodies")["pose"]["rotation"] = (1.0, 0.0)
         self._look_again()
+        _CORES.add(self)
 
     def _look_again(self) -> None:
         self.rows = self.memory.room("bodies")
@@ -192,6 +221,10 @@ class Core:
     def copy_in(self, roster: Roster) -> None:
         for kind in {type(member) for member in roster.members[roster.body_count :]}:
             prepare(kind._kernels)
+        with Uninterrupted():
+            self._become(roster)
+
+    def _become(self, roster: Roster) -> None:
         self.memory.copy_in(roster.image)
         for member in (*self.bodies, *self.others):
             member._slot = NONE
@@ -203,7 +236,9 @@ class Core:
         for thing in members[roster.body_count :]:
             self.enrol(thing)
         self.news.copy_in(roster.news)
-        self.blend, self.backlog, self.dropped, self.dt, self.speed = roster.clock
+        self.blend, backlog, self.dropped, self.dt, self.speed = roster.clock
+        # From a callback, winding the backlog back could keep `advance` from ever returning.
+        self.backlog = min(self.backlog, backlog) if self.in_step else backlog
         self.owners, self.sources, self.scales = (
             Owners(roster.owners),
             roster.sources,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -101,12 +100,17 @@ class Batch(NamedTuple):
 class Hits(Sequence[Hit]):
     """A sequence of `Hit`, whose numbers also come as arrays."""
 
+    __slots__ = ("_batches", "_built")
+
     def __init__(self, batches: Sequence[Batch]) -> None:
         self._batches = batches
+        self._built: list[Hit] | None = None
 
-    @cached_property
+    @property
     def _hits(self) -> list[Hit]:
-        return [batch.hit(row) for batch in self._batches for row in range(len(batch.rows))]
+        if self._built is None:
+            self._built = [b.hit(row) for b in self._batches for row in range(len(b.rows))]
+        return self._built
 
     def __len__(self) -> int:
         return sum(len(batch.rows) for batch in self._batches)

@@ -15,6 +15,7 @@ from carom.api import makeup as parts
 from carom.api.bodies import Bodies, check_masses, check_places
 from carom.api.body import Body
 from carom.api.core import Core, Member
+from carom.api.interrupts import Uninterrupted
 from carom.api.makeup import KINDS, Makeup
 from carom.api.startup import prepare
 from carom.geometry import extents
@@ -137,7 +138,7 @@ class Making:
             *(look, name, data),
         )
         core = self._core
-        with core.lock:
+        with core.lock, Uninterrupted():
             slot, _ = self._write_body(makeup, numbers, 0)
             body = core.owners[slot] = Body._make(core, slot, makeup)
             core.bodies[body] = None
@@ -193,7 +194,7 @@ class Making:
                 for own_mass, size in zip(given, sizes.tolist(), strict=True)
             ]
         core = self._core
-        with core.lock:
+        with core.lock, Uninterrupted():
             original, pieces = self._write_body(makeup, numbers, len(to))
             sources = core.sources[pieces[::-1]]
             core.memory.resize("placements", len(to))[:] = to
@@ -225,21 +226,23 @@ class Making:
             if thing._slot:
                 raise ValueError(f"{thing!r} is already in a world")
             prepare(thing._kernels)
-            thing._slot = thing._enter(core)
-            thing._core = core
-            core.enrol(thing)
-            core.revision += 1
+            with Uninterrupted():
+                thing._slot = thing._enter(core)
+                thing._core = core
+                core.enrol(thing)
+                core.revision += 1
         return thing
 
     def remove(self, thing: Member | Bodies) -> None:
         """Remove a body with its joints, a whole group, or anything that `add` took."""
         core = self._core
-        with core.lock:
+        with core.lock, Uninterrupted():
             if isinstance(thing, Bodies):
                 if thing._core is not core:
                     raise ValueError(f"{thing!r} belong to another world")
                 for body in thing:
-                    self.remove(body)
+                    if not body.removed:  # with an earlier one
+                        self.remove(body)
                 return
             core.check_own("thing", thing, Member)
             if isinstance(thing, Body):

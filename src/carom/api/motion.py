@@ -49,8 +49,10 @@ class Moving(Member):
     def _teleport(self, position: tuple[float, float], angle: float) -> None:
         core = self._core
         with core.lock:
-            drive.teleport(core.state, self._slot or self._gone(), *position, angle)
-            core.news.note_edit(core)
+            try:
+                drive.teleport(core.state, self._slot or self._gone(), *position, angle)
+            finally:
+                core.news.note_edit(core)
 
     def _set_velocity(self, x: float, y: float, spin: float) -> None:
         with self._core.lock:
@@ -168,10 +170,10 @@ class Moving(Member):
     def _add_force(self, x: float, y: float, torque: float) -> None:
         core = self._core
         with core.lock:
-            drive.add_force(core.state, self._slot or self._gone(), x, y, torque, core.in_step)
             core.has_forces = True
+            drive.add_force(core.state, self._slot or self._gone(), x, y, torque, core.in_step)
 
-    def apply_force(self, force: VecLike, at: VecLike | None = None) -> None:
+    def apply_force(self, force: VecLike, *, at: VecLike | None = None) -> None:
         """Push through the next `step` or `advance`, at a world point or the centre of mass.
 
         From a callback, the force acts for the next fixed step only.
@@ -183,7 +185,7 @@ class Moving(Member):
         """Twist for as long as `apply_force` pushes."""
         self._add_force(0.0, 0.0, checks.number("torque", torque))
 
-    def apply_impulse(self, impulse: VecLike, at: VecLike | None = None) -> None:
+    def apply_impulse(self, impulse: VecLike, *, at: VecLike | None = None) -> None:
         """Change its momentum at once, at a world point or the centre of mass."""
         x, y = checks.pair("impulse", impulse)
         with self._core.lock:

@@ -65,24 +65,28 @@ class News:
             self.pending.append(Batch.drain_few(core, "touches"))
 
     def note_step(self, core: Core, news: int) -> None:
-        touches, self.pending = self.pending, []
         if news & HAS_TOUCHES:
-            touches.append(Batch.drain(core, "touches"))
+            self.pending.append(Batch.drain(core, "touches"))
+        touches, self.pending = self.pending, []
         self.events._touches += touches
         if news & HAS_HITS:
             self.events._hits.append(Batch.drain(core, "hits"))
         if news & HAS_BROKEN:
-            slots = set(core.memory.rows("joints.broken").tolist())
-            broken = tuple(joint for joint in core.world.joints if joint._slot in slots)
-            for joint in broken:
-                joint._details = joint._details._replace(broken=True)
-            self.events._broken += broken
-            core.revision += 1
+            self.note_broken(core)
         if self.heard:
             for batch in touches:
                 self._enqueue(batch, [_TOPICS.get(c) for c in batch.rows["change"].tolist()])
             if news & HAS_HITS:
                 self._enqueue(self.events._hits[-1], ["hit"] * len(self.events._hits[-1].rows))
+
+    def note_broken(self, core: Core) -> None:
+        slots = set(core.memory.rows("joints.broken").tolist())
+        for joint in core.world.joints:
+            if joint._slot in slots:
+                joint._details = joint._details._replace(broken=True)
+                self.events._broken += (joint,)
+                core.revision += 1
+        core.memory.resize("joints.broken", 0)
 
     def _enqueue(self, batch: Batch, topics: list[str | None]) -> None:
         wanted = {topic for topic, _ in self.listeners}

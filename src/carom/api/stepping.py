@@ -14,6 +14,7 @@ from carom.pipeline.step import HAS_RUNAWAYS, step
 SHORTEST_STEP, LONGEST_STEP = 1e-20, 1e18
 LONGEST_FRAME = 0.25
 MOST_STEPS_A_FRAME = 1_000_000
+_WHOLE = 1 - 1e-6  # keeps rounding from making 144 frames of 1/144 s fall short of a second
 
 
 def check_dt(value: object) -> float:
@@ -45,34 +46,46 @@ class Stepping:
             try:
                 if dt:
                     core.blend = 1.0
+                    if core.news.heard:
+                        core.news.announce_step(dt)
                     self._take_step(dt)
             finally:
+                core.in_step = False  # before any call, where Ctrl-C could strike
                 self._close()
 
     def advance(self, elapsed: float) -> int:
         """Take the fixed steps that fit into `elapsed * speed` seconds; return how many.
 
         The rest is kept for the next call, so motion is the same at any frame rate. Of a long
-        pause only 0.25 s is made up, and the rest is added to `dropped_time`.
+        pause only 0.25 s is made up, and the rest is added to `dropped_time`, as are the steps
+        that an exception leaves untaken.
         """
         elapsed = checks.non_negative("elapsed", elapsed)
         core, steps = self._core, 0
         with core.lock:
-            due = min(elapsed, LONGEST_FRAME) * core.speed
+            speed = core.speed
+            due = min(elapsed, LONGEST_FRAME) * speed
             if due > core.dt * MOST_STEPS_A_FRAME:
                 raise ValueError(
                     f"elapsed * speed is {due:g} s, which is over a million steps of dt={core.dt:g}"
                 )
             self._open()
-            core.dropped += max(elapsed - LONGEST_FRAME, 0.0)
-            core.backlog += due
             try:
-                # The allowance keeps rounding from making 144 frames of 1/144 s fall short.
-                while due and core.backlog >= core.dt * (1 - 1e-6):
-                    core.backlog -= core.dt
+                core.dropped += max(elapsed - LONGEST_FRAME, 0.0)
+                core.backlog += due
+                while due and core.backlog >= core.dt * _WHOLE:
+                    dt = core.dt
+                    if core.news.heard:
+                        core.news.announce_step(dt)
+                    core.backlog = max(core.backlog - dt, (_WHOLE - 1) * core.dt)
                     steps += 1
-                    self._take_step(core.dt)
+                    self._take_step(dt)
             finally:
+                core.in_step = False
+                if due and core.backlog >= core.dt * _WHOLE:  # an exception cut the frame short
+                    untaken = (core.backlog / core.dt + 1 - _WHOLE) // 1 * core.dt
+                    core.backlog -= untaken
+                    core.dropped += untaken / speed
                 if due:
                     core.blend = min(max(core.backlog / core.dt, 0.0), 1.0)
                 self._close()
@@ -87,17 +100,20 @@ class Stepping:
 
     def _close(self) -> None:
         core = self._core
-        core.in_step = False
         if core.has_forces:
             core.has_forces = clear_forces(core.state)
 
     def _take_step(self, dt: float) -> None:
         core, news = self._core, self._core.news
-        if news.heard:
-            news.announce_step(dt)
-        flags = step(core.state, dt)
-        if flags or news.pending:
-            news.note_step(core, flags)
+        try:
+            flags = step(core.state, dt)
+            if flags or news.pending:
+                news.note_step(core, flags)
+        except BaseException:
+            # Ctrl-C strikes as the kernel returns. Its touches can still come with the next step.
+            news.note_edit(core)
+            news.note_broken(core)
+            raise
         runaways = ()
         if flags & HAS_RUNAWAYS:
             runaways = tuple(dict.fromkeys(core.owners.take(core.memory.rows("runaways"))))
@@ -120,10 +136,10 @@ class Stepping:
     @dt.setter
     def dt(self, value: float) -> None:
         core, dt = self._core, check_dt(value)
-        core.backlog, core.dt = (
-            core.backlog / core.dt * dt if core.backlog > dt else core.backlog,
-            dt,
-        )
+        with core.lock:
+            if dt < min(core.backlog, core.dt):  # a shorter step must not owe more steps
+                core.backlog *= dt / core.dt
+            core.dt = dt
 
     @property
     def speed(self) -> float:

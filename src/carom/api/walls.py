@@ -10,6 +10,7 @@ import numpy as np
 from carom.api.bodies import Bodies
 from carom.api.body import Body
 from carom.api.core import Core, Member
+from carom.api.interrupts import Uninterrupted
 from carom.api.makeup import check_material
 from carom.geometry import extents
 from carom.geometry.material import Material
@@ -29,6 +30,7 @@ def _corners(corner: VecLike, opposite: VecLike) -> tuple[Vec2, Vec2]:
     (x1, y1), (x2, y2) = extents.point("corner", corner), extents.point("opposite", opposite)
     extents.size("the width between corner and opposite", abs(x2 - x1))
     extents.size("the height between corner and opposite", abs(y2 - y1))
+    extents.size("a wall around corner and opposite", 1.5 * max(abs(x2 - x1), abs(y2 - y1)))
     return Vec2(min(x1, x2), min(y1, y2)), Vec2(max(x1, x2), max(y1, y2))
 
 
@@ -111,7 +113,7 @@ class Walls(Member):
         """Move the walls. Dynamic bodies that were inside stay inside, and gain no speed."""
         low, high = _corners(corner, opposite)
         slabs = _slabs(low, high)
-        with self._core.lock:
+        with self.world._core.lock, Uninterrupted():
             if not self._slot:
                 self._gone()
             room = self._details

@@ -195,7 +195,8 @@ class World(Making, Forcing, Querying, Stepping):
     @property
     def walls(self) -> Walls | None:
         """The first room that was added, if any."""
-        return next((thing for thing in self._core.others if isinstance(thing, Walls)), None)
+        others = tuple(self._core.others)
+        return next((thing for thing in others if isinstance(thing, Walls)), None)
 
     @property
     def joints(self) -> tuple[Joint, ...]:
@@ -209,7 +210,7 @@ class World(Making, Forcing, Querying, Stepping):
         return tuple(thing for thing in self._core.others if isinstance(thing, SoftBody))
 
     def add_walls(
-        self, corner: VecLike, opposite: VecLike, material: Material | None = None
+        self, corner: VecLike, opposite: VecLike, *, material: Material | None = None
     ) -> Walls:
         """Add a closed room whose inside runs from one corner to the opposite one."""
         return self.add(Walls(corner, opposite, material))

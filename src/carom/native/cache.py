@@ -11,6 +11,7 @@ import functools
 import hashlib
 import os
 import re
+import stat
 import sys
 import tempfile
 import time
@@ -60,24 +61,42 @@ def digest(module: str) -> str:
     return hashlib.sha256(_PLATFORM + source_digest(module).encode()).hexdigest()[:24]
 
 
-def folders() -> Iterator[Path]:
-    """Where kernels are kept, best first."""
+def _own_folder() -> Path:
     chosen = os.environ.get("CAROM_CACHE_DIR")
-    if chosen:
-        yield Path(chosen).expanduser()
-    else:
-        from platformdirs import user_cache_path
+    if not chosen:
+        from platformdirs import user_cache_dir
 
-        yield user_cache_path("carom", appauthor=False)
-    # The files are code, so a fallback among other users' files must be ours alone.
-    with contextlib.suppress(OSError):
-        user = os.getuid() if hasattr(os, "getuid") else None
-        fallback = Path(tempfile.gettempdir(), f"carom-cache-{user}")
-        if user is not None and fallback.exists():
-            status = fallback.lstat()
-            if status.st_uid != user or status.st_mode & 0o077:
-                return
-        yield fallback
+        chosen = user_cache_dir("carom", appauthor=False)
+    folder = Path(chosen).expanduser()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def _spare_folder() -> Path:
+    """The files are code, so a folder among other users' files must be ours alone."""
+    user = os.getuid() if hasattr(os, "getuid") else None
+    folder = Path(tempfile.gettempdir(), f"carom-cache-{user}")
+    folder.mkdir(mode=0o700, exist_ok=True)  # first, so that nobody can slip one in after the check
+    status = folder.lstat()
+    if user is not None and (status.st_uid, status.st_mode & ~0o2700) != (user, stat.S_IFDIR):
+        raise PermissionError(f"{folder} is not private")
+    return folder
+
+
+def folders() -> Iterator[Path]:
+    """The folders where kernels can be kept, best first."""
+    for find in (_own_folder, _spare_folder):
+        with contextlib.suppress(OSError, RuntimeError):  # the latter if there is no home folder
+            yield find()
+
+
+def _is_writable(folder: Path) -> bool:
+    """Only trying will tell: permissions say nothing of a full disk, or of what root can do."""
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            return probe.write(b"?") == 1
+    except OSError:
+        return False
 
 
 def read(name: str) -> bytes | None:
@@ -90,7 +109,7 @@ def read(name: str) -> bytes | None:
                 with contextlib.suppress(OSError):
                     os.utime(path)  # in use, so not to be pruned
                 return stored[32:]
-        if os.access(folder, os.W_OK) and folder.is_dir():
+        if _is_writable(folder):
             break  # `write` would not have gone further either
     return None
 
@@ -99,7 +118,6 @@ def write(name: str, payload: bytes) -> None:
     """Store a payload in the first folder that takes it."""
     for folder in folders():
         with contextlib.suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             partial = folder / f"{name}.{os.urandom(6).hex()}.partial{_SUFFIX}"
             try:
                 partial.write_bytes(hashlib.sha256(payload).digest() + payload)
