@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from carom.api.bodies import Bodies
 from carom.api.body import Body
+from carom.api.character import Character
 from carom.api.emitter import Emitter
 from carom.api.events import Events, Hit, Hits, Touch
 from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
@@ -41,6 +42,7 @@ __all__ = [
     "Box",
     "Capsule",
     "Chain",
+    "Character",
     "Circle",
     "Contacts",
     "Drag",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.bodies import Bodies
+from carom.api.character import Character
 from carom.api.core import Core, Roster
 from carom.api.events import frozen
 from carom.api.forcing import Forcing
@@ -191,6 +192,11 @@ class World(Making, Forcing, Querying, Stepping):
     def bodies(self) -> Bodies:
         """All bodies, walls too, in order of creation."""
         return self._bodies
+
+    @property
+    def characters(self) -> tuple[Character, ...]:
+        """All characters, in the order in which they were added."""
+        return tuple(thing for thing in self._core.others if isinstance(thing, Character))
 
     @property
     def walls(self) -> Walls | None:

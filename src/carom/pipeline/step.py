@@ -1,5 +1,6 @@
 """One step of the world. This is the one place that orders the stages."""
 
+from carom.characters.control import find_ways, set_off
 from carom.collision.narrow import sort_contacts
 from carom.collision.pairs import refit
 from carom.forces.bodies import apply_fields
@@ -38,6 +39,8 @@ def step(world: State, dt: float) -> int:
     if len(world.fields.rows):
         apply_fields(world)
     launch(world)
+    if len(world.characters.walkers):
+        set_off(world)
 
     # Find the shapes that those paths bring near, and which of them rest on each other.
     for slot in world.awake:
@@ -65,6 +68,8 @@ def step(world: State, dt: float) -> int:
     # Follow the paths through the step, bending them at each impact.
     resolve_impacts(world)
     arrive(world)
+    if len(world.characters.walkers):
+        find_ways(world)
     if world.joints.count:
         break_joints(world)
     if len(world.sparks.sources):

@@ -8,6 +8,7 @@ from carom.native.cache import source_digest
 from carom.native.formula import Vec
 from carom.native.record import I4, Record
 from carom.native.table import Scratch, Table
+from carom.state.characters import Characters
 from carom.state.fields import Fields
 from carom.state.joints import Joints
 from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
@@ -44,6 +45,8 @@ class State(Record):
     buckets: Table[I4]
     tiers: Table[Tier]
     used_tiers: Table[I4]
+
+    characters: Characters
 
     hits: Scratch[Hit]
     touches: Scratch[Touch]

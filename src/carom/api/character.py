@@ -1,0 +1,326 @@
+"""`Character`: the hero of a platform game."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from typing import Any, NamedTuple, Never
+
+import numpy as np
+
+from carom import checks
+from carom.api import makeup as parts
+from carom.api.body import Body
+from carom.api.core import Core, Member
+from carom.characters import control
+from carom.geometry import extents
+from carom.geometry.look import Look
+from carom.geometry.material import Filter, Material
+from carom.geometry.shapes import Box
+from carom.geometry.vec2 import ZERO, Vec2, VecLike
+from carom.state.characters import Walker
+from carom.state.records import NONE
+from carom.state.waking import wake
+
+STEEPEST = math.radians(89)
+FASTEST = 1e9
+_TABLE = "characters.walkers"
+_SLICK = Material(friction=0)
+_DEFAULT_SLOPE, _DEFAULT_FILTER = math.radians(50), Filter()
+
+
+class _Plan(NamedTuple):
+    position: Vec2  # until it has a body
+    size: Vec2
+    max_slope: float
+    step_height: float
+    mass: float | None
+    filter: Filter
+    look: Look | None
+    name: str | None
+    data: Any
+    body: Body | None = None
+
+
+def _check_slope(value: object) -> float:
+    slope = checks.number("max_slope", value)
+    if not 0 <= slope <= STEEPEST:
+        raise ValueError(f"max_slope must be from 0 to {STEEPEST:.3f} radians (89°), not {slope:g}")
+    return slope
+
+
+def _check_step(value: object, height: float) -> float:
+    step = height / 4 if value is None else checks.non_negative("step_height", value)
+    if step > height:
+        raise ValueError(f"step_height must be at most the height of {height:g}, not {step:g}")
+    return step
+
+
+def _check_speed(speed: float) -> float:
+    if abs(speed) > FASTEST:
+        raise ValueError(f"speed must be within ±{FASTEST:g}, not {speed:g}")
+    return speed
+
+
+class Character(Member):
+    """An upright box that walks, climbs steps, jumps and rides platforms. Pass it to `world.add`.
+
+    Args:
+        position: Its centre.
+        size: Its width and height.
+        max_slope: The steepest ground that it can stand on, in radians. It slides down the rest.
+        step_height: The highest ledge that it walks up or down. None is a quarter of its height.
+        mass: What it weighs and pushes with. None is its area, as for a body of density 1.
+        filter: What it collides with.
+        look, name, data: Those of its body.
+
+    >>> from carom import Box, World
+    >>> world = World()
+    >>> floor = world.add_body(Box(40, 2), position=(0, -1), kind="static")
+    >>> hero = world.add(Character((0, 1), (1, 2)))
+    >>> hero.walk(3)
+    >>> for _ in range(60):
+    ...     world.step()
+    >>> round(hero.position.x, 6), hero.grounded
+    (3.0, True)
+    """
+
+    __slots__ = ()
+    _kernels = (
+        *(control.set_off, control.find_ways),
+        *(control.feel_ground, control.jump, control.drop_through),
+    )
+    _details: _Plan
+
+    def __init__(
+        self,
+        position: VecLike,
+        size: VecLike,
+        *,
+        max_slope: float = _DEFAULT_SLOPE,
+        step_height: float | None = None,
+        mass: float | None = None,
+        filter: Filter = _DEFAULT_FILTER,
+        look: Look | None = None,
+        name: str | None = None,
+        data: Any = None,
+        **unknown: Never,
+    ) -> None:
+        for word in unknown:
+            raise checks.unknown_keyword("Character", word, inspect.signature(Character).parameters)
+        width, height = (extents.size("size", side) for side in checks.pair("size", size))
+        self._slot = NONE
+        self._details = _Plan(
+            extents.point("position", position),
+            Vec2(width, height),
+            _check_slope(max_slope),
+            _check_step(step_height, height),
+            None if mass is None else parts.check_mass("mass", mass),
+            checks.instance("filter", filter, Filter),
+            parts.check_look(look),
+            parts.check_name(name),
+            data,
+        )
+
+    def __repr__(self) -> str:
+        name = "" if self.name is None else f" {self.name!r}"
+        place = "removed" if self.removed else "at ({:.4g}, {:.4g})".format(*self.position)
+        return f"<Character{name}, {place}>"
+
+    def _enter(self, core: Core) -> int:
+        plan, memory = self._details, core.memory
+        body = core.world.add_body(
+            Box(*plan.size, filter=plan.filter),
+            position=plan.position,
+            material=_SLICK,
+            mass=plan.mass,
+            fixed_rotation=True,
+            look=plan.look,
+            name=plan.name,
+            data=plan.data,
+        )
+        self._details = plan._replace(body=body)
+        free = np.flatnonzero(memory.rows(_TABLE)["body"] == NONE)
+        index = int(free[0]) if len(free) else memory.count(_TABLE)
+        rows = memory.resize(_TABLE, max(index + 1, memory.count(_TABLE)))
+        rows.view(np.uint8).reshape(-1, Walker.dtype.itemsize)[index] = 0
+        row, rules = rows[index], plan.filter
+        row["body"], row["half"], row["center"] = body._slot, plan.size / 2, plan.position
+        row["max_slope"], row["step_height"] = plan.max_slope, plan.step_height
+        row["normal"], row["placed"], sieve = (0, -1 if core.y_down else 1), True, row["sieve"]
+        sieve["category"], sieve["mask"] = parts.signed(rules.category), parts.signed(rules.mask)
+        sieve["group"] = rules.group
+        control.feel_ground(core.state, index)
+        return index + 1
+
+    def _leave(self) -> None:
+        core, body = self._core, self.body
+        self._row["body"] = NONE
+        used = np.flatnonzero(core.memory.rows(_TABLE)["body"])
+        core.memory.resize(_TABLE, int(used.max(initial=-1)) + 1)
+        if self in core.dependents.get(body, ()):  # or else it is the body that is taking it along
+            del core.dependents[body][self]
+            core.world.remove(body)
+
+    def _needs(self) -> tuple[Body, ...]:
+        return () if self._details.body is None else (self._details.body,)
+
+    @property
+    def _index(self) -> int:
+        return (self._slot or self._gone()) - 1
+
+    @property
+    def _row(self) -> Any:
+        index = self._index
+        return self._core.memory.room(_TABLE)[index]
+
+    def _change(self, name: str, value: Any) -> None:
+        if hasattr(self, "_core"):
+            with self._core.lock:
+                self._row[name] = value
+        self._details = self._details._replace(**{name: value})
+
+    def walk(self, speed: float) -> None:
+        """Move towards +x at this speed, or towards -x if it is negative, until told otherwise.
+
+        On the ground the speed is along the surface, and relative to it.
+        """
+        speed, body = _check_speed(checks.number("speed", speed)), self.body
+        with self._core.lock:
+            self._row["speed"] = speed
+            wake(self._core.state, body._slot)
+
+    def jump(self, speed: float, *, midair: bool = False) -> bool:
+        """Leave the ground at `speed`, to a height of speed² / 2g. Returns whether it did.
+
+        With `midair` it needs no ground, as for a double jump.
+        """
+        speed, index = _check_speed(checks.positive("speed", speed)), self._index
+        with self._core.lock:
+            return control.jump(self._core.state, index, speed, checks.flag("midair", midair))
+
+    def drop_through(self) -> bool:
+        """Fall through the one-way platform that it stands on. Returns whether there was one."""
+        index, core = self._index, self._core
+        with core.lock:
+            dropped = control.drop_through(core.state, index)
+            core.news.note_edit(core)
+        return dropped
+
+    @property
+    def body(self) -> Body:
+        """Its dynamic body, for events, impulses and extra sensors. Removing one removes both."""
+        return (self._slot and self._details.body) or self._gone()
+
+    @property
+    def position(self) -> Vec2:
+        """Its centre. Assigning puts it there, and ends any fall."""
+        return self.body.position if hasattr(self, "_core") else self._details.position
+
+    @position.setter
+    def position(self, value: VecLike) -> None:
+        position = extents.point("position", value)
+        if not hasattr(self, "_core"):
+            self._details = self._details._replace(position=position)
+            return
+        with self._core.lock:
+            self.body.position, self.body.velocity = position, ZERO
+            row = self._row
+            row["flight"], row["velocity"], row["placed"] = ZERO, ZERO, True
+            control.feel_ground(self._core.state, self._index)
+
+    @property
+    def velocity(self) -> Vec2:
+        """How it moves, walking and riding included. Assigning throws it, until it next lands."""
+        return self.body.velocity
+
+    @velocity.setter
+    def velocity(self, value: VecLike) -> None:
+        self.body.velocity = value
+
+    @property
+    def speed(self) -> float:
+        """What `walk` was last given."""
+        return float(self._row["speed"])
+
+    @property
+    def grounded(self) -> bool:
+        """Whether it stands on something."""
+        return self.ground is not None
+
+    @property
+    def ground(self) -> Body | None:
+        """The body that it stands on."""
+        slot = self._row["ground_body"]
+        body: Body | None = self._core.owners[slot] if slot else None
+        return body
+
+    @property
+    def ground_normal(self) -> Vec2 | None:
+        """The normal of the ground under it."""
+        return Vec2(*self._row["normal"].tolist()) if self.grounded else None
+
+    @property
+    def air_time(self) -> float:
+        """The seconds since it last stood on something."""
+        return float(self._row["air_time"])
+
+    @property
+    def wall(self) -> int:
+        """The side on which it met a wall in the last step: 1 for +x, -1 for -x, 0 for neither."""
+        return int(self._row["wall"])
+
+    @property
+    def ceiling(self) -> bool:
+        """Whether it met something overhead in the last step."""
+        return bool(self._row["ceiling"])
+
+    @property
+    def size(self) -> Vec2:
+        """Its width and height."""
+        return self._details.size
+
+    @property
+    def max_slope(self) -> float:
+        """The steepest ground that it can stand on, in radians."""
+        return self._details.max_slope
+
+    @max_slope.setter
+    def max_slope(self, value: float) -> None:
+        self._change("max_slope", _check_slope(value))
+
+    @property
+    def step_height(self) -> float:
+        """The highest ledge that it walks up or down."""
+        return self._details.step_height
+
+    @step_height.setter
+    def step_height(self, value: float | None) -> None:
+        self._change("step_height", _check_step(value, self.size.y))
+
+    @property
+    def filter(self) -> Filter:
+        """What it collides with."""
+        return self._details.filter
+
+    @property
+    def mass(self) -> float:
+        """That of its body."""
+        if hasattr(self, "_core"):
+            return self.body.mass
+        return self._details.mass or self.size.x * self.size.y
+
+    @property
+    def look(self) -> Look | None:
+        """That of its body."""
+        return (self._details.body or self._details).look
+
+    @property
+    def name(self) -> str | None:
+        """That of its body."""
+        return (self._details.body or self._details).name
+
+    @property
+    def data(self) -> Any:
+        """That of its body."""
+        return (self._details.body or self._details).data

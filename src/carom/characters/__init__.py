@@ -1,0 +1,1 @@
+"""Characters: bodies that walk, jump and ride, rather than slide and tumble."""
