@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 from hero import HEIGHT, WIDTH, Hero, platform
-from lab import DT, G
+from lab import DT, SHAPES, G
 
-from carom import Vec2
+from carom import Hinge, Pool, Vec2
 
 one_ways = pytest.mark.parametrize("one_way", [False, True])
 
@@ -203,3 +203,48 @@ def test_its_body_triggers_sensors_and_reports_hits(lab):
     assert (began, ended) == ([floor, coin, wall], [coin])
     assert [hit.b for hit in hits] == [floor, wall]
     assert [hit.speed / lab.scale for hit in hits] == pytest.approx([5, 4], rel=0.04)
+
+
+def test_crosses_a_rope_bridge(lab):
+    rig = lab.world()
+    platform(rig, (-2, 0))
+    platform(rig, (10, 0))
+    planks = [rig.box((0.25 + i / 2, -0.1), (0.5, 0.2), density=3).body for i in range(16)]
+    for i, (a, b) in enumerate(zip([*planks, planks[-1]], [None, *planks[:-1], None], strict=True)):
+        rig.world.add(Hinge(a, b, rig.point((i / 2, -0.1))))
+    hero = Hero(rig, (-1, 0))
+    rig.run(1)
+    hero.walk(3)
+    x, _, grounded = hero.track(3.5)
+    assert grounded.all()
+    assert x[-1] == pytest.approx(9.5, abs=0.15)
+
+
+def test_rides_a_dynamic_cart_and_a_floating_raft(lab):
+    rig = lab.world()
+    rig.floor(friction=0, at=(0, 20))
+    cart, driver = rig.box((0, 20.25), (3, 0.5), velocity=(2, 0)), Hero(rig, (0, 20.5))
+    rig.world.add(Pool(lab.box(40, 10, (0, -5))))
+    raft, sailor = rig.box((0, 0), (6, 1)), Hero(rig, (0.5, 0.5))
+    rig.run(0.5)
+    seats = driver.feet.x - cart.position.x, sailor.feet.x - raft.position.x
+    assert rig.track(6, lambda: driver.grounded and sailor.grounded).all()
+    assert (driver.feet.x - cart.position.x, sailor.feet.x - raft.position.x) == pytest.approx(
+        seats, abs=0.03
+    )
+    assert driver.velocity.x > 1
+    assert abs(raft.position.x) < 0.1
+    assert raft.position.y == pytest.approx(-WIDTH * HEIGHT / (2 * 6), abs=0.02)
+
+
+def test_pebbles_neither_stop_it_nor_fling_it(lab):
+    rig = lab.world()
+    rig.floor()
+    for i in range(20):
+        rig.add(lab.shape(SHAPES[i % 4], 0.1), at=(1 + 0.4 * i, 0.1))
+    hero = Hero(rig, (1, 3))
+    rig.run(1)
+    hero.walk(4)
+    x, y, _ = hero.track(2)
+    assert x[-1] == pytest.approx(9, abs=1)
+    assert y.max() < 0.5

@@ -7,8 +7,8 @@ own way from where it began, among the bodies as they really moved, and its body
 
 import math
 
-from carom.characters.footing import UPRIGHT, along, ground_velocity, run_up, sound
-from carom.characters.obstacles import NOTHING, Trip, begin_trip, look_around
+from carom.characters.footing import UPRIGHT, ground_velocity, run_up, sound
+from carom.characters.obstacles import NOTHING, Trip, along, begin_trip, is_light, look_around
 from carom.characters.sweeps import get_clear, sweep
 from carom.characters.travel import travel
 from carom.collision.pairs import refit
@@ -58,7 +58,10 @@ def _take_stock(world: State, walker: Walker, trip: Trip, rest: float) -> None:
         leaving &= not walker.placed or dot(walker.flight, trip.up) > rest
         if not leaving and (rise >= trip.level or (standing and rise > UPRIGHT)):
             trip.ground, trip.normal = index, normal if rise >= trip.level else walker.normal
-            walker.flight = ground_velocity(world, trip)
+            if standing and is_light(world, walker, ground):
+                walker.flight -= kick  # only what its body has felt may carry it
+            else:
+                walker.flight = ground_velocity(world, trip)
     _note_ground(world, walker, trip)
 
 
@@ -110,7 +113,7 @@ def find_ways(world: State) -> None:
             obstacle = world.characters.obstacles[index]
             if obstacle.shape == walker.ground and not obstacle.open:
                 trip.ground, trip.normal = index, walker.normal
-        get_clear(world, trip)
+        get_clear(world, walker, trip)
         travel(world, walker, trip, body.pull)
 
         walker.air_time, walker.placed = walker.air_time + dt, False

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.characters.obstacles import NOTHING, Trip
+from carom.characters.obstacles import NOTHING, Trip, along
 from carom.characters.sweeps import sweep
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
@@ -12,12 +12,6 @@ from carom.state.world import State
 
 UPRIGHT = 1e-3
 """A face whose normal rises by less than this is a wall, which bears no weight."""
-
-
-@inline
-def along(normal: Vec) -> Vec:
-    """The direction of the ground, towards +x."""
-    return perp(normal) * -math.copysign(1.0, normal.y)
 
 
 @inline

@@ -24,8 +24,8 @@ HAIR = 1e-7
 """A walker this many metres from a surface is on it."""
 GRAZE = 0.001
 """A ledge or a lip of fewer metres than this is not there, so ill-fitting tiles never snag."""
-LIGHT, SLIPPING = 4.0, 1.0
-"""Debris has under this many times a walker's mass, and slips past it at over this many m/s."""
+LIGHT = 4.0
+"""A walker can kick about what has less than this many times its mass."""
 
 
 class Trip(Record):
@@ -36,6 +36,7 @@ class Trip(Record):
     level: float  # the least upward part of a normal that it can stand on
     hair: float
     graze: float
+    reach: float  # how far around it the obstacles are known
     time: float  # from 0 to 1
     offset: Vec  # from where it started
     ground: int  # an obstacle, or NOTHING
@@ -58,6 +59,25 @@ def begin_trip(trip: Trip, world: State, walker: Walker, center: Vec) -> None:
     trip.hair = trip.graze * (HAIR / GRAZE) + 4 * noise_at(center)
     trip.ground = trip.wall = NOTHING
     trip.walk = walker.speed
+
+
+@inline
+def along(normal: Vec) -> Vec:
+    """The direction of the ground, towards +x."""
+    return perp(normal) * -math.copysign(1.0, normal.y)
+
+
+@inline
+def slight_speed(walker: Walker) -> float:
+    """Half its height in a second."""
+    return walker.half.y
+
+
+@inline
+def is_light(world: State, walker: Walker, obstacle: Obstacle) -> bool:
+    """Whether it can kick the obstacle about. Another character is no such thing."""
+    body = world.bodies[obstacle.body]
+    return body.mass < LIGHT * world.bodies[walker.body].mass and body.inverse_inertia > 0
 
 
 @inline
@@ -115,10 +135,12 @@ def _tame_debris(world: State, walker: Walker, trip: Trip, obstacle: Obstacle, b
 
     So a light thing that does not move with the walker's body counts only where it has ended up.
     """
-    own, body = world.bodies[walker.body], world.bodies[obstacle.body]
-    rolling = perp(obstacle.normal) * obstacle.roll
-    slip = length(obstacle.velocity + rolling - own.velocity) - abs(walker.speed)
-    if body.mass < LIGHT * own.mass and slip > SLIPPING * world.unit:
+    own, body, normal = world.bodies[walker.body], world.bodies[obstacle.body], obstacle.normal
+    relative = obstacle.velocity + perp(normal) * obstacle.roll - own.velocity
+    slip = max(length(relative) - abs(walker.speed), dot(relative, normal))
+    if dot(normal, trip.up) >= trip.level:
+        slip = length(relative + along(normal) * (0.0 if walker.balked else walker.speed))
+    if is_light(world, walker, obstacle) and slip > slight_speed(walker):
         _grow(world, trip, obstacle, box, body.pose)
         obstacle.open |= obstacle.gap < -trip.graze
         obstacle.shift, obstacle.roll = Vec(0.0, 0.0), 0.0
@@ -146,6 +168,7 @@ def look_around(world: State, walker: Walker, trip: Trip, reach: float, moved: b
     """List the obstacles within `reach`. If they have `moved` in this step, note how."""
     box, center, obstacles = Convex(), trip.pose.center, world.characters.obstacles
     _lay_out_box(world, box, walker.half)
+    trip.reach = reach
     span, shoved = walker.half + Vec(reach, reach), 0.0
     for _ in range(2):
         obstacles.resize(0)

@@ -2,14 +2,14 @@
 
 import math
 
-from carom.characters.obstacles import NOTHING, Trip
+from carom.characters.obstacles import NOTHING, Trip, is_light
 from carom.collision.ghosts import SOLID_SIDE
 from carom.geometry.cast import NO_LEAN, Crossing, bite, cast, clearance
 from carom.geometry.escape import escape
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
-from carom.state.characters import Obstacle
+from carom.state.characters import Obstacle, Walker
 from carom.state.records import DYNAMIC, STATIC
 from carom.state.tuning import SLOP
 from carom.state.world import State
@@ -61,7 +61,7 @@ def sweep(world: State, trip: Trip, start: Vec, move: Vec, span: float) -> tuple
 
 
 @kernel
-def _get_out(world: State, trip: Trip, liveliest: int) -> bool:
+def _get_out(world: State, walker: Walker, trip: Trip, liveliest: int) -> bool:
     """Take the shortest way out of the obstacles up to a kind, if no other is in that way."""
     thicket, obstacles = world.characters.thicket, world.characters.obstacles
     thicket.shapes.resize(0)
@@ -75,6 +75,8 @@ def _get_out(world: State, trip: Trip, liveliest: int) -> bool:
         leans = obstacle.kind == DYNAMIC and dot(obstacle.normal, trip.up) < trip.level
         if inside and leans and obstacle.gap > -SLOP * world.unit:
             continue  # what leans on it sinks in a little, and the solver sees to that
+        if obstacle.gap < -0.2 * walker.half.x and is_light(world, walker, obstacle):
+            continue  # of the two, that is the one to make way
         thicket.shapes.append(obstacle.moves)
         if inside:
             depth, pressed = max(depth, -obstacle.gap), pressed or obstacle.kind != STATIC
@@ -82,7 +84,8 @@ def _get_out(world: State, trip: Trip, liveliest: int) -> bool:
         return True
     # What is crushed stays where it is, rather than leap to the far side of the press.
     thicket.tolerance = trip.hair
-    if not escape(thicket, 3 * depth if pressed else math.inf):
+    reach = 3 * depth if walker.placed else min(3 * depth, trip.reach)
+    if not escape(thicket, reach if pressed else math.inf):
         return False
     way, found = thicket.way / thicket.distance, Crossing()
     for obstacle in obstacles:
@@ -97,7 +100,7 @@ def _get_out(world: State, trip: Trip, liveliest: int) -> bool:
 
 
 @kernel
-def get_clear(world: State, trip: Trip) -> None:
+def get_clear(world: State, walker: Walker, trip: Trip) -> None:
     """Leave whatever the walker starts in; failing that, at least the scenery."""
-    if not _get_out(world, trip, DYNAMIC):
-        _get_out(world, trip, STATIC)
+    if not _get_out(world, walker, trip, DYNAMIC):
+        _get_out(world, walker, trip, STATIC)

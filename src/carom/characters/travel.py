@@ -8,14 +8,13 @@ import math
 
 from carom.characters.footing import (
     UPRIGHT,
-    along,
     belt,
     find_step,
     ground_velocity,
     is_wedged,
     keep_to_ground,
 )
-from carom.characters.obstacles import NOTHING, Trip
+from carom.characters.obstacles import NOTHING, Trip, along, is_light, slight_speed
 from carom.characters.sweeps import sweep
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
@@ -45,6 +44,13 @@ def _note_wall(walker: Walker, trip: Trip, obstacle: Obstacle, normal: Vec) -> N
         walker.ceiling = True
     elif dot(normal, trip.up) < trip.level:
         walker.wall, walker.balked = -1 if normal.x > 0 else 1, obstacle.kind != DYNAMIC
+
+
+@inline
+def _flings(world: State, walker: Walker, obstacle: Obstacle, before: Vec, after: Vec) -> bool:
+    """Whether a dynamic body would shove it much harder than it did shove the walker's body."""
+    felt = max(length(before), length(world.bodies[walker.body].velocity))
+    return obstacle.kind == DYNAMIC and length(after) > felt + slight_speed(walker)
 
 
 @kernel
@@ -96,8 +102,12 @@ def _meet_on_foot(world: State, walker: Walker, trip: Trip, index: int, normal: 
         _squeeze(world, trip, trip.ground, index)
         return
     change = (closing / world.dt - dot(_stride(world, trip), normal)) / slant
+    pace = ground.shift / world.dt + _stride(world, trip)
+    if _flings(world, walker, obstacle, pace, pace + tangent * change):
+        obstacle.open = True
+        return
     if trip.wall != NOTHING:
-        move = ground.shift + (_stride(world, trip) + tangent * change) * world.dt
+        move = (pace + tangent * change) * world.dt
         trapped = dot(move - obstacles[trip.wall].shift, trip.wall_normal) < -trip.hair
         if trapped and _squeeze(world, trip, trip.wall, index) == index:
             return
@@ -141,9 +151,17 @@ def _meet_in_air(
             if _squeeze(world, trip, trip.wall, index) == index:
                 return flight
             other_least = other_last = -math.inf
-    flight = _deflect(flight, normal, least, other, other_least)
-    last = dot(obstacle.velocity, normal)
-    walker.flight = _deflect(walker.flight, normal, last, other, other_last)
+    mean = _deflect(flight, normal, least, other, other_least)
+    final = _deflect(walker.flight, normal, dot(obstacle.velocity, normal), other, other_last)
+    if trip.wall != NOTHING and _flings(world, walker, obstacles[trip.wall], flight, mean):
+        _squeeze(world, trip, index, trip.wall)
+        return flight
+    if _flings(world, walker, obstacle, flight, mean):
+        obstacle.open = True
+        return flight
+    flight = mean
+    if not _flings(world, walker, obstacle, walker.flight, final):
+        walker.flight = final
 
     # Walking adds no height, so it cannot take it up a face that is too steep.
     excess = least - dot(flight, normal) - trip.walk * normal.x
@@ -153,6 +171,18 @@ def _meet_in_air(
         trip.walk += excess / normal.x
     trip.wall, trip.wall_normal = index, normal
     return flight
+
+
+@kernel
+def _carried(world: State, walker: Walker, trip: Trip) -> Vec:
+    """The velocity that the ground gives it."""
+    ground, velocity = world.characters.obstacles[trip.ground], ground_velocity(world, trip)
+    stride, felt = along(trip.normal) * trip.walk, world.bodies[walker.body].velocity
+    if is_light(world, walker, ground) and _flings(
+        world, walker, ground, stride, velocity + stride
+    ):
+        return trip.normal * dot(felt, trip.normal)
+    return velocity
 
 
 @kernel
@@ -178,9 +208,9 @@ def travel(world: State, walker: Walker, trip: Trip, pull: Vec) -> None:
     trip.time = 1.0
 
     if trip.ground != NOTHING:
-        walker.flight = ground_velocity(world, trip)
+        walker.flight = _carried(world, walker, trip)
         keep_to_ground(world, walker, trip, _stride(world, trip) * dt)
     heading = Vec(1.0, 0.0)
     if trip.ground != NOTHING:
-        walker.flight, heading = ground_velocity(world, trip), along(trip.normal)
+        walker.flight, heading = _carried(world, walker, trip), along(trip.normal)
     walker.velocity = walker.flight + heading * trip.walk
