@@ -7,11 +7,12 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import accuracy, crate, emitter, engines, gravity, speed, startup
+from . import accuracy, crate, emitter, engines, gravity, rays, speed, startup
 
 COMMANDS = {
     "speed": speed,
     "crate": crate,
+    "rays": rays,
     "startup": startup,
     "accuracy": accuracy,
     "gravity": gravity,
@@ -50,7 +51,7 @@ def make_parser() -> argparse.ArgumentParser:
         name: commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         for name, module in COMMANDS.items()
     }
-    for name in ("speed", "crate", "accuracy"):
+    for name in ("speed", "crate", "rays", "accuracy"):
         sub[name].add_argument(
             "--engines",
             type=engine_list,
@@ -65,6 +66,8 @@ def make_parser() -> argparse.ArgumentParser:
         sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
     sub["speed"].add_argument("scenes", nargs="*", type=scene, help=", ".join(speed.BENCHMARKS))
     sub["speed"].add_argument("--shuffle", action="store_true", help="create in random order")
+    sub["rays"].add_argument("--size", type=count, help="how many balls")
+    sub["rays"].add_argument("--rays", type=count, default=10_000, help="how many rays")
     sub["accuracy"].add_argument(
         "--docs",
         type=Path,
@@ -88,6 +91,8 @@ def main(arguments: list[str]) -> None:
         crate.run(args.engines, args.size, args.steps)
     elif args.command in ("gravity", "emitter"):
         COMMANDS[args.command].run(args.size, args.steps)
+    elif args.command == "rays":
+        rays.run(args.engines, args.size, args.rays)
     elif args.command == "startup":
         startup.run()
     else:
