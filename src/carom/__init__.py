@@ -9,6 +9,7 @@ from carom.api.character import Character
 from carom.api.emitter import Emitter
 from carom.api.events import Events, Hit, Hits, Touch
 from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
+from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
@@ -50,6 +51,7 @@ __all__ = [
     "Events",
     "Field",
     "Filter",
+    "Fluid",
     "FormatError",
     "Gear",
     "Grab",

@@ -9,6 +9,7 @@ from carom.api.emitter import Emitter
 from carom.api.fields import Field
 from carom.api.startup import prepare
 from carom.forces.blast import blast
+from carom.forces.drops import blast_drops
 from carom.geometry import extents
 from carom.geometry.vec2 import VecLike
 
@@ -47,4 +48,6 @@ class Forcing:
         with core.lock:
             prepare((blast,))
             blast(core.state, x, y, radius, impulse)
+            if core.memory.count("fluids.drops"):
+                blast_drops(core.state, x, y, radius, impulse)
             return [core.owners[slot] for slot in core.memory.rows("chosen").tolist()]

@@ -110,7 +110,7 @@ class Walls(Member):
         return self._details.high
 
     def resize(self, corner: VecLike, opposite: VecLike) -> None:
-        """Move the walls. Dynamic bodies that were inside stay inside, and gain no speed."""
+        """Move the walls. Bodies and fluid that were inside stay inside, and gain no speed."""
         low, high = _corners(corner, opposite)
         slabs = _slabs(low, high)
         with self.world._core.lock, Uninterrupted():
@@ -127,6 +127,8 @@ class Walls(Member):
                         wall.add_shape(box)
             self._details = room._replace(low=low, high=high)
             self._herd(room.low, room.high)
+            for fluid in self.world.fluids:
+                fluid._herd(np.array([room.low, room.high]), np.array([low, high]))
 
     def _herd(self, old_low: Vec2, old_high: Vec2) -> None:
         group, (low, high, _, _) = self.world.bodies.dynamic, self._details

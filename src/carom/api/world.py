@@ -15,6 +15,7 @@ from carom.api.bodies import Bodies
 from carom.api.character import Character
 from carom.api.core import Core, Roster
 from carom.api.events import frozen
+from carom.api.fluid import Fluid
 from carom.api.forcing import Forcing
 from carom.api.joints.base import Joint
 from carom.api.making import Making
@@ -214,6 +215,11 @@ class World(Making, Forcing, Querying, Stepping):
     def soft_bodies(self) -> tuple[SoftBody, ...]:
         """All soft bodies, in order of creation."""
         return tuple(thing for thing in self._core.others if isinstance(thing, SoftBody))
+
+    @property
+    def fluids(self) -> tuple[Fluid, ...]:
+        """All fluids, in the order that they were added."""
+        return tuple([thing for thing in self._core.others if isinstance(thing, Fluid)])
 
     def add_walls(
         self, corner: VecLike, opposite: VecLike, *, material: Material | None = None

@@ -1,4 +1,4 @@
-"""Fields acting on emitters' sparks."""
+"""Fields acting on particles."""
 
 from carom.forces.drag import add_medium, dragged, pull_between, resists
 from carom.forces.gravity import gravity_at
@@ -13,24 +13,42 @@ from carom.state.world import State
 
 
 @inline
-def _sample(world: State, spark: Spark, span: float, key: int, felt: Medium) -> Vec:
-    """The pull on a spark halfway through its flight. Its drag is added to `felt` instead."""
-    source, velocity = world.sparks.sources[spark.source], spark.velocity
-    pull = weight = world.gravity * source.gravity_scale
-    point, felt.linear = spark.position + velocity * (0.5 * span), source.linear_damping
-    for field in world.fields.rows:
-        if not reaches(world.fields, field, point):
+def pull_at(
+    world: State,
+    point: Vec,
+    velocity: Vec,
+    weight: Vec,
+    inverse_mass: float,
+    inverse_density: float,
+    chance: int,
+    index: int,
+    felt: Medium,
+) -> Vec:
+    """A particle's `weight`, with what every field adds to it. Drag is added to `felt` instead."""
+    fields, pull, key = world.fields, weight, chance
+    for field in fields.rows:
+        if not reaches(fields, field, point):
             continue
         if field.kind == POOL:
-            displaced = field.strength * source.inverse_density  # for each unit of its mass
+            displaced = field.strength * inverse_density  # for each unit of its mass
             pull -= weight * displaced
             add_medium(felt, field.medium, displaced, velocity)
         elif field.kind == MUTUAL_GRAVITY:
-            pull += gravity_at(world.fields, field, point)
+            pull += gravity_at(fields, field, point)
         else:
-            key = branch(key, 0) if field.kind == JITTER else key
-            pull += pull_of(field, point, velocity, source.inverse_mass, world.dt, key, felt)
+            key = branch(key, index) if field.kind == JITTER else key
+            pull += pull_of(field, point, velocity, inverse_mass, world.dt, key, felt)
     return pull
+
+
+@inline
+def _sample(world: State, spark: Spark, span: float, key: int, felt: Medium) -> Vec:
+    """The pull on a spark halfway through its flight. Its drag is added to `felt` instead."""
+    source, velocity = world.sparks.sources[spark.source], spark.velocity
+    weight = world.gravity * source.gravity_scale
+    point, felt.linear = spark.position + velocity * (0.5 * span), source.linear_damping
+    light, thin = source.inverse_mass, source.inverse_density
+    return pull_at(world, point, velocity, weight, light, thin, key, 0, felt)
 
 
 @inline

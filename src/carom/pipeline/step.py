@@ -4,9 +4,12 @@ from carom.characters.control import find_ways, set_off
 from carom.collision.narrow import sort_contacts
 from carom.collision.pairs import refit
 from carom.forces.bodies import apply_fields
+from carom.forces.drops import pull_drops
 from carom.forces.points import pull_sparks
 from carom.native.bits import list_members
 from carom.native.kernel import long_kernel
+from carom.particles.fluid.bodies import load_bodies
+from carom.particles.fluid.flow import flow
 from carom.particles.soft.step import step_softs
 from carom.particles.sparks import emit_sparks, move_sparks
 from carom.rigid.flight import arrive, gather_forces, launch
@@ -38,6 +41,8 @@ def step(world: State, dt: float) -> int:
     gather_forces(world)
     if len(world.fields.rows):
         apply_fields(world)
+    if len(world.fluids.drops):
+        load_bodies(world)
     launch(world)
     if len(world.characters.walkers):
         set_off(world)
@@ -76,6 +81,9 @@ def step(world: State, dt: float) -> int:
         emit_sparks(world)
         pull_sparks(world)
         move_sparks(world)
+    if len(world.fluids.drops):
+        pull_drops(world)
+        flow(world)
     if world.may_sleep:
         fall_asleep(world)
 

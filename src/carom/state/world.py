@@ -10,6 +10,7 @@ from carom.native.record import I4, Record
 from carom.native.table import Scratch, Table
 from carom.state.characters import Characters
 from carom.state.fields import Fields
+from carom.state.fluids import Fluids
 from carom.state.joints import Joints
 from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
 from carom.state.scratch import Appointment, Batch, Island, Level, Placement, Row, Twist, Weight
@@ -47,6 +48,7 @@ class State(Record):
     used_tiers: Table[I4]
 
     characters: Characters
+    fluids: Fluids
 
     hits: Scratch[Hit]
     touches: Scratch[Touch]

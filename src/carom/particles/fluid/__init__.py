@@ -1,0 +1,1 @@
+"""Incompressible particle fluids. Start reading at `flow.py`."""

@@ -1,0 +1,118 @@
+"""Sorts the particles by the cell of an endless grid, whose cells share a ring of buckets."""
+
+import math
+
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.machine import WIDTH
+from carom.native.maths import clamp, highest, lowest
+from carom.particles.fluid.smoothing import REACH
+from carom.state.fluids import Fluids, Liquid, Motion, Need, Place, Rim, Trait
+
+FAR_AWAY = 1e16
+
+
+@inline
+def column(coordinate: float) -> int:
+    return math.floor(clamp(coordinate, -1e12, 1e12))
+
+
+@inline
+def bucket_of(fluids: Fluids, point: Vec) -> int:
+    cell = point / (REACH * fluids.widest)
+    return (column(cell.x) + column(cell.y) * fluids.stride) & (len(fluids.starts) - 5)
+
+
+@inline
+def row_of_cells(fluids: Fluids, bucket: int, row: int) -> tuple[int, int]:
+    """The beads in three cells side by side. Numbers past the last bead go round to the first."""
+    first = (bucket + row * fluids.stride - 1) & (len(fluids.starts) - 5)
+    return fluids.starts[first], fluids.starts[first + 3]
+
+
+@inline
+def accepts(liquid: Liquid, category: int, mask: int, group: int) -> bool:
+    if group != 0 and group == liquid.group:
+        return group > 0
+    return liquid.category & mask != 0 and category & liquid.mask != 0
+
+
+@inline
+def mingle(fluids: Fluids, first: int, second: int) -> bool:
+    """Whether two liquids feel each other."""
+    other = fluids.liquids[second]
+    return first == second or accepts(
+        fluids.liquids[first], other.category, other.mask, other.group
+    )
+
+
+@inline
+def set_place(place: Place, position: Vec) -> None:
+    place.rough = position
+    place.rest = position - place.rough
+
+
+@kernel
+def _count_buckets(fluids: Fluids, ahead: float) -> None:
+    """Give each drop a bucket, and leave in `starts` where each bucket ends."""
+    drops, starts = fluids.drops, fluids.starts
+    low = high = drops[0].position
+    fluids.widest, fluids.mixed = 0.0, False
+    for drop in drops:
+        low, high = lowest(low, drop.position), highest(high, drop.position)
+        fluids.widest = max(fluids.widest, 2 * drop.radius)
+        fluids.mixed |= drop.fluid != drops[0].fluid
+    size = 64
+    while size < 2 * len(drops):
+        size *= 2
+    fluids.stride = min(column((high.x - low.x) / (REACH * fluids.widest)) + 8, size // 5) | 1
+    starts.resize(size + 4)
+    for bucket in range(size + 4):
+        starts[bucket] = 0
+    fluids.keys.resize(len(drops))
+    for index in range(len(drops)):
+        bucket = bucket_of(fluids, drops[index].position + drops[index].velocity * ahead)
+        fluids.keys[index] = bucket
+        starts[bucket] += 1
+    for bucket in range(1, size):
+        starts[bucket] += starts[bucket - 1]
+
+
+@kernel
+def sort_drops(fluids: Fluids, ahead: float) -> None:
+    """Make a bead of each drop, in the order of where they will be after the time `ahead`."""
+    _count_buckets(fluids, ahead)
+    count = len(fluids.drops)
+    padded = (count // WIDTH + 1) * WIDTH
+    fluids.beads.resize(count)
+    fluids.guesses.resize(count)
+    fluids.places.resize(padded)
+    fluids.traits.resize(padded)
+    fluids.motions.resize(padded)
+    fluids.needs.resize(padded)
+    fluids.rims.resize(padded)
+    for index in range(count - 1, -1, -1):
+        drop, bucket = fluids.drops[index], fluids.keys[index]
+        row = fluids.starts[bucket] - 1
+        fluids.starts[bucket] = row
+        bead, trait, motion = fluids.beads[row], fluids.traits[row], fluids.motions[row]
+        bead.position = bead.start = drop.position
+        bead.drop, bead.fluid = index, drop.fluid
+        fluids.guesses[row] = drop.position + drop.velocity * ahead
+        # Particles at one point would have no direction in which to part.
+        scatter = Vec(index * 7919 % 1021 - 510.0, index * index % 1019 - 509.0)
+        set_place(fluids.places[row], drop.position + scatter * (1e-6 * drop.radius))
+        trait.spacing, trait.volume = 2 * drop.radius, 4 * drop.radius * drop.radius
+        trait.inverse_mass, trait.viscosity = 1 / drop.mass, fluids.liquids[drop.fluid].viscosity
+        motion.velocity, motion.push, motion.pressure = drop.velocity, 0.0, drop.pressure
+        fluids.rims[row] = Rim()
+    size = len(fluids.starts) - 4
+    for extra in range(4):
+        fluids.starts[size + extra] = count + fluids.starts[extra]
+
+    # Spare lanes hold a particle too far away to be felt.
+    for row in range(count, padded):
+        set_place(fluids.places[row], Vec(FAR_AWAY, FAR_AWAY))
+        fluids.traits[row], fluids.motions[row] = Trait(), Motion()
+        fluids.needs[row], fluids.rims[row] = Need(), Rim()
+        fluids.traits[row].spacing = fluids.widest

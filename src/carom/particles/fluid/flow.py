@@ -1,0 +1,96 @@
+"""One step of all fluids. It runs after the bodies have moved."""
+
+import math
+
+from carom.native.formula import Vec
+from carom.native.kernel import kernel, optional_kernel
+from carom.native.maths import dot, highest, length, lowest
+from carom.particles.fluid.bodies import hand_back, pace_solids, recall_loads
+from carom.particles.fluid.cells import sort_drops
+from carom.particles.fluid.coarse import lay_grid
+from carom.particles.fluid.fullness import measure_fullness
+from carom.particles.fluid.moving import move, settle
+from carom.particles.fluid.neighbors import link_neighbors
+from carom.particles.fluid.pressure import press_bodies, solve_pressure
+from carom.particles.fluid.seepage import seep
+from carom.particles.fluid.solids import feel_solids, find_solids
+from carom.particles.fluid.viscosity import diffuse, smooth
+from carom.state.fluids import Fluids
+from carom.state.world import State
+
+LONGEST_ROUND = 1 / 50
+"""Neighbours are found at least this often."""
+COURANT = 0.9
+MOST_ROUNDS = 64
+FEWEST_SUBSTEPS, MOST_SUBSTEPS = 2, 24
+FASTEST, FARTHEST = 1e9, 1e15
+
+
+@kernel
+def _count_substeps(fluids: Fluids, span: float) -> int:
+    """Enough that a wave on water of this depth crosses under a spacing in each."""
+    low = high = fluids.drops[0].position
+    strongest, finest = 0.0, math.inf
+    for drop in fluids.drops:
+        low, high = lowest(low, drop.position), highest(high, drop.position)
+        strongest, finest = max(strongest, dot(drop.pull, drop.pull)), min(finest, 2 * drop.radius)
+    # An impact or a crush must not pass for depth.
+    fluids.deepest = math.sqrt(strongest) * length(high - low) / (finest * finest)
+    wanted = span * math.sqrt(min(fluids.stress, fluids.deepest)) / COURANT
+    return max(math.ceil(min(wanted, MOST_SUBSTEPS)), FEWEST_SUBSTEPS)
+
+
+@kernel
+def _store(fluids: Fluids, span: float) -> None:
+    """Copy the beads back to their drops, and note how hard they were pressed."""
+    # A very short step finds very high pressures, which would be a bad start for a longer one.
+    trust, first, second = min(span * 250, 1.0), 1e-100, 0.0
+    for row in range(len(fluids.beads)):
+        bead, motion = fluids.beads[row], fluids.motions[row]
+        drop = fluids.drops[bead.drop]
+        speed = abs(motion.velocity.x) + abs(motion.velocity.y)
+        if speed < FASTEST and abs(bead.position.x) + abs(bead.position.y) < FARTHEST:
+            drop.position, drop.velocity = bead.position, motion.velocity
+            drop.pressure += (motion.pressure - drop.pressure) * trust
+        else:
+            drop.velocity, drop.pressure = Vec(0.0, 0.0), 0.0
+        stress = drop.pressure * fluids.traits[row].inverse_mass
+        first, second = first + stress, second + stress * stress
+    # In still water this weighted mean is two thirds of the pressure at the bottom.
+    stress = 1.5 * second / first
+    fluids.stress += (stress - fluids.stress) * min(span * (20 if stress > fluids.stress else 4), 1)
+
+
+@kernel
+def _take_round(world: State, number: int, rounds: int) -> None:
+    fluids, span = world.fluids, world.dt / rounds
+    count = _count_substeps(fluids, span)
+    h = span / count
+
+    sort_drops(fluids, 0.5 * (span - h))
+    find_solids(world, number * span, span)
+    link_neighbors(fluids)
+    lay_grid(fluids)
+    for index in range(count):
+        pace_solids(world, number * count + index, rounds * count)
+        feel_solids(world)
+        measure_fullness(fluids, h)
+        seep(world, h)
+        press_bodies(fluids, h, True)
+        smooth(fluids, h)
+        diffuse(world, h)
+        solve_pressure(fluids, h)
+        move(world, number * span + index * h, h)
+    if number == rounds - 1:
+        settle(world)
+    _store(fluids, span)
+
+
+@optional_kernel
+def flow(world: State) -> None:
+    """Move the fluids through the step, and push the bodies that they touch."""
+    recall_loads(world)
+    rounds = math.ceil(min(world.dt / LONGEST_ROUND, MOST_ROUNDS))
+    for number in range(rounds):
+        _take_round(world, number, rounds)
+    hand_back(world)
