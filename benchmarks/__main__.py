@@ -7,13 +7,14 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import accuracy, crate, emitter, engines, gravity, rays, speed, startup
+from . import accuracy, crate, drawing, emitter, engines, gravity, rays, speed, startup
 
 COMMANDS = {
     "speed": speed,
     "crate": crate,
     "rays": rays,
     "startup": startup,
+    "drawing": drawing,
     "accuracy": accuracy,
     "gravity": gravity,
     "emitter": emitter,
@@ -64,6 +65,7 @@ def make_parser() -> argparse.ArgumentParser:
     for name, size, steps in (("gravity", 10_000, 100), ("emitter", 100_000, None)):
         sub[name].add_argument("--size", type=count, default=size, help="default: %(default)s")
         sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
+    sub["drawing"].add_argument("--steps", type=count, default=480, help="default: %(default)s")
     sub["speed"].add_argument("scenes", nargs="*", type=scene, help=", ".join(speed.BENCHMARKS))
     sub["speed"].add_argument("--shuffle", action="store_true", help="create in random order")
     sub["rays"].add_argument("--size", type=count, help="how many balls")
@@ -93,6 +95,10 @@ def main(arguments: list[str]) -> None:
         COMMANDS[args.command].run(args.size, args.steps)
     elif args.command == "rays":
         rays.run(args.engines, args.size, args.rays)
+    elif args.command == "drawing":
+        if find_spec("pyb2d3") is None:
+            sys.exit("pyb2d3 is missing: pip install '.[bench]'")
+        drawing.run(args.steps)
     elif args.command == "startup":
         startup.run()
     else:

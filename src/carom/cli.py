@@ -117,8 +117,10 @@ def _record(options: argparse.Namespace) -> None:
 
     try:
         check_suffix(options.out)  # before building the world, which may have to compile
+        world = scene.build()
+        hooks = {k: v for k, v in scene.callbacks(world).items() if k in ("on_frame", "on_draw")}
         record(
-            scene.build(), options.out, seconds=options.seconds, fps=options.fps, size=options.size
+            world, options.out, seconds=options.seconds, fps=options.fps, size=options.size, **hooks
         )
     except FormatError:
         raise

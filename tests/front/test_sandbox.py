@@ -274,7 +274,8 @@ def test_a_program_gets_clicks_and_can_claim_keys(sandbox):
 
 
 KEYS = sorted(
-    {key for command in COMMANDS for key in command.actions} - {"g", "p", "v"} | {*"12345"}
+    {key for command in COMMANDS for key in command.actions} - {"g", "p", "v", "ctrl+s"}
+    | {*"1234567890"}
 )
 pixels = st.tuples(st.integers(-20, 420), st.integers(-20, 320))
 actions = st.one_of(

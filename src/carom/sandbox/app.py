@@ -30,6 +30,7 @@ class Sandbox:
     session: Session
     picker: Picker
     capture: Capture
+    tool: Tool
 
     def __init__(self, program: Program) -> None:
         self.running = True
@@ -48,7 +49,10 @@ class Sandbox:
 
     def open(self, program: Program) -> None:
         """Replace the running program."""
-        self.session = Session(program, _surface().get_size())
+        session = Session(program, _surface().get_size())
+        if hasattr(self, "tool"):
+            self.tool.cancel()
+        self.session = session
         self.tools = tools_for(self.session)
         self.tool = self.tools[0]
         display.set_title(program.name)
@@ -128,6 +132,8 @@ class Sandbox:
     def _paint_world(self, surface: pygame.Surface) -> None:
         surface.fill(palette.BACKGROUND)
         draw(self.session.world, surface, self.session.camera, debug=self.overlays)
+        if on_draw := self.session.program.on_draw:
+            on_draw(surface, self.session.camera)
 
     def _paint_marks(self, surface: pygame.Surface) -> None:
         camera = self.session.camera
@@ -135,6 +141,7 @@ class Sandbox:
             if (body := self.session.selected) is not None:
                 reach = max(map(reach_of, body.shapes), default=0) + 5 / camera.scale
                 canvas.rings([body.interpolated_position], reach, 2, ACCENT)
+            self.tool.linger(canvas)
             if self.tool.stroke:
                 self.tool.paint(canvas)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
-from carom.sandbox.commands import COMMANDS
+from carom.sandbox.commands import COMMANDS, TOOL_KEYS
 from carom.sandbox.widgets import MUTED, TEXT, Ui
 
 if TYPE_CHECKING:
@@ -14,15 +14,17 @@ if TYPE_CHECKING:
 
 KEYS_WIDTH = 204
 _LINE = 17
+_WIDEST_NOTICE = 680
 
 
 def paint_keys(app: Sandbox, left: int, top: int) -> None:
     """List what the mouse and the keys do."""
     rows = [
         *app.tool.help,
-        (f"1 to {min(len(app.tools), 9)}", "Choose a tool"),
+        (f"1 to {TOOL_KEYS[: len(app.tools)][-1]}", "Choose a tool"),
         ("Right drag", "Pan"),
         ("Wheel", "Zoom"),
+        ("Drop a file", "Picture or scene"),
         *((command.keys, command.label) for command in COMMANDS),
     ]
     app.ui.card(Rect(left, top, KEYS_WIDTH, len(rows) * _LINE + 16))
@@ -35,7 +37,7 @@ def paint_keys(app: Sandbox, left: int, top: int) -> None:
 def paint_notice(ui: Ui, text: str, top: int) -> None:
     """Show a message in the middle, under the toolbar."""
     width = ui.surface.get_width()
-    wrap = max(width - 60, 60)
+    wrap = min(max(width - 60, 60), _WIDEST_NOTICE)
     rect = Rect((0, 0), ui.measure(text, 13, wrap)).inflate(28, 16)
     rect.midtop = (width // 2, top)
     ui.card(rect)

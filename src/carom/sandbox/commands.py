@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from carom.sandbox import dials
+from carom.sandbox.capture import save_world
 from carom.sandbox.tools.ball import add_random_ball
 from carom.view.overlays import OVERLAYS
 
@@ -26,7 +27,7 @@ class Command:
     @property
     def keys(self) -> str:
         """The keys as they are listed."""
-        return "  ".join(key.capitalize() for key in self.actions)
+        return "  ".join(key.title() for key in self.actions)
 
 
 def _nudges(label: str, dial: dials.Dial, steps: dict[str, float]) -> Command:
@@ -59,6 +60,7 @@ def _debug(app: Sandbox) -> None:
     app.overlays = set() if app.overlays else set(OVERLAYS)
 
 
+TOOL_KEYS = "1234567890"
 COMMANDS = (
     Command("Add a ball", {"b": lambda app: add_random_ball(app.session)}, repeats=True),
     _nudges("Gravity", dials.GRAVITY, {"up": 1, "down": -1}),
@@ -84,6 +86,7 @@ COMMANDS = (
             "v": _film,
         },
     ),
+    Command("Save the world", {"ctrl+s": lambda app: save_world(app.session)}),
     Command(
         "Keys, panel",
         {"h": lambda app: _flip(app, "show_keys"), "tab": lambda app: _flip(app, "show_panel")},

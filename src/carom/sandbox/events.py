@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pygame
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from carom.sandbox.app import Sandbox
 
 _ZOOM_PER_NOTCH = 1.15
+_SCROLL_PER_NOTCH = 60
 _PAN_BUTTONS = (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT)
 
 
@@ -25,24 +27,31 @@ def _key_down(app: Sandbox, event: Event) -> None:
     key = pygame.key.name(event.key)
     repeated = event.key in app.held_keys
     app.held_keys.add(event.key)
-    on_key = None if app.picker.open else app.session.program.on_key
+    held = getattr(event, "mod", 0)
+    if key == "s" and held & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
+        commands.run(app, "ctrl+s", repeated)
+        return
+    if app.picker.open:
+        if key in ("g", "escape"):
+            commands.run(app, key, repeated)
+        return
     if not repeated:
         app.claimed_keys.discard(event.key)
-        if on_key and on_key(key) is True:
+        if (on_key := app.session.program.on_key) and on_key(key) is True:
             app.claimed_keys.add(event.key)
     # With these held the key is meant for the desktop, as in Alt+Tab.
-    if event.key in app.claimed_keys or getattr(event, "mod", 0) & (
-        pygame.KMOD_LALT | pygame.KMOD_GUI
-    ):
+    if event.key in app.claimed_keys or held & (pygame.KMOD_LALT | pygame.KMOD_GUI):
         return
-    for number, tool in enumerate(app.tools, 1):
-        if key == str(number):
+    for digit, tool in zip(commands.TOOL_KEYS, app.tools, strict=False):
+        if key == digit:
             app.choose(tool)
     commands.run(app, key, repeated)
 
 
 def _key_up(app: Sandbox, event: Event) -> None:
     app.held_keys.discard(event.key)
+    if on_key_up := app.session.program.on_key_up:
+        on_key_up(pygame.key.name(event.key))
 
 
 def _button_down(app: Sandbox, event: Event) -> None:
@@ -70,8 +79,22 @@ def _button_up(app: Sandbox, event: Event) -> None:
 
 
 def _wheel(app: Sandbox, event: Event) -> None:
-    if not app.picker.open:
-        app.session.zoom(_ZOOM_PER_NOTCH ** getattr(event, "precise_y", event.y), app.ui.pointer)
+    notches = getattr(event, "precise_y", event.y)
+    if app.picker.open:
+        app.picker.scroll -= _SCROLL_PER_NOTCH * notches
+    else:
+        app.session.zoom(_ZOOM_PER_NOTCH**notches, app.ui.pointer)
+
+
+def _drop(app: Sandbox, event: Event) -> None:
+    from carom.sandbox.dropping import drop  # it loads every reader of files
+
+    # Not every desktop says where the pointer is while it carries a file.
+    width, height = app.session.camera.size
+    pixel = pygame.mouse.get_pos()
+    if not pygame.mouse.get_focused() or app.ui.at(pixel):
+        pixel = width // 2, height // 3
+    drop(app, Path(event.file), pixel)
 
 
 HANDLERS: dict[int, Callable[[Sandbox, Event], None]] = {
@@ -82,4 +105,5 @@ HANDLERS: dict[int, Callable[[Sandbox, Event], None]] = {
     pygame.MOUSEMOTION: _motion,
     pygame.MOUSEBUTTONUP: _button_up,
     pygame.MOUSEWHEEL: _wheel,
+    pygame.DROPFILE: _drop,
 }

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
+from pygame import Surface
+
 from carom import Vec2, World, checks
 from carom.sandbox import notebook, splash
 from carom.sandbox.app import Sandbox
@@ -24,7 +26,10 @@ def show(
     camera: Camera | None = None,
     on_frame: Callable[[float], object] | None = None,
     on_key: Callable[[str], object] | None = None,
+    on_key_up: Callable[[str], object] | None = None,
     on_click: Callable[[Vec2], object] | None = None,
+    on_hold: Callable[[Vec2 | None], object] | None = None,
+    on_draw: Callable[[Surface, Camera], object] | None = None,
 ) -> None:
     """Run `world` in the sandbox until its window is closed.
 
@@ -35,7 +40,11 @@ def show(
         on_frame: Called with the elapsed seconds before the world advances.
         on_key: Called with the name of each key pressed, such as "a", "space" or "left".
             If it returns True, the sandbox's own use of that key is skipped.
+        on_key_up: Called with the name of each key released.
         on_click: Called with the world point of each click.
+        on_hold: Called with the pointer's world point as the button goes down and as it moves,
+            and with None as it comes up.
+        on_draw: Called with the surface and the camera after the world is drawn, to draw over it.
     """
     program = Program(
         checks.instance("world", world, World),
@@ -43,6 +52,9 @@ def show(
         on_frame=arguments.callback("on_frame", on_frame, "dt"),
         on_key=arguments.callback("on_key", on_key, "key"),
         on_click=arguments.callback("on_click", on_click, "point"),
+        on_key_up=arguments.callback("on_key_up", on_key_up, "key"),
+        on_hold=arguments.callback("on_hold", on_hold, "point"),
+        on_draw=arguments.callback("on_draw", on_draw, "surface", "camera"),
     )
     if notebook.is_running():
         notebook.animate(program)
@@ -78,5 +90,6 @@ def _run(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: 
         seconds=_FALLBACK_SECONDS,
         camera=program.camera,
         on_frame=program.on_frame,
+        on_draw=program.on_draw,
     )
     print(f"Wrote {path}")

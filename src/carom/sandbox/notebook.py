@@ -25,7 +25,12 @@ def animate(program: Program) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.gif")
         record(
-            program.world, path, seconds=_SECONDS, camera=program.camera, on_frame=program.on_frame
+            program.world,
+            path,
+            seconds=_SECONDS,
+            camera=program.camera,
+            on_frame=program.on_frame,
+            on_draw=program.on_draw,
         )
         data = base64.b64encode(path.read_bytes()).decode()
     # As HTML, since not every front end shows the type image/gif.

@@ -37,16 +37,15 @@ class Program:
     on_key: Callable[[str], object] | None = None
     on_click: Callable[[Vec2], object] | None = None
     on_hold: Callable[[Vec2 | None], object] | None = None
+    on_key_up: Callable[[str], object] | None = None
+    on_draw: Callable[[pygame.Surface, Camera], object] | None = None
     elastic: bool = True  # whether the walls of a world in pixels may follow the window
 
     @classmethod
     def of(cls, scene: Scene) -> Program:
         """Build a scene of the gallery."""
         world = scene.build()
-        on_key = partial(scene.on_key, world) if scene.on_key else None
-        on_click = partial(scene.on_click, world) if scene.on_click else None
-        on_hold = partial(scene.on_hold, world) if scene.on_hold else None
-        return cls(world, scene.name, scene.hint, on_key=on_key, on_click=on_click, on_hold=on_hold)
+        return cls(world, scene.name, scene.hint, **scene.callbacks(world))
 
 
 class Session:

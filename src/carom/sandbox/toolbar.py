@@ -68,6 +68,10 @@ def _groups(app: Sandbox) -> list[list[Button]]:
             button("Slow", "s", session.slow),
             button("Reset", "r"),
         ],
-        [button("Photo", "p"), button("Record", "v", app.capture.filming, ALERT)],
+        [
+            button("Save", "ctrl+s"),
+            button("Photo", "p"),
+            button("Record", "v", app.capture.filming, ALERT),
+        ],
         [button("Keys", "h", app.show_keys, MUTED), button("Panel", "tab", app.show_panel, MUTED)],
     ]

@@ -1,9 +1,8 @@
 """The gallery. Each module here is a scene, and a short use of Carom to copy from.
 
-A scene has `build()`, which returns its world, and may have `on_key(world, key)`,
-`on_click(world, point)` and `on_hold(world, point)`, which follows the pointer while the button is
-down and gets None as it comes up. The first line of its docstring describes it, and the rest is
-shown as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture.
+A scene has `build()`, which returns its world, and may have any of the `HOOKS`: the callbacks of
+`show`, each with the world as a first argument. The first line of its docstring describes it, and
+the rest is shown as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture.
 """
 
 from __future__ import annotations
@@ -12,13 +11,20 @@ import importlib
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 from carom import Vec2, World, checks
+
+if TYPE_CHECKING:
+    from pygame import Surface
+
+    from carom.view import Camera
 
 __all__ = ["Scene", "find", "gallery"]
 
 DEFAULT = "balls"
+HOOKS = ("on_frame", "on_key", "on_key_up", "on_click", "on_hold", "on_draw")
 _PREVIEW = 1.5
 
 
@@ -34,11 +40,20 @@ class Scene:
     on_click: Callable[[World, Vec2], object] | None = None
     preview: float = _PREVIEW
     on_hold: Callable[[World, Vec2 | None], object] | None = None
+    on_key_up: Callable[[World, str], object] | None = None
+    on_frame: Callable[[World, float], object] | None = None
+    on_draw: Callable[[World, Surface, Camera], object] | None = None
+
+    def callbacks(self, world: World) -> dict[str, Any]:
+        """Its hooks as keywords for `show`, acting on a world that it has built."""
+        return {name: partial(hook, world) for name in HOOKS if (hook := getattr(self, name))}
 
 
 @cache
 def gallery() -> tuple[Scene, ...]:
     """Every scene: the default, then the others by name."""
+    import carom.view  # noqa: F401 - before a scene imports pygame, to silence its banner
+
     names = [module.name for module in pkgutil.iter_modules(__path__)]
     return tuple(map(_read, sorted(names, key=lambda name: (name != DEFAULT, name))))
 
@@ -57,7 +72,6 @@ def find(name: str) -> Scene:
 def _read(name: str) -> Scene:
     module = importlib.import_module(f"{__name__}.{name}")
     description, _, hint = (module.__doc__ or "").partition("\n")
-    on_key, on_click = getattr(module, "on_key", None), getattr(module, "on_click", None)
     hint, preview = " ".join(hint.split()), getattr(module, "PREVIEW", _PREVIEW)
-    on_hold = getattr(module, "on_hold", None)
-    return Scene(name, description, module.build, hint, on_key, on_click, preview, on_hold)
+    hooks = {hook: getattr(module, hook, None) for hook in HOOKS}
+    return Scene(name, description, module.build, hint, preview=preview, **hooks)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import Any
 
 from carom import Vec2, checks
 
@@ -26,16 +25,17 @@ def pixel_size(name: str, value: object) -> tuple[int, int]:
     return int(width), int(height)
 
 
-def callback(name: str, value: object, parameter: str) -> Callable[[Any], object] | None:
-    """None, or a function that can be called with one argument."""
+def callback(name: str, value: object, *parameters: str) -> Callable[..., object] | None:
+    """None, or a function that can be called with so many arguments."""
     if value is None:
         return None
     if not callable(value):
         raise TypeError(f"{name} must be a function, not {checks.shown(value)}")
     try:
-        inspect.signature(value).bind(None)
+        inspect.signature(value).bind(*parameters)
     except TypeError:
-        raise TypeError(f"{name} must take one argument: {name}({parameter})") from None
+        count = "one argument" if len(parameters) == 1 else f"{len(parameters)} arguments"
+        raise TypeError(f"{name} must take {count}: {name}({', '.join(parameters)})") from None
     except ValueError:
         pass  # some built-in functions have no signature to check
     return value

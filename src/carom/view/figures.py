@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from itertools import count, repeat
+from operator import is_not
 from typing import Any
 from weakref import WeakKeyDictionary, ref
 
@@ -60,7 +61,7 @@ class Figures:
         self.revision: int | None = None
         self._keys: WeakKeyDictionary[Body, int] = WeakKeyDictionary()
         self._counter = count()
-        self._places: dict[ref[Body], int] = {}
+        self._handles: list[ref[Body]] = []
         self._shapes: list[tuple[Shape, ...]] = []
         self._looks: list[Look | None] = []
         self._kinds: list[str] = []
@@ -73,30 +74,33 @@ class Figures:
         bodies = list(world.bodies)
         handles = list(map(ref, bodies))
         shapes, looks, kinds = outfits(world)
-        sources = list(map(self._places.get, handles, repeat(-1)))
-        old_shapes, old_looks, old_kinds = self._shapes, self._looks, self._kinds
-        fresh = [
-            index
-            for index, old in enumerate(sources)
-            if old < 0
-            or old_shapes[old] is not shapes[index]
-            or old_looks[old] is not looks[index]
-            or old_kinds[old] != kinds[index]
-        ]
+        origins = self._origins(handles, shapes, looks, kinds)
+        fresh = np.flatnonzero(origins < 0).tolist()
         # A picture may fail to load, so read before anything is replaced.
         read = np.array([self._read(bodies[index]) for index in fresh], _ROW)
         added = sort_pieces((index, shapes[index]) for index in fresh)
 
-        origins = np.array(sources, np.int64)
         origins[fresh] = len(self._rows) + np.arange(len(fresh))
         moves = np.full(len(self._rows) + len(fresh), -1)
         moves[origins] = np.arange(len(bodies))
         self._rows = np.concatenate([self._rows, read]).take(origins)
         self._pieces = tuple(a.merged(moves, b) for a, b in zip(self._pieces, added, strict=True))
-        self._places = dict(zip(handles, count()))
-        self._shapes, self._looks, self._kinds = shapes, looks, kinds
-        self._spread([self._places[ref(wall)] for wall in world.walls or () if wall.look is None])
+        self._handles, self._shapes, self._looks, self._kinds = handles, shapes, looks, kinds
+        self._spread([bodies.index(wall) for wall in world.walls or () if wall.look is None])
         self.revision = world.revision
+
+    def _origins(self, *present: list[Any]) -> Ints:
+        """The row that each body had, or -1 if it is new or has changed."""
+        past: tuple[list[Any], ...] = self._handles, self._shapes, self._looks, self._kinds
+        known, total = len(self._handles), len(present[0])
+        if all(now[:known] == then for now, then in zip(present, past, strict=True)):
+            return np.concatenate([np.arange(known), np.full(total - known, -1)])
+        places = dict(zip(self._handles, count()))
+        origins = list(map(places.get, present[0], repeat(-1)))
+        result = np.array(origins, np.int64)
+        for now, then in zip(present[1:], past[1:], strict=True):
+            result[np.fromiter(map(is_not, now, map(then.__getitem__, origins)), bool)] = -1
+        return result
 
     def _read(self, body: Body) -> tuple[Any, ...]:
         """A body's row."""

@@ -31,14 +31,16 @@ def record(
     size: Sequence[int] | None = None,
     camera: Camera | None = None,
     on_frame: Callable[[float], object] | None = None,
+    on_draw: Callable[[pygame.Surface, Camera], object] | None = None,
     progress: bool | None = None,
 ) -> Path:
     """Run `world` for `seconds` and write it to `path`, which is returned.
 
     The suffix chooses a film (.gif, .mp4), a picture of the last moment (.png), or the
     trajectories of all but static bodies (.csv, .npz). `fps` is 25 for a GIF, 60 for an MP4 and
-    every step for trajectories, unless given. `on_frame(dt)` is called before each frame.
-    `progress` shows a bar; by default, on a terminal. Memory does not grow with the length.
+    every step for trajectories, unless given. `on_frame(dt)` is called before each frame,
+    and `on_draw(surface, camera)` after it is drawn. `progress` shows a bar; by default, on a
+    terminal. Memory does not grow with the length.
     """
     checks.instance("world", world, World)
     if not isinstance(path, str | os.PathLike):
@@ -51,6 +53,8 @@ def record(
         raise ValueError(f"fps must be from 0.01 to {gif.MOST_FPS} for a GIF, got {fps:g}")
     camera = _camera(world, size, camera)
     on_frame = arguments.callback("on_frame", on_frame, "dt") or (lambda dt: None)
+    if on_draw := arguments.callback("on_draw", on_draw, "surface", "camera"):
+        pygame.font.init()  # as in the sandbox, so that the same callback can write text
 
     def counted(count: int) -> Iterator[int]:
         hidden = None if progress is None else not progress
@@ -78,6 +82,8 @@ def record(
                     _advance(world, seconds / frames)
                     surface.fill(palette.BACKGROUND)
                     draw(world, surface, camera)
+                    if on_draw:
+                        on_draw(surface, camera)
                     add(surface)
     return path
 

@@ -7,6 +7,7 @@ from carom.sandbox.tools.ball import BallTool
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.tools.box import BoxTool
 from carom.sandbox.tools.erase import EraseTool
+from carom.sandbox.tools.explode import ExplodeTool
 from carom.sandbox.tools.fields import PoolTool, WindTool
 from carom.sandbox.tools.inspect import InspectTool
 from carom.sandbox.tools.outline import OutlineTool
@@ -20,6 +21,7 @@ TOOLS: tuple[type[Tool], ...] = (
     OutlineTool,
     EraseTool,
     InspectTool,
+    ExplodeTool,
     PoolTool,
     WindTool,
 )

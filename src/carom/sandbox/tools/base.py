@@ -16,7 +16,7 @@ _PICK_PIXELS = 6  # how near to a thin line counts as on it
 class Tool:
     """Follows a stroke of the left button, in world coordinates.
 
-    A tool overrides whichever of `press`, `drag`, `release`, `abandon` and `paint` it needs.
+    A tool overrides any of `press`, `drag`, `release`, `abandon`, `paint` and `linger`.
     """
 
     name: ClassVar[str]
@@ -40,6 +40,9 @@ class Tool:
 
     def paint(self, canvas: Canvas) -> None:
         """Show the stroke being made."""
+
+    def linger(self, canvas: Canvas) -> None:
+        """Show what is left of earlier strokes."""
 
     def begin(self, point: Vec2) -> None:
         """Start a stroke."""

@@ -10,7 +10,7 @@ class PlayTool(Tool):
     """Calls the program's `on_click` and `on_hold`."""
 
     name = "Play"
-    help = (("Click", "Play"),)
+    help = (("Click, drag", "Play"),)
 
     def press(self, point: Vec2) -> None:
         if on_click := self.session.program.on_click:
