@@ -6,6 +6,7 @@ An entry is never taken back. A contact holds the stamp of its one valid entry i
 import math
 
 from carom.collision.meeting import is_cushioned, resting_speed, safe_depth
+from carom.collision.preload import LARGE, preload
 from carom.geometry.manifold import Manifold, collide
 from carom.geometry.sweep import Path, circles_meet, time_of_impact
 from carom.native.kernel import inline, kernel
@@ -32,11 +33,24 @@ def _push(world: State, entry: Appointment) -> None:
     heap[place] = entry
 
 
+@inline
+def _preload_soonest(world: State) -> None:
+    for place in range(min(15, len(world.agenda))):
+        entry = world.agenda[place]
+        if not entry.preloaded:
+            entry.preloaded = True
+            world.cursors.append(world.contacts[entry.contact].a.body)
+            world.cursors.append(world.contacts[entry.contact].b.body)
+    preload(world, True)
+
+
 @kernel
 def next_impact(world: State) -> tuple[int, float]:
     """Take the soonest valid entry: its contact, or NONE, and its time."""
     heap = world.agenda
     while len(heap):
+        if not heap[0].preloaded and len(world.awake) > LARGE:
+            _preload_soonest(world)
         index, time, stamp = heap[0].contact, heap[0].time, heap[0].stamp
         last, place = heap.pop(), 0
         while 2 * place + 1 < len(heap):

@@ -7,10 +7,10 @@ from carom.geometry.convex import Pose, covers, extent
 from carom.geometry.manifold import CORNERS, FACE_B, Manifold
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import dot, perp, rotate
+from carom.native.maths import cross, dot, perp, rotate
 from carom.state.links import follow_link
 from carom.state.paths import pose_at
-from carom.state.records import DYNAMIC, NONE, Contact, End, Shape
+from carom.state.records import DYNAMIC, NONE, Body, Contact, End, Shape
 from carom.state.tuning import SLOP, SPECULATION, SWEEP_TOLERANCE, TOUCH
 from carom.state.world import State
 
@@ -66,6 +66,11 @@ def _on_seam(
 
 
 @inline
+def _width(manifold: Manifold) -> float:
+    return abs(cross(manifold.normal, manifold.second.arm - manifold.first.arm))
+
+
+@inline
 def _grazes(world: State, a: Shape, pose_a: Pose, b: Shape, pose_b: Pose, found: Manifold) -> bool:
     """Whether two sharp shapes would miss if moved sideways by less than the slop."""
     if a.convex.radius > 0 or b.convex.radius > 0:
@@ -73,10 +78,7 @@ def _grazes(world: State, a: Shape, pose_a: Pose, b: Shape, pose_b: Pose, found:
     if found.feature == CORNERS:
         return True
     limit = min(SLOP * world.unit, 0.1 * max(a.inner, b.inner))
-    if (
-        found.count == 2
-        and abs(dot(found.second.arm - found.first.arm, perp(found.normal))) > limit
-    ):
+    if found.count == 2 and _width(found) > limit:
         return False
     side = perp(found.normal)
     for _ in range(2):
@@ -100,7 +102,11 @@ def _has_siblings(world: State, end: End) -> bool:
 
 
 @kernel
-def _is_ghost(world: State, contact: Contact, manifold: Manifold, time: float) -> bool:
+def is_ghost(world: State, contact: Contact, manifold: Manifold, time: float) -> bool:
+    """Whether to ignore a manifold. Notes when a body starts or stops passing a one-way shape."""
+    plain = not contact.seamed and not contact.one_way
+    if plain and (world.bodies[contact.a.body].round or world.bodies[contact.b.body].round):
+        return False
     a, b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
     pose_a, pose_b = Pose(), Pose()
     pose_at(pose_a, world.bodies[a.body], time)
@@ -126,13 +132,15 @@ def _is_ghost(world: State, contact: Contact, manifold: Manifold, time: float) -
     return False
 
 
+@kernel
+def _grazes_now(world: State, contact: Contact, manifold: Manifold) -> bool:
+    a, b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
+    return _grazes(world, a, world.bodies[a.body].pose, b, world.bodies[b.body].pose, manifold)
+
+
 @inline
-def is_ghost(world: State, contact: Contact, manifold: Manifold, time: float) -> bool:
-    """Whether to ignore a manifold. Notes when a body starts or stops passing a one-way shape."""
-    if not contact.seamed and not contact.one_way:
-        if world.bodies[contact.a.body].round or world.bodies[contact.b.body].round:
-            return False
-        width = dot(manifold.second.arm - manifold.first.arm, perp(manifold.normal))
-        if manifold.count == 2 and abs(width) > SLOP * world.unit:
-            return False
-    return _is_ghost(world, contact, manifold, time)
+def is_grazing(world: State, contact: Contact, a: Body, b: Body, manifold: Manifold) -> bool:
+    """`is_ghost` as the step begins, for shapes that have no seams and are not one-way."""
+    if a.round or b.round or (manifold.count == 2 and _width(manifold) > SLOP * world.unit):
+        return False
+    return _grazes_now(world, contact, manifold)

@@ -1,19 +1,21 @@
 """The broad phase: a hierarchy of hashed grids (Ericson, Real-Time Collision Detection, 7.2).
 
 Each tier's cells are twice as wide as the last's. A box lives in one cell only: the cell of its
-low corner, in the finest tier that it fits. So any mix of sizes works, the world has no edge,
-and moving a box takes constant time.
+low corner, in the finest tier where it is at most two cells wide. So any mix of sizes works, the
+world has no edge, and moving a box takes constant time.
 """
 
 import math
 
+from carom.native.bits import lowest_bit
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp
 from carom.state.records import NONE, Proxy
 from carom.state.world import State
 
-TIERS = 128
+TIER_BITS = 7
+TIERS = 1 << TIER_BITS
 FINEST = 2.0**-32
 
 
@@ -29,9 +31,15 @@ def _column(coordinate: float) -> int:
 
 
 @inline
-def _cell(x: int, y: int, tier: int) -> int:
-    """Cells in a row get neighbouring numbers, and so neighbouring buckets."""
-    return x + y * 0x1_9E37_79B1 + tier * 0x0100_0000_85EB_CA6B
+def _pitch(world: State) -> int:
+    """The buckets to a row of cells: an odd number near the square root of them all."""
+    return (1 << (lowest_bit(len(world.buckets)) >> 1)) + 3
+
+
+@inline
+def _cell(world: State, x: int, y: int, tier: int) -> int:
+    """Cells are numbered in reading order, so near ones never share a bucket."""
+    return x + y * _pitch(world) + tier * 0x9E37_79B1
 
 
 @inline
@@ -42,6 +50,8 @@ def _bucket(world: State, cell: int) -> int:
 @inline
 def _enter_bucket(world: State, index: int) -> None:
     proxy = world.proxies[index]
+    corner = proxy.low * world.tiers[proxy.tier].density
+    proxy.cell = _cell(world, _column(corner.x), _column(corner.y), proxy.tier)
     bucket = _bucket(world, proxy.cell)
     proxy.next_in_bucket, world.buckets[bucket] = world.buckets[bucket], index
 
@@ -61,13 +71,14 @@ def _leave_bucket(world: State, index: int) -> None:
 
 @kernel
 def make_room(world: State) -> None:
-    """Keep a proxy for each shape, and twice as many buckets."""
+    """Keep a proxy for each shape, and four times as many buckets."""
     while len(world.tiers) < TIERS:
         size = 2 * world.tiers[len(world.tiers) - 1].size if len(world.tiers) else FINEST
-        world.tiers.add().size = size
+        tier = world.tiers.add()
+        tier.size, tier.density = size, 1 / size
     while len(world.proxies) < len(world.shapes):
         world.proxies.add().tier = 32
-    if len(world.buckets) < 2 * len(world.proxies):
+    if len(world.buckets) < 4 * len(world.proxies):
         world.buckets.resize(max(256, 2 * len(world.buckets)))
         for bucket in range(len(world.buckets)):
             world.buckets[bucket] = NONE
@@ -102,9 +113,9 @@ def put(world: State, index: int, low: Vec, high: Vec) -> None:
     """Place or move a proxy."""
     proxy, width = world.proxies[index], max(high.x - low.x, high.y - low.y)
     rank = proxy.tier
-    while rank < TIERS - 1 and width > world.tiers[rank].size:
+    while rank < TIERS - 1 and width > 2 * world.tiers[rank].size:
         rank += 1
-    while rank > 0 and width <= world.tiers[rank - 1].size:
+    while rank > 0 and width <= 2 * world.tiers[rank - 1].size:
         rank -= 1
     tier = world.tiers[rank]
     if proxy.placed and proxy.tier == rank:
@@ -119,31 +130,44 @@ def put(world: State, index: int, low: Vec, high: Vec) -> None:
             world.used_tiers.append(rank)
     tier.widest = max(tier.widest, width)
     proxy.low, proxy.high = low, high
-    proxy.cell = _cell(_column(low.x / tier.size), _column(low.y / tier.size), rank)
     _enter_bucket(world, index)
 
 
 @kernel
 def search(world: State, low: Vec, high: Vec) -> None:
-    """List in `world.found` the shapes whose proxies overlap a box."""
-    world.found.resize(0)
+    """List in `world.found` the shapes whose proxies overlap a box.
+
+    Whether a cell is empty, or a box overlaps, is a coin toss, so nothing here branches on it:
+    each result is written down, and then counted or not.
+    """
+    found, queue = world.found, world.suspects  # each is a proxy and the tier it should be in
+    count = waiting = served = 0
+    found.resize(len(world.proxies) + 1)
+    queue.resize(len(world.proxies) * len(world.used_tiers) + 1)
     for rank in world.used_tiers:
         tier = world.tiers[rank]
         reach = tier.widest * (1 + 1e-9)
-        start, stop = (low - Vec(reach, reach)) / tier.size, high / tier.size
-        if not (stop.x - start.x + 1) * (stop.y - start.y + 1) < tier.count:
-            index = tier.first  # there are fewer boxes than cells to look at
+        start, stop = (low - Vec(reach, reach)) * tier.density, high * tier.density
+        columns, rows = stop.x - start.x + 2, stop.y - start.y + 2
+        distinct = columns <= _pitch(world) and rows * _pitch(world) <= len(world.buckets)
+        if not (distinct and (columns - 1) * (rows - 1) < 3 * tier.count):
+            index = tier.first  # there are few boxes, or so many cells that buckets would repeat
             while index != NONE:
-                if overlaps(world.proxies[index], low, high):
-                    world.found.append(index)
+                found[count] = index
+                count += overlaps(world.proxies[index], low, high)
                 index = world.proxies[index].next_in_tier
             continue
+        left, right = _column(start.x), _column(stop.x)
         for y in range(_column(start.y), _column(stop.y) + 1):
-            for x in range(_column(start.x), _column(stop.x) + 1):
-                cell = _cell(x, y, rank)
-                index = world.buckets[_bucket(world, cell)]
-                while index != NONE:
-                    proxy = world.proxies[index]
-                    if (proxy.cell == cell) & (proxy.tier == rank) & overlaps(proxy, low, high):
-                        world.found.append(index)
-                    index = proxy.next_in_bucket
+            x = left
+            while x <= right:
+                index = world.buckets[_bucket(world, _cell(world, x, y, rank))]
+                queue[waiting] = index * TIERS + rank
+                waiting, x = waiting + (index != NONE), x + 1
+    while served < waiting:
+        found[count] = index = queue[served] >> TIER_BITS
+        proxy, rank = world.proxies[index], queue[served] & (TIERS - 1)
+        count += (proxy.tier == rank) & overlaps(proxy, low, high)
+        queue[waiting] = proxy.next_in_bucket * TIERS + rank
+        waiting, served = waiting + (proxy.next_in_bucket != NONE), served + 1
+    found.resize(count)

@@ -4,20 +4,25 @@ That rule needs no table of known pairs: a proxy that moves gains a contact with
 box overlaps and its old box did not.
 """
 
+import math
+
 from carom.collision.colors import release_color
 from carom.collision.grid import overlaps, put, search, take_out
+from carom.collision.preload import LARGE, preload
 from carom.collision.reports import set_touching
 from carom.geometry.convex import bounds
 from carom.native.bits import exclude, include
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import highest, lowest, sqrt
+from carom.native.table import prefetch
 from carom.state.links import attach, detach, follow_joint, follow_link, own_end
 from carom.state.paths import swing
 from carom.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Body, Contact, Shape
 from carom.state.tuning import SLOP, SPECULATION
 from carom.state.world import State
 
+GROUP = 8
 LOOKAHEAD = 2.0
 """A new proxy has room for this many more steps of its body's motion."""
 
@@ -34,7 +39,7 @@ def _may_pair(world: State, a: Shape, b: Shape) -> bool:
     if a.body == b.body or not filters_match(a, b):
         return False
     ours, theirs = (a.body, b.body) if world.bodies[a.body].kind == DYNAMIC else (b.body, a.body)
-    index = world.bodies[ours].first_joint
+    index = world.bodies[ours].first_joint if world.joints.count else NONE
     while index != NONE:
         joint, other, index = follow_joint(world, index, ours)
         if other == theirs and not joint.collide:
@@ -58,6 +63,7 @@ def describe(world: State, contact: Contact) -> None:
     radius_a, radius_b = a.convex.radius, b.convex.radius
     radius = min(radius_a, radius_b) if radius_a * radius_b > 0 else radius_a + radius_b
     contact.rolling_arm = max(a.rolling_resistance, b.rolling_resistance) * radius
+    contact.rolling = contact.rolling_arm > 0
 
 
 @kernel
@@ -75,7 +81,8 @@ def _pair(world: State, first: int, second: int) -> None:
     contact.a.body, contact.a.shape = a.body, first
     contact.b.body, contact.b.shape = b.body, second
     contact.color, contact.anchored = UNSOLVED, body_a.kind != DYNAMIC
-    contact.inset = SLOP * world.unit
+    contact.inset, contact.wear = SLOP * world.unit, math.inf
+    contact.gap = -math.inf
     describe(world, contact)
     attach(world, 2 * index)
     attach(world, 2 * index + 1)
@@ -113,15 +120,18 @@ def _move_proxy(world: State, index: int, low: Vec, high: Vec) -> None:
     if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
         return
     search(world, low, high)
+    fresh = 0
     for found in world.found:
-        known = placed and overlaps(world.proxies[found], old_low, old_high)
-        if not known and _may_pair(world, shape, world.shapes[found]):
-            _pair(world, index, found)
+        world.found[fresh] = found
+        fresh += not (placed & overlaps(world.proxies[found], old_low, old_high))
+    for position in range(fresh):
+        if _may_pair(world, shape, world.shapes[world.found[position]]):
+            _pair(world, index, world.found[position])
 
 
 @kernel
-def refit(world: State, body: Body, until: float) -> None:
-    """See that a body's proxies cover its path from its clock on."""
+def _fit(world: State, body: Body, until: float, mend: bool) -> bool:
+    """Whether a body's proxies suit its path from its clock on. If `mend`, they are made to."""
     span, still = until - body.clock, Vec(0.0, 0.0)
     # A parabola lies within the triangle of its ends and the meeting point of their tangents.
     middle = (body.velocity + body.glide) * (0.5 * span)
@@ -132,19 +142,54 @@ def refit(world: State, body: Body, until: float) -> None:
     forth = highest(still, highest(middle, motion)) + Vec(margin, margin)
     ahead = body.velocity * (LOOKAHEAD * world.dt if until > 0 else 0.0)
 
-    index = body.first_shape
+    index, leeway = body.first_shape, math.inf
     while index != NONE:
         shape, proxy = world.shapes[index], world.proxies[index]
-        low, high = bounds(world.vertices, shape.convex, body.pose)
-        low, high = low + back, high + forth
+        if body.round:
+            radius = Vec(body.inner, body.inner)
+            now_low, now_high = body.pose.center - radius, body.pose.center + radius
+        else:
+            now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
+        low, high = now_low + back, now_high + forth
         slack = 0.0 if body.kind == STATIC else near + 0.2 * shape.inner
         roomy_low = low + lowest(still, ahead) - Vec(slack, slack)
         roomy_high = high + highest(still, ahead) + Vec(slack, slack)
         room = lowest(low - proxy.low, proxy.high - high)
-        excess = (proxy.high - proxy.low) - (roomy_high - roomy_low) * 1.4
+        excess = (proxy.high - proxy.low) - (roomy_high - roomy_low) * 1.5
         if min(room.x, room.y) < 0 or max(excess.x, excess.y) > 0 or not proxy.placed:
+            if not mend:
+                return False
             _move_proxy(world, index, roomy_low, roomy_high)
-        index = shape.next
+        room = lowest(now_low - proxy.low, proxy.high - now_high)
+        index, leeway = shape.next, min(leeway, min(room.x, room.y) - near)
+    body.leeway = leeway if body.clock == 0 else 0.0
+    return True
+
+
+@kernel
+def refit(world: State, body: Body, until: float) -> None:
+    """See that a body's proxies cover its path from its clock on."""
+    _fit(world, body, until, True)
+
+
+@kernel
+def refit_listed(world: State) -> None:
+    """Refit the bodies in `world.movers` for the whole step."""
+    movers, count = world.movers, 0
+    for position in range(len(movers)):
+        prefetch(world.bodies[movers[min(position + 2 * GROUP, len(movers) - 1)]], 4)
+        coming = world.bodies[movers[min(position + GROUP, len(movers) - 1)]].first_shape
+        prefetch(world.shapes[coming], 1)
+        prefetch(world.proxies[coming], 1)
+        movers[count] = slot = movers[position]
+        count += not _fit(world, world.bodies[slot], world.dt, False)
+    for position in range(count):
+        if position % GROUP == 0 and len(world.awake) > LARGE:
+            for later in range(position, min(position + GROUP, count)):
+                world.cursors.append(movers[later])
+            preload(world, False)
+        _fit(world, world.bodies[movers[position]], world.dt, True)
+    movers.resize(0)
 
 
 @kernel

@@ -82,7 +82,7 @@ def _walk(world: State, inquiry: Inquiry, survey: Survey) -> bool:
         if budget < 0:
             break
         for row in range(_column(low), _column(high) + 1):
-            cell = _cell(row, column, rank) if steep else _cell(column, row, rank)
+            cell = _cell(world, row, column, rank) if steep else _cell(world, column, row, rank)
             index = world.buckets[_bucket(world, cell)]
             while index != NONE:
                 if world.proxies[index].cell == cell:

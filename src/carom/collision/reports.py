@@ -25,7 +25,9 @@ def set_touching(world: State, contact: Contact, touching: bool, sliding: bool) 
     """
     contact.touching = False
     news = True
-    if world.shapes[contact.a.shape].split or world.shapes[contact.b.shape].split:
+    if contact.seamed and (
+        world.shapes[contact.a.shape].split or world.shapes[contact.b.shape].split
+    ):
         link = world.bodies[contact.b.body].first_link
         while news and link != NONE:
             other, _, link = follow_link(world, link)

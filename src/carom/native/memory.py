@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.native.record import Record, RecordType
-from carom.native.table import ALIGNMENT, TableType
+from carom.native.table import ALIGNMENT, HUGE_PAGE, TableType
 
 Root = TypeVar("Root", bound=Record)
 _ROWS, _COUNT, _CAPACITY, _HEAP = range(4)
@@ -91,8 +91,9 @@ class Memory(Generic[Root]):
         if count <= self._words[header + _CAPACITY]:
             return False
         capacity = count + count // 2 + 16
-        block = np.zeros(capacity * dtype.itemsize + ALIGNMENT, np.uint8)
-        start = -block.ctypes.data % ALIGNMENT
+        alignment = HUGE_PAGE if capacity * dtype.itemsize >= HUGE_PAGE // 4 else ALIGNMENT
+        block = np.zeros(capacity * dtype.itemsize + 2 * alignment, np.uint8)
+        start = -block.ctypes.data % alignment
         block = block[start : start + capacity * dtype.itemsize]
         old = _as_bytes(self.rows(table))
         block[: len(old)] = old

@@ -5,6 +5,7 @@ that row's table. Indices are checked only under NUMBA_BOUNDSCHECK=1.
 """
 
 import operator
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
@@ -14,16 +15,27 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import models, register_model
 
-from carom.native.lanes import I64
+from carom.native.lanes import I32, I64
 from carom.native.machine import CHECK_BOUNDS
 from carom.native.primitive import attributes, define, template
-from carom.native.record import POINTER, Reference, Storage, by_address, offset_by, storage_of
+from carom.native.record import (
+    POINTER,
+    Record,
+    Reference,
+    Storage,
+    by_address,
+    offset_by,
+    storage_of,
+)
 
 Row = TypeVar("Row")
 
 # `heap` is the block that a kernel allocated, or zero while Python owns the rows.
 HEADER = np.dtype([("rows", "i8"), ("count", "i8"), ("capacity", "i8"), ("heap", "i8")])
 ALIGNMENT = 64
+HUGE_PAGE = 2**21
+"""Large tables ask for huge pages: jumping about in small ones is much slower."""
+_MADV_HUGEPAGE = 14
 
 
 class Table(Generic[Row]):
@@ -42,6 +54,9 @@ class Table(Generic[Row]):
             """As with a list, rows appended meanwhile are visited too."""
 
         def append(self, value: Row) -> None: ...
+        def append_if(self, value: Row, wanted: bool) -> None:
+            """Append or not, with no branch for the processor to guess wrong."""
+
         def add(self) -> Row:
             """Append a zeroed row."""
 
@@ -117,18 +132,27 @@ def _grower(module: Any) -> Any:
     table, count, size = grow.args
     builder = ir.IRBuilder(grow.append_basic_block())
 
-    def call(name: str, result: Any, argument: Any) -> Any:
-        kind = ir.FunctionType(result, [argument.type])
-        return builder.call(cgutils.get_or_insert_function(module, kind, name), [argument])
+    def call(name: str, result: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        return builder.call(cgutils.get_or_insert_function(module, kind, name), arguments)
 
     capacity = builder.add(builder.add(count, builder.lshr(count, I64(1))), I64(16))
-    block = call(
-        "PyMem_RawMalloc", POINTER, builder.add(builder.mul(capacity, size), I64(ALIGNMENT))
+    length = builder.mul(capacity, size)
+    huge = builder.icmp_unsigned(">=", length, I64(HUGE_PAGE // 4))
+    alignment = builder.select(huge, I64(HUGE_PAGE), I64(ALIGNMENT))
+    length = builder.and_(
+        builder.add(length, builder.sub(alignment, I64(1))), builder.neg(alignment)
     )
+    block = call("PyMem_RawMalloc", POINTER, builder.add(length, alignment))
     with builder.if_then(cgutils.is_null(builder, block)):
         builder.ret(cgutils.false_bit)
-    padding = builder.and_(builder.neg(builder.ptrtoint(block, I64)), I64(ALIGNMENT - 1))
+    padding = builder.and_(
+        builder.neg(builder.ptrtoint(block, I64)), builder.sub(alignment, I64(1))
+    )
     rows = offset_by(builder, block, padding)
+    if sys.platform == "linux":
+        with builder.if_then(huge):
+            call("madvise", I32, rows, length, I32(_MADV_HUGEPAGE))
     used = builder.mul(count_of(builder, table), size)
     cgutils.raw_memcpy(builder, rows, rows_of(builder, table), used, 1)
     call("PyMem_RawFree", ir.VoidType(), builder.load(_header(builder, table, "heap")))
@@ -159,6 +183,16 @@ def _append(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> 
     return context.get_dummy_value()
 
 
+def _append_if(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    kind, value_kind, _ = signature.args
+    count = count_of(builder, args[0])
+    kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
+    builder.store(
+        builder.add(count, builder.zext(args[2], I64)), _header(builder, args[0], "count")
+    )
+    return context.get_dummy_value()
+
+
 def _add(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     row = signature.args[0].row
     address = _extend(context, builder, signature.args[0], args[0])
@@ -180,6 +214,7 @@ def _resize(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> 
 
 _METHODS: dict[str, Callable[..., Any]] = {
     "append": _append,
+    "append_if": _append_if,
     "add": _add,
     "pop": _pop,
     "resize": _resize,
@@ -208,6 +243,22 @@ def _set(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any
     address = _address(context, builder, kind, args[0], args[1])
     kind.row.store(context, builder, address, value_kind, args[2])
     return context.get_dummy_value()
+
+
+def prefetch(row: Record, lines: int) -> None:
+    """Start to bring the first cache lines of a row in from memory."""
+
+
+def _prefetch(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [POINTER, I32, I32, I32])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    with cgutils.for_range(builder, args[1]) as loop:
+        address = builder.gep(args[0], [builder.mul(loop.index, I64(ALIGNMENT))])
+        builder.call(fetch, [address, I32(0), I32(3), I32(1)])  # to read, to keep, as data
+    return context.get_dummy_value()
+
+
+define(prefetch, lambda _row, _lines: types.none, _prefetch)
 
 
 def _indexed(table: Any, index: Any) -> bool:

@@ -168,6 +168,7 @@ def set_kind(world: State, slot: int, kind: int) -> None:
     body.kind, body.pull, body.spin_pull = kind, Vec(0.0, 0.0), 0.0
     body.awake = body.supported = body.crowded = body.steered = body.arriving = False
     body.last_center, body.last_angle = body.pose.center, body.angle
+    body.stride = body.last_turn = 0.0
     if kind == STATIC:
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
 

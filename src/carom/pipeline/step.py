@@ -1,8 +1,8 @@
 """One step of the world. This is the one place that orders the stages."""
 
 from carom.characters.control import find_ways, set_off
-from carom.collision.narrow import sort_contacts
-from carom.collision.pairs import refit
+from carom.collision.narrow import examine, file_verdicts
+from carom.collision.pairs import refit_listed
 from carom.forces.bodies import apply_fields
 from carom.forces.drops import pull_drops
 from carom.forces.points import pull_sparks
@@ -48,14 +48,15 @@ def step(world: State, dt: float) -> int:
         set_off(world)
 
     # Find the shapes that those paths bring near, and which of them rest on each other.
-    for slot in world.awake:
-        refit(world, world.bodies[slot], dt)
+    refit_listed(world)
     if len(world.softs.bodies):
         step_softs(world)
     list_members(world.live_set, world.live)
     if world.joints.count:
         list_joints(world)
-    sort_contacts(world)
+    world.verdicts.resize(len(world.live))
+    examine(world, 0, len(world.live), False)
+    file_verdicts(world)
     if world.joints.count:
         list_joints(world)  # again, if contacts woke any
 
@@ -67,8 +68,8 @@ def step(world: State, dt: float) -> int:
             level = world.levels[rank]
             if level.seat_stop > level.seat_start:
                 take_substeps(world, rank)
-        for level in world.levels:  # only now, as new paths can end contacts
-            harvest_bodies(world, level)
+                harvest_bodies(world, level)
+        refit_listed(world)
 
     # Follow the paths through the step, bending them at each impact.
     resolve_impacts(world)

@@ -9,7 +9,9 @@ from carom.native.formula import Vecs, spread
 from carom.native.gather import gather
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
+from carom.native.machine import WIDTH
 from carom.native.maths import clamp, cross, dot, if_positive, inverse, larger, perp
+from carom.native.table import prefetch
 from carom.rigid.pairs import Softness, commit, fetch, soften
 from carom.state.scratch import Batch, BatchPoint, Level, Pair
 from carom.state.world import State
@@ -51,8 +53,12 @@ def prepare(world: State, level: Level, duration: float) -> None:
     gain = Pair()
     for index in range(level.batch_start, level.batch_stop):
         batch = world.batches[index]
-        contact = gather(world.contacts, batch.contacts)
-        a, b = gather(world.weights, batch.a), gather(world.weights, batch.b)
+        coming = world.lineups[min(index + 2, level.batch_stop - 1)]
+        for lane in range(WIDTH):
+            prefetch(world.contacts[coming.contacts[lane]].first, 2)
+        batch.lineup = world.lineups[index]
+        contact = gather(world.contacts, batch.lineup.contacts)
+        a, b = gather(world.weights, batch.lineup.a), gather(world.weights, batch.lineup.b)
         batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
         batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
         normal, friction, surface_speed = contact.normal, contact.friction, contact.surface_speed
@@ -72,7 +78,7 @@ def prepare(world: State, level: Level, duration: float) -> None:
         batch.slip_impulse = batch.slip_carried = slip = slip * duration
         torque_a = push * first.lever_a + slip * slip_a
         torque_b = push * first.lever_b + slip * slip_b
-        if batch.double:
+        if batch.lineup.double:
             arm, gap, force = contact.second.arm, contact.second.separation, contact.second.force
             _prepare_point(batch, second, arm, offset)
             second.base = second.separation = gap
@@ -82,14 +88,14 @@ def prepare(world: State, level: Level, duration: float) -> None:
             push += second.impulse
             torque_a += second.impulse * second.lever_a
             torque_b += second.impulse * second.lever_b
-        if batch.rolling:
+        if batch.lineup.rolling:
             batch.rolling_arm = contact.rolling_arm
             batch.rolling_impulse = batch.rolling_carried = rolling = rolling * duration
             torque_a, torque_b = torque_a + rolling, torque_b + rolling
 
-        fetch(gain, world.earlier_speeds, batch.a, batch.b)
+        fetch(gain, world.earlier_speeds, batch.lineup.a, batch.lineup.b)
         _push(gain, batch, normal * push + perp(normal) * slip, torque_a, torque_b)
-        commit(gain, world.earlier_speeds, batch.a, batch.b)
+        commit(gain, world.earlier_speeds, batch.lineup.a, batch.lineup.b)
 
 
 @kernel
@@ -99,9 +105,9 @@ def rescale(world: State, level: Level, factor: float, carried: float) -> None:
         batch = world.batches[index]
         batch.first.impulse = batch.first.impulse * factor + batch.first.carried * carried
         batch.slip_impulse = batch.slip_impulse * factor + batch.slip_carried * carried
-        if batch.double:
+        if batch.lineup.double:
             batch.second.impulse = batch.second.impulse * factor + batch.second.carried * carried
-        if batch.rolling:
+        if batch.lineup.rolling:
             batch.rolling_impulse = batch.rolling_impulse * factor + batch.rolling_carried * carried
 
 
@@ -123,7 +129,7 @@ def _press(speed: Pair, batch: Batch, softness: Softness, h: float, push_out: fl
     first, second = batch.first, batch.second
     need_1, mobility_1 = _shortfall(speed, batch, first, softness, h, push_out)
     mass_1 = inverse(mobility_1)
-    if not batch.double:
+    if not batch.lineup.double:
         new_1 = larger(need_1 * mass_1, 0.0)
         change, first.impulse = new_1 - first.impulse, new_1
         _push(speed, batch, batch.normal * change, change * first.lever_a, change * first.lever_b)
@@ -152,7 +158,7 @@ def _press(speed: Pair, batch: Batch, softness: Softness, h: float, push_out: fl
 @inline
 def _rub(speed: Pair, batch: Batch, pressure: Lanes) -> None:
     """Rolling resistance and Coulomb friction, both bounded by the normal impulse."""
-    if batch.rolling:
+    if batch.lineup.rolling:
         mass = inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
         bound = batch.rolling_arm * pressure
         new = clamp(
@@ -176,10 +182,10 @@ def solve(world: State, level: Level, frequency: float, h: float, window: float)
     speed, push_out = Pair(), PUSH_OUT_SPEED * world.unit
     for index in range(level.batch_start, level.batch_stop):
         batch = world.batches[index]
-        fetch(speed, world.speeds, batch.a, batch.b)
-        pressure = _press(speed, batch, anchored if batch.anchored else loose, h, push_out)
+        fetch(speed, world.speeds, batch.lineup.a, batch.lineup.b)
+        pressure = _press(speed, batch, anchored if batch.lineup.anchored else loose, h, push_out)
         _rub(speed, batch, pressure)
-        commit(speed, world.speeds, batch.a, batch.b)
+        commit(speed, world.speeds, batch.lineup.a, batch.lineup.b)
         batch.effort += pressure
 
 
@@ -190,13 +196,13 @@ def relax(world: State, level: Level, h: float) -> None:
     for index in range(level.batch_start, level.batch_stop):
         batch = world.batches[index]
         first, second = batch.first, batch.second
-        fetch(shift, world.shifts, batch.a, batch.b)
+        fetch(shift, world.shifts, batch.lineup.a, batch.lineup.b)
         first.separation = first.base + _along(shift, batch.normal, first.lever_a, first.lever_b)
-        if batch.double:
+        if batch.lineup.double:
             moved = _along(shift, batch.normal, second.lever_a, second.lever_b)
             second.separation = second.base + moved
-        fetch(speed, world.speeds, batch.a, batch.b)
+        fetch(speed, world.speeds, batch.lineup.a, batch.lineup.b)
         pressure = _press(speed, batch, rigid, h, 0.0)
         _rub(speed, batch, pressure)
-        commit(speed, world.speeds, batch.a, batch.b)
+        commit(speed, world.speeds, batch.lineup.a, batch.lineup.b)
         batch.total += pressure

@@ -8,9 +8,9 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
-from carom.state.paths import coast, move_on
+from carom.state.paths import coast, move_on, pace_out
 from carom.state.records import DYNAMIC, Body
-from carom.state.tuning import RUNAWAY_DISTANCE, RUNAWAY_SPEED
+from carom.state.runaways import halt, is_sane
 from carom.state.world import State
 
 STANDSTILL = 1e-9
@@ -40,28 +40,6 @@ def _steer(body: Body, dt: float) -> None:
     elif body.steered:
         body.velocity, body.spin = Vec(0.0, 0.0), 0.0
     body.steered, body.arriving = body.arriving, False
-
-
-@inline
-def is_sane(world: State, body: Body) -> bool:
-    """Whether a body's path is finite and of a speed that the step can work with."""
-    velocity = body.velocity + body.glide + body.acceleration * world.dt
-    spin = body.spin + body.spin_glide + body.spin_rate * world.dt
-    speed = abs(velocity.x) + abs(velocity.y) + abs(body.velocity.x) + abs(body.velocity.y)
-    distance = abs(body.pose.center.x) + abs(body.pose.center.y) + speed * world.dt
-    fast = not speed / world.unit + abs(spin) + abs(body.spin) < RUNAWAY_SPEED
-    return not fast and distance < RUNAWAY_DISTANCE
-
-
-@kernel
-def halt(world: State, slot: int) -> None:
-    """Stop a runaway where it is, before it harms anything else, and note it for the user."""
-    body = world.bodies[slot]
-    coast(body)
-    body.velocity = body.pull = body.force = Vec(0.0, 0.0)
-    body.spin = body.spin_pull = body.torque = 0.0
-    body.steered = False
-    world.runaways.append(slot)
 
 
 @kernel
@@ -102,6 +80,8 @@ def launch(world: State) -> None:
             body.acceleration, body.spin_rate = body.pull, body.spin_pull
         if not is_sane(world, body):
             halt(world, slot)
+        pace_out(body, dt)
+        world.movers.append_if(slot, not body.stride < body.leeway)
 
 
 @kernel
@@ -116,3 +96,6 @@ def arrive(world: State) -> None:
             body.velocity = _limited(body.velocity, body.max_speed)
         elif body.steered:
             body.pose.center, body.angle = body.target, body.target_angle
+        body.last_turn = turn = body.angle - body.last_angle
+        moved = body.pose.center - body.last_center
+        body.leeway -= max(abs(moved.x), abs(moved.y)) + abs(turn) * body.reach

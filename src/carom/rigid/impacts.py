@@ -8,21 +8,22 @@ import math
 
 from carom.collision.agenda import foresee, next_impact
 from carom.collision.ghosts import is_ghost
-from carom.collision.meeting import manifold_at
+from carom.collision.meeting import is_cushioned, manifold_at, safe_depth
 from carom.collision.pairs import refit
 from carom.collision.reports import report_hit, set_touching
 from carom.collision.sensors import sense
 from carom.geometry.manifold import Manifold
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot
+from carom.native.table import prefetch
 from carom.rigid.cluster import gather_cluster
-from carom.rigid.flight import halt, is_sane
 from carom.rigid.joints.impacts import conclude_joints
 from carom.rigid.rows import catch_up, exchange_impulses, speed_along
 from carom.state.links import follow_link
 from carom.state.paths import coast, travel
 from carom.state.records import DYNAMIC, NONE, Body
-from carom.state.tuning import SLOP, SWEEP_TOLERANCE
+from carom.state.runaways import halt, is_sane
+from carom.state.tuning import SLOP, SWEEP_TOLERANCE, TOUCH
 from carom.state.world import State
 
 BUDGET = 60_000
@@ -141,12 +142,23 @@ def resolve_impacts(world: State) -> None:
     world.agenda.resize(0)
     world.stamps, world.budget = 0, BUDGET
     for position in range(len(world.loose)):
+        last = len(world.loose) - 1
+        prefetch(world.contacts[world.loose[min(position + 12, last)]], 3)
+        coming = world.contacts[world.loose[min(position + 6, last)]]
+        prefetch(world.bodies[coming.a.body], 3)
+        prefetch(world.bodies[coming.b.body], 3)
         index = world.loose[position]
         contact = world.contacts[index]
         a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
-        if contact.b.body != NONE and (
-            (a.round and b.round) or contact.gap <= travel(a, b, world.dt)
-        ):
+        depth = (
+            safe_depth(world, contact, a, b)
+            if is_cushioned(contact, a, b) and not contact.one_way
+            else 0.0
+        )
+        possible = (
+            contact.sensor or contact.gap + depth <= travel(a, b, world.dt) + TOUCH * world.unit
+        )
+        if contact.b.body != NONE and contact.stamp == 0 and possible:
             foresee(world, index, 0.0)
     index, now = next_impact(world)
     while index != NONE:

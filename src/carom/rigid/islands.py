@@ -13,9 +13,9 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, highest, inverse, length, lowest
 from carom.rigid.joints.demands import stretch_demand, unite_joints, weigh_joints
 from carom.rigid.roots import CONTACT_CYCLES, SEATED, root_of, unite
-from carom.state.records import DYNAMIC, Contact
+from carom.state.records import Contact
 from carom.state.scratch import LEVELS, Island
-from carom.state.tuning import CROWD, SLOP
+from carom.state.tuning import SLOP
 from carom.state.world import State
 
 LARGEST_REFINED = 256
@@ -94,52 +94,56 @@ def _survey(world: State, slot: int, down: Vec) -> None:
     )
 
 
-@kernel
-def find_islands(world: State) -> None:
-    """Give each awake body a root, and mark those that the solver needs as SEATED."""
-    roots, seats, islands = world.roots, world.seats, world.islands
-    roots.resize(len(world.bodies))
-    seats.resize(len(world.bodies))
-    islands.resize(len(world.bodies))
-    world.planned = len(world.awake)
+@inline
+def _connect(world: State) -> None:
+    roots, seats, sizes = world.roots, world.seats, world.sizes
     for slot in world.awake:
-        roots[slot], seats[slot] = slot, 0
-        islands[slot] = Island()
-        islands[slot].lightest = math.inf
-    for index in world.solved:
-        contact = world.contacts[index]
-        seats[contact.b.body] = SEATED
+        roots[slot], seats[slot], sizes[slot] = slot, 0, 0
+    for contact in world.solved:
+        seats[contact.b] = SEATED
         if not contact.anchored:
-            seats[contact.a.body] = SEATED
-            unite(roots, contact.a.body, contact.b.body)
+            seats[contact.a] = SEATED
+            unite(roots, contact.a, contact.b)
     if world.joints.count:
         unite_joints(world)
-
     for slot in world.awake:
-        roots[slot] = root_of(roots, slot)
-        islands[roots[slot]].size += 1
-    for index in world.solved:
-        contact = world.contacts[index]
-        island = islands[roots[contact.b.body]]
+        roots[slot] = root = root_of(roots, slot)
+        sizes[root] += 1
+
+
+@kernel
+def find_islands(world: State) -> None:
+    """Give each awake body a root and a level, and mark those that the solver needs as SEATED."""
+    roots, seats, sizes, islands = world.roots, world.seats, world.sizes, world.islands
+    roots.resize(len(world.bodies))
+    seats.resize(len(world.bodies))
+    sizes.resize(len(world.bodies))
+    islands.resize(len(world.bodies))
+    world.planned = len(world.awake)
+    _connect(world)
+    for slot in world.awake:
+        if roots[slot] == slot and (seats[slot] == SEATED or world.may_sleep):
+            islands[slot] = Island()
+            islands[slot].size, islands[slot].lightest = sizes[slot], math.inf
+
+    for verdict in world.solved:
+        island, contact = islands[roots[verdict.b]], world.contacts[verdict.contact]
         if island.size <= LARGEST_REFINED:
             island.demand = max(island.demand, _demand(world, contact, island.size))
-        if contact.anchored:
+        if verdict.anchored:
             island.grounded |= contact.first.force + contact.second.force > 0
-            island.restless |= world.bodies[contact.a.body].awake
+            island.restless |= world.bodies[verdict.a].awake
     if world.joints.count:
         weigh_joints(world, WORK // 2)
 
     down = world.gravity * inverse(length(world.gravity))
     for slot in world.awake:
-        island = islands[roots[slot]]
-        if seats[slot] == SEATED and island.size <= (
-            WORK // 2 if island.jointed else LARGEST_REFINED
-        ):
+        if seats[slot] != SEATED:
+            body = world.bodies[slot]
+            if body.supported or body.crowded:
+                body.level, body.supported, body.crowded = 0, False, False
+        elif sizes[roots[slot]] <= (WORK // 2 if islands[roots[slot]].jointed else LARGEST_REFINED):
             _survey(world, slot, down)
     for slot in world.awake:
-        if roots[slot] == slot and islands[slot].heaviest > 0:
+        if roots[slot] == slot and seats[slot] == SEATED and islands[slot].heaviest > 0:
             _choose_level(world, islands[slot])
-    for slot in world.awake:
-        body, island = world.bodies[slot], islands[roots[slot]]
-        body.level, body.patience, body.supported = island.level, island.patience, False
-        body.crowded = body.kind == DYNAMIC and island.size > CROWD

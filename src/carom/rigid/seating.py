@@ -7,10 +7,12 @@ order within a colour does not matter, so results are the same at any lane width
 from carom.collision.colors import COLORS, OVERFLOW
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
+from carom.native.table import prefetch
 from carom.rigid.joints.seating import count_joints, seat_joints
 from carom.rigid.roots import SEATED, seat_body
 from carom.state.records import NONE
 from carom.state.scratch import LEVELS, Twist, Weight
+from carom.state.tuning import CROWD
 from carom.state.world import State
 
 SEAT_BLOCK = 4
@@ -30,13 +32,9 @@ def _count(world: State) -> None:
     for slot in world.awake:
         if world.seats[slot] == SEATED:
             levels[world.islands[world.roots[slot]].level].seat_stop += 1
-    world.bins.resize(len(world.solved))
-    for position in range(len(world.solved)):
-        contact = world.contacts[world.solved[position]]
-        rank = world.islands[world.roots[contact.b.body]].level
-        group = rank * BINS + 2 * contact.color + contact.count - 1
-        world.bins[position] = group
-        tallies[group] += 1
+    for contact in world.solved:
+        rank = world.islands[world.roots[contact.b]].level
+        tallies[rank * BINS + contact.group] += 1
         if contact.anchored:
             levels[rank].seat_stop += 1
 
@@ -45,10 +43,10 @@ def _count(world: State) -> None:
 def _open_batches(world: State, group: int) -> None:
     """Add the batches of one bin, and leave in its tally the first of them."""
     left, color = world.tallies[group], group % BINS >> 1
-    world.tallies[group] = len(world.batches)
+    world.tallies[group] = len(world.lineups)
     while left > 0:
-        world.batches.resize(len(world.batches) + 1)
-        batch = world.batches[len(world.batches) - 1]
+        world.lineups.resize(len(world.lineups) + 1)
+        batch = world.lineups[len(world.lineups) - 1]
         batch.count, batch.double = 0, group & 1 == 1
         batch.anchored, batch.rolling = color > OVERFLOW, False
         for lane in range(WIDTH):  # spare lanes work on the empty contact and the empty seat
@@ -61,18 +59,19 @@ def seat_everything(world: State) -> None:
     _count(world)
     if world.joints.count:
         count_joints(world)
-    world.batches.resize(0)
+    world.lineups.resize(0)
     seats = SEAT_BLOCK
     for rank in range(LEVELS):
         level = world.levels[rank]
-        count, level.batch_start = level.seat_stop, len(world.batches)
+        count, level.batch_start = level.seat_stop, len(world.lineups)
         level.seat_start = level.seat_stop = seats
         seats += count + (-count & (SEAT_BLOCK - 1))
         if count > 0:
             for group in range(rank * BINS, (rank + 1) * BINS):
                 _open_batches(world, group)
-        level.batch_stop = len(world.batches)
+        level.batch_stop = len(world.lineups)
 
+    world.batches.resize(len(world.lineups))
     world.weights.resize(seats)
     world.speeds.resize(seats)
     world.earlier_speeds.resize(seats)
@@ -81,23 +80,26 @@ def seat_everything(world: State) -> None:
         world.weights[seat] = Weight()
         world.speeds[seat] = world.earlier_speeds[seat] = world.shifts[seat] = Twist()
 
-    for slot in world.awake:
+    for position in range(len(world.awake)):
+        prefetch(world.bodies[world.awake[min(position + 8, len(world.awake) - 1)]], 4)
+        slot = world.awake[position]
         if world.seats[slot] == SEATED:
-            body = world.bodies[slot]
-            world.seats[slot] = seat_body(world, world.levels[body.level], body, slot)
+            body, island = world.bodies[slot], world.islands[world.roots[slot]]
+            body.level, body.patience = island.level, island.patience
+            body.crowded = island.size > CROWD
+            world.seats[slot] = seat_body(world, world.levels[island.level], body, slot)
     if world.joints.count:
         seat_joints(world)
-    for position in range(len(world.solved)):
-        index, group = world.solved[position], world.bins[position]
-        contact, batch = world.contacts[index], world.batches[world.tallies[group]]
+    for contact in world.solved:
+        rank = world.islands[world.roots[contact.b]].level
+        group = rank * BINS + contact.group
+        batch = world.lineups[world.tallies[group]]
         lane = batch.count
-        batch.contacts[lane], batch.b[lane] = index, world.seats[contact.b.body]
+        batch.contacts[lane], batch.b[lane] = contact.contact, world.seats[contact.b]
         if contact.anchored:
-            level = world.levels[group // BINS]
-            batch.a[lane] = seat_body(world, level, world.bodies[contact.a.body], NONE)
+            batch.a[lane] = seat_body(world, world.levels[rank], world.bodies[contact.a], NONE)
         else:
-            batch.a[lane] = world.seats[contact.a.body]
-        batch.rolling |= contact.rolling_arm > 0
+            batch.a[lane] = world.seats[contact.a]
+        batch.rolling |= contact.rolling
         batch.count += 1
-        if batch.count == WIDTH or contact.color == OVERFLOW:
-            world.tallies[group] += 1
+        world.tallies[group] += (batch.count == WIDTH) | (contact.group >> 1 == OVERFLOW)

@@ -43,6 +43,7 @@ def put_to_sleep(world: State, slot: int, ring: int) -> None:
     body.awake = False
     body.velocity, body.spin = Vec(0.0, 0.0), 0.0
     body.last_center, body.last_angle = body.pose.center, body.angle
+    body.stride = body.last_turn = 0.0
     exclude(world.awake_set, slot)
     world.joints.listed &= body.first_joint == NONE
     if ring == NONE:

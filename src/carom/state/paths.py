@@ -34,6 +34,13 @@ def swing(body: Body, time: float) -> float:
 
 
 @inline
+def pace_out(body: Body, dt: float) -> None:
+    """Set the `stride` of a path that has just been laid."""
+    drift = length(body.velocity + body.glide) + 0.5 * dt * length(body.acceleration)
+    body.stride = drift * dt + swing(body, dt)
+
+
+@inline
 def travel(a: Body, b: Body, span: float) -> float:
     """The most that the gap between two bodies can change in the first `span` of the step."""
     drift = length(a.velocity + a.glide - b.velocity - b.glide)

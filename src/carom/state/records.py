@@ -15,61 +15,65 @@ class Body(Record, align=64):
     pose: Pose  # of the centre of mass, at `clock`
     velocity: Vec
     inner: float  # the radius of a circle that fits into its thinnest shape
-    kind: I1
+    stride: F4  # the farthest that any of it moves in this step, if it meets nothing
     awake: bool
     round: bool  # just one circle, about the centre: turning does not move its surface
     supported: bool  # the solver pushed on it, in this step or else in the last
     crowded: bool
+
+    pull: Vec  # the acceleration from all but contacts and joints
+    acceleration: Vec
+    spin: float
+    reach: float  # how far the core of any shape is from the centre
+    last_turn: F4
+    leeway: F4  # how far it may yet move before its proxies need a look
+    first_link: I4
+    kind: I1
     struck: bool  # part of the impact being resolved
     frozen: bool  # out of impacts for this step, so held still
     compound: bool  # it has more than one convex piece
 
-    # The rest of its path through this step. It moves at velocity + glide, which is how a body
-    # from the solver reaches the solver's end pose while holding the solver's end velocity.
-    pull: Vec  # the acceleration from all but contacts and joints
-    acceleration: Vec
+    # On its path it moves at velocity + glide. That is how a body from the solver reaches the
+    # solver's end pose while holding the solver's end velocity.
     glide: Vec
-    clock: float  # time since the step began
-    spin: float
-
-    spin_pull: float
-    spin_rate: float
     spin_glide: float
+    spin_rate: float
+    clock: float  # time since the step began
     angle: float
-    reach: float  # how far the core of any shape is from the centre
     inverse_mass: float
     inverse_inertia: float
-    first_shape: I4
-    first_link: I4
 
-    last_center: Vec  # before this step, for drawing
+    last_center: Vec  # before this step
     last_angle: float
+    spin_pull: float
+    gravity_scale: float
+    max_speed: float
+    first_shape: I4
+    last_hit: I4  # 1 + its latest row in this step's hits
+    first_joint: I4
+    level: I1  # its island takes substeps * 2 ** level sub-steps
+    patience: I1  # the steps for which it keeps its level unneeded
+    forced: bool  # it is listed in world.forced
+
     rest_center: Vec  # where it has been for `rest_time`
     rest_angle: float
     rest_time: F4
+    next_asleep: I4  # a sleeping island is a ring
     rest_steps: I1
-    level: I1  # its island takes substeps * 2 ** level sub-steps
     arriving: bool  # move_to was called for the next step
     steered: bool  # its velocity comes from move_to
-    last_hit: I4  # 1 + its latest row in this step's hits
-    next_asleep: I4  # a sleeping island is a ring
-
-    forced: bool  # it is listed in world.forced
-    gravity_scale: float
+    colors: int  # a bit for each colour that its contacts hold
     linear_damping: float
     angular_damping: float
-    max_speed: float
+
+    mass: float
+    inertia: float
     force: Vec  # until the present `step` or `advance` returns
     torque: float
     brief_torque: float
     brief_force: Vec  # for one step
 
-    first_joint: I4
-    patience: I4  # the steps for which it keeps its level unneeded
-    colors: int  # a bit for each colour that its contacts hold
     local_center: Vec
-    mass: float
-    inertia: float
     target: Vec
     target_angle: float
 
@@ -112,6 +116,7 @@ class Tier(Record):
     """The proxies that fit cells of one size."""
 
     size: float
+    density: float  # cells to a unit of length
     widest: float
     first: I4
     count: I4
@@ -148,10 +153,11 @@ class Contact(Record, align=16):
     jammed: bool  # it bounced too often, and stays inelastic until it parts
     joined: bool  # part of the impact being resolved
     impacts: I1  # in this step
+    rolling: bool
     restitution: F4
     gap: F4  # at most the separation when the step began
     depth: F4  # how far the shapes may overlap in this step before it is an impact
-    inset: F4  # a slight overlap that the shapes were made with, and may keep
+    wear: F4  # how far b has moved on a since they were measured
     approach: F4  # the speed of a hit that the solver is about to absorb
 
     # What the solver gathers, sixteen bytes at a time. Forces start its next step warm.
@@ -165,6 +171,7 @@ class Contact(Record, align=16):
     rolling_torque: F4
     rolling_arm: F4  # rolling resistance times radius
     stamp: I4  # of its valid entry in the agenda
+    inset: F4  # a slight overlap that the shapes were made with, and may keep
 
 
 class Hit(Record):

@@ -3,10 +3,23 @@
 from carom.native.formula import Vec, Vecs
 from carom.native.gather import Indices
 from carom.native.lanes import Lanes
-from carom.native.record import F4, I4, Record, Vec4
+from carom.native.record import F4, I1, I4, Record, Vec4
 
 LEVELS = 5
 """Sub-step classes: an island takes 1, 2, 4, 8 or 16 times the world's sub-steps."""
+
+
+class Verdict(Record):
+    """What the narrow phase made of a contact, and all that planning needs to know of it."""
+
+    contact: I4
+    a: I4
+    b: I4
+    group: I1  # twice its colour, plus one if it has two points
+    fate: I1
+    anchored: bool
+    rolling: bool
+    routine: bool  # nothing has changed but its manifold
 
 
 class Island(Record, align=16):
@@ -73,11 +86,22 @@ class BatchPoint(Record):
     carried: Lanes  # the impulse that the step began with
 
 
-class Batch(Record):
+class Lineup(Record):
     """One contact in each lane. No two share a seat, so they are solved at once."""
 
     a: Indices
     b: Indices
+    contacts: Indices
+    count: I4  # of lanes in use
+    double: bool  # two points each
+    anchored: bool
+    rolling: bool
+
+
+class Batch(Record):
+    """A lineup, and the numbers that the solver works on."""
+
+    lineup: Lineup
     normal: Vecs
     inverse_mass_a: Lanes
     inverse_mass_b: Lanes
@@ -92,17 +116,12 @@ class Batch(Record):
     surface_speed: Lanes
     effort: Lanes  # positive if it has pushed at all
     total: Lanes
-    count: I4  # of lanes in use
-    double: bool  # two points each
-    anchored: bool
-    rolling: bool
     second: BatchPoint
     coupling: Lanes  # the speed at one point from a unit impulse at the other
     slip_carried: Lanes
     rolling_arm: Lanes
     rolling_impulse: Lanes
     rolling_carried: Lanes
-    contacts: Indices
 
 
 class Appointment(Record):
@@ -111,6 +130,7 @@ class Appointment(Record):
     time: float
     contact: I4
     stamp: I4
+    preloaded: bool
 
 
 class Row(Record):

@@ -1,8 +1,11 @@
 """Waking bodies, and with them their contacts."""
 
+import math
+
 from carom.native.bits import contains, include
 from carom.native.kernel import inline, kernel
 from carom.state.links import follow_joint, follow_link
+from carom.state.paths import pace_out
 from carom.state.records import KINEMATIC, NONE, Contact
 from carom.state.world import State
 
@@ -32,6 +35,7 @@ def wake(world: State, slot: int) -> None:
                 include(world.live_set, index)
                 world.live.append(index)
                 renew(contact)
+                contact.wear = math.inf
         slot, body.next_asleep = body.next_asleep, NONE
         body = world.bodies[slot]
 
@@ -44,6 +48,7 @@ def rouse(world: State, slot: int) -> None:
     for position in range(start, len(world.awake)):
         body = world.bodies[world.awake[position]]
         body.acceleration, body.spin_rate = body.pull, body.spin_pull
+        pace_out(body, world.dt)
 
 
 @kernel
@@ -52,7 +57,8 @@ def wake_neighbors(world: State, slot: int) -> None:
     wake(world, slot)
     link = world.bodies[slot].first_link
     while link != NONE:
-        _, other, link = follow_link(world, link)
+        contact, other, link = follow_link(world, link)
+        contact.wear = math.inf  # it may have been moved or reshaped
         if not world.bodies[other.body].awake:
             wake(world, other.body)
     index = world.bodies[slot].first_joint

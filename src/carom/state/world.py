@@ -13,7 +13,18 @@ from carom.state.fields import Fields
 from carom.state.fluids import Fluids
 from carom.state.joints import Joints
 from carom.state.records import Body, Contact, Hit, Proxy, Shape, Tier, Touch
-from carom.state.scratch import Appointment, Batch, Island, Level, Placement, Row, Twist, Weight
+from carom.state.scratch import (
+    Appointment,
+    Batch,
+    Island,
+    Level,
+    Lineup,
+    Placement,
+    Row,
+    Twist,
+    Verdict,
+    Weight,
+)
 from carom.state.soft import Softs
 from carom.state.sparks import Sparks
 
@@ -57,17 +68,22 @@ class State(Record):
     awake: Scratch[I4]
     live: Scratch[I4]
     found: Scratch[I4]  # shapes, from a search of the grid
-    solved: Scratch[I4]  # contacts for the solver
+    suspects: Scratch[int]
+    movers: Scratch[I4]  # bodies that may have outgrown their proxies
+    cursors: Scratch[I4]
+    verdicts: Scratch[Verdict]
+    solved: Scratch[Verdict]
     loose: Scratch[I4]  # contacts to be swept
     sensing: Scratch[I4]
 
     planned: int  # how many of the awake bodies have an island
     roots: Scratch[I4]  # by body
+    sizes: Scratch[I4]  # by root
     seats: Scratch[I4]  # by body: its row in the solver
     islands: Scratch[Island]
     levels: Scratch[Level]
-    bins: Scratch[I4]
     tallies: Scratch[I4]
+    lineups: Scratch[Lineup]
     batches: Scratch[Batch]
     weights: Scratch[Weight]
     speeds: Scratch[Twist]

@@ -13,12 +13,12 @@ from carom.geometry.manifold import Manifold, Spot
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, perp
-from carom.rigid.flight import halt, is_sane
 from carom.state.links import follow_link
-from carom.state.paths import center_at, pace_at, pose_at, turn_until
+from carom.state.paths import center_at, pace_at, pace_out, pose_at, turn_until
 from carom.state.records import DYNAMIC, NONE, UNSOLVED, Contact
+from carom.state.runaways import halt, is_sane
 from carom.state.soft import Mover, Softs
-from carom.state.waking import wake
+from carom.state.waking import rouse
 from carom.state.world import State
 
 MOST_PROPPED = 64
@@ -149,11 +149,8 @@ def hand_back(world: State) -> None:
     for mover in world.softs.movers:
         if not mover.touched:
             continue
-        body, awake = world.bodies[mover.body], len(world.awake)
-        wake(world, mover.body)
-        for position in range(awake, len(world.awake)):
-            woken = world.bodies[world.awake[position]]
-            woken.acceleration, woken.spin_rate = woken.pull, woken.spin_pull
+        body = world.bodies[mover.body]
+        rouse(world, mover.body)
         body.pull += mover.impulse * (body.inverse_mass / dt)
         body.spin_pull += mover.twist * (body.inverse_inertia / dt)
         body.acceleration, body.spin_rate = body.pull, body.spin_pull
@@ -162,4 +159,5 @@ def hand_back(world: State) -> None:
             body.spin_glide += (mover.turn - turn_until(body, dt)) / dt
         if not is_sane(world, body):
             halt(world, mover.body)
+        pace_out(body, dt)
         refit(world, body, dt)

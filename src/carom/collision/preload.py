@@ -1,0 +1,38 @@
+"""Fetches what is about to be needed from memory. It changes nothing but the time taken.
+
+Following one body's contacts waits for memory at every link. Following several bodies' at once
+waits for all of them together.
+"""
+
+from carom.native.kernel import kernel
+from carom.native.table import prefetch
+from carom.state.links import follow_link
+from carom.state.records import DYNAMIC, NONE
+from carom.state.world import State
+
+LARGE = 1500
+"""With fewer bodies than this, everything is in the cache already."""
+
+
+@kernel
+def preload(world: State, neighbors: bool) -> None:
+    """Fetch the shapes and contacts of the bodies in `world.cursors`, which this uses up."""
+    cursors, count = world.cursors, 0
+    for slot in cursors:
+        body = world.bodies[slot]
+        prefetch(body, 5)
+        prefetch(world.shapes[body.first_shape], 2)
+        prefetch(world.proxies[body.first_shape], 1)
+        cursors[count] = body.first_link
+        count += (body.first_link != NONE) & (body.kind == DYNAMIC)
+    while count > 0:
+        left, count = count, 0
+        for position in range(left):
+            contact, other, link = follow_link(world, cursors[position])
+            prefetch(contact, 3)
+            prefetch(world.proxies[other.shape], 1)
+            if neighbors:
+                prefetch(world.bodies[other.body], 3)
+            cursors[count] = link
+            count += link != NONE
+    cursors.resize(0)
