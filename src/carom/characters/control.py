@@ -17,6 +17,7 @@ from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length
 from carom.state.characters import Walker
 from carom.state.links import follow_link
+from carom.state.paths import pace_out
 from carom.state.records import DYNAMIC, NONE
 from carom.state.waking import wake
 from carom.state.world import State
@@ -96,6 +97,8 @@ def set_off(world: State) -> None:
             trip.walk = 0.0  # or it would hit a bouncy wall afresh in every step
         body.velocity = walker.flight + along(walker.normal) * trip.walk
         _brief_contacts(world, walker, trip)
+        pace_out(body, world.dt)
+        world.movers.append(walker.body)
 
 
 @optional_kernel
