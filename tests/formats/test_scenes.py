@@ -152,3 +152,9 @@ def test_the_scene_in_the_manual_loads(write):
     manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
     world = load(write("swing.toml", manual.split("```toml")[1].split("```")[0]))
     assert (len(world.bodies.dynamic), len(world.joints), len(world.fields)) == (25, 1, 1)
+
+
+def test_emitters_that_would_fill_memory_together_are_refused(write):
+    emitter = {"position": [0, 0], "rate": 9e6, "lifetime": 1, "speed": 1}
+    with pytest.raises(FormatError, match=r"emitters\[2\]: too many particles"):
+        load(write("a.json", {"emitters": [emitter] * 100}))

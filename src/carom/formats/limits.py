@@ -27,6 +27,9 @@ LAYER_POINTS = 1_000_000
 PAIRS = 5_000_000
 """Of shapes near each other: many bodies in one place would fill any memory."""
 PARTICLES = 20_000_000
+SOFT_PARTICLES = 1_000_000
+PROPERTIES = 1_000
+"""Or collision shapes, of one thing in a map: each use of a tile or template repeats them."""
 TILES = 2**24
 """The cells of all the layers of a map."""
 TILE_KINDS = 2**16
@@ -43,4 +46,9 @@ def check_load(world: "World") -> None:
     """Refuse a world that has outgrown the limits with what was last added to it."""
     count = world._core.memory.count
     check_count(count("contacts"), PAIRS, "pairs of overlapping shapes")
-    check_count(count("sparks.rows") + count("softs.nodes"), PARTICLES, "particles")
+    check_count(count("fields.vertices"), POINTS, "corners of regions")
+    check_count(count("softs.nodes"), SOFT_PARTICLES, "particles of soft bodies")
+    if count("sparks.sources"):
+        sources = world._core.memory.rows("sparks.sources")
+        steady = (sources["rate"] * sources["longest_life"]).sum()
+        check_count(max(steady, count("sparks.rows")), PARTICLES, "particles of emitters")

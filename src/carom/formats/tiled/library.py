@@ -16,9 +16,15 @@ Properties = dict[str, Node]
 
 def properties(owner: Node, key: str = "properties") -> Properties:
     listed = owner.get(key, [])
+    _limit(listed, "properties")
     if isinstance(listed.value, dict):  # before Tiled 1.2
         return dict(listed.items())
     return {entry["name"].text(): entry.child("value", _typed(entry)) for entry in listed}
+
+
+def _limit(listed: Node, what: str) -> None:
+    if isinstance(listed.value, dict | list):
+        listed.limit(len(listed.value), limits.PROPERTIES, what)
 
 
 def _typed(entry: Node) -> Any:
@@ -48,7 +54,9 @@ class Tile(NamedTuple):
 
     @property
     def colliders(self) -> list[Node]:
-        return list(self.entry.get("objectgroup", {}).get("objects", []))
+        listed = self.entry.get("objectgroup", {}).get("objects", [])
+        _limit(listed, "collision shapes")
+        return list(listed)
 
     @property
     def offset(self) -> tuple[float, float]:
