@@ -13,6 +13,7 @@ import carom
 from carom import (
     Body,
     Box,
+    Character,
     Circle,
     Emitter,
     FormatError,
@@ -191,6 +192,31 @@ def test_particles_go_on_alike_after_others_were_removed(busy, path):
     assert_goes_on_alike(busy, copy, 20)
 
 
+def test_characters_go_on_alike_after_one_was_removed(path):
+    world = World()
+    world.add_walls((0, 0), (9, 9))
+    first, second, third = (world.add(Character((x, 0.5), (0.5, 1))) for x in (1, 3, 5))
+    world.remove(first)
+    world.add(Character((4, 2), (0.5, 1))).walk(0.3)
+    world.remove(second)
+    third.walk(-2)
+    run(world, 10).save(path)
+    assert_goes_on_alike(world, copy := load(path), 60)
+    assert [c.body for c in members(copy)[1:]] == list(copy.bodies.dynamic)
+    assert [c.speed for c in members(copy)[1:]] == [-2, 0.3]
+
+
+def test_a_character_keeps_its_footing_and_its_jump(reopen):
+    world = World((0, -10))
+    world.add_walls((0, 0), (9, 9))
+    world.add(Character((1, 0.5), (0.5, 1), name="hero")).walk(2)
+    copy = reopen(run(world, 5))
+    hero = members(copy)[1]
+    assert (hero.name, hero.ground, hero.jump(5)) == ("hero", copy.walls.bottom, True)
+    hero = members(run(reopen(run(copy, 10)), 20))[1]
+    assert hero.position == pytest.approx((1 + 2 * 35 / 60, 0.5 + 5**2 / 20), abs=0.01)
+
+
 def test_the_model_alone_holds_the_whole_world(busy, reopen, tmp_path):
     copy = reopen(busy)
     assert motion(copy) == pytest.approx(motion(busy), abs=1e-12)
@@ -343,7 +369,13 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(path):
 @pytest.mark.parametrize(
     "name",
     [
-        *("order/bodies", "order/shapes", "order/joints.rows", "order/softs.pins"),
+        *(
+            "order/bodies",
+            "order/shapes",
+            "order/joints.rows",
+            "order/softs.pins",
+            "order/characters.walkers",
+        ),
         *(
             f"{table}/{column}"
             for table in rules.RULES

@@ -129,7 +129,7 @@ class Character(Member):
 
     def _enter(self, core: Core) -> int:
         plan, memory = self._details, core.memory
-        body = core.world.add_body(
+        body = plan.body or core.world.add_body(  # A save has made the body already.
             Box(*plan.size, filter=plan.filter),
             position=plan.position,
             material=_SLICK,

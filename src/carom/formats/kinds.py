@@ -10,6 +10,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from carom.api.character import Character
 from carom.api.core import Member
 from carom.api.emitter import Emitter
 from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
@@ -41,6 +42,7 @@ VALUES: dict[str, Maker] = {"material": Material, "filter": Filter, "look": Look
 
 MEMBERS: dict[str, dict[str, Maker]] = {
     "walls": {"walls": Walls},
+    "characters": {"character": Character},
     "joints": {
         "hinge": Hinge,
         "slider": Slider,

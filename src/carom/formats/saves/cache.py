@@ -1,23 +1,22 @@
 """The solver's cache: what a world holds beyond its model, and needs to go on bit for bit.
 
-It has two parts. An order of rows lets the checked API rebuild each body, shape and joint in the
-row that it had. Columns then override some of what was rebuilt, as `rules` and `links` allow.
+It has two parts. `orders` gives each rebuilt thing the row that it had. Columns then override
+some of what was rebuilt, as `rules` and `links` allow.
 """
 
 import functools
 import hashlib
 import sys
 from collections.abc import Mapping
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom.api.core import Core
-from carom.api.joints.base import Joint
 from carom.formats import limits
-from carom.formats.saves.links import CacheError, Rows, check_all_once, require, verify
+from carom.formats.saves import orders
+from carom.formats.saves.links import CacheError, Rows, require, verify
 from carom.formats.saves.rules import (
     REBUILT,
     REPLACED,
@@ -31,8 +30,6 @@ from carom.native.cache import source_digest
 from carom.state.records import FREE, NONE
 
 DIGEST = "cache/engine"
-_SHARED = ("softs.pins",)
-_FREE_LISTS = {"bodies": "free_bodies", "shapes": "free_shapes", "joints.rows": "joints.free"}
 
 
 @functools.cache
@@ -40,32 +37,6 @@ def engine_digest() -> bytes:
     """Differs between any two releases whose steps or caches might."""
     sources = source_digest(__name__) + source_digest("carom.pipeline.step") + sys.byteorder
     return hashlib.sha256(sources.encode()).hexdigest().encode()
-
-
-def _piece_rows(core: Core) -> list[int]:
-    """The row of each piece of each shape of each body, in the order that they will be rebuilt."""
-    shapes, points = core.memory.rows("shapes"), core.memory.rows("vertices")["point"]
-    nexts, parts, found = shapes["next"].tolist(), shapes["part"].tolist(), []
-    firsts = core.rows["first_shape"].tolist()
-    for body in core.bodies:
-        listed, row = [], firsts[body._slot]
-        while row != NONE:
-            listed.append(row)
-            row = nexts[row]
-        listed.sort(key=parts.__getitem__)
-        makeup = body._details
-        for shape, (_, group) in zip(
-            makeup.shapes, groupby(listed, parts.__getitem__), strict=True
-        ):
-            rows = list(group)
-            if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.
-                origin = core.rows["local_center"][body._slot]
-                wanted = np.mean(shape.pieces[0].vertices, axis=0) * makeup.scale - origin
-                runs = [shapes["convex"][rows[end]].item()[:2] for end in (0, -1)]
-                head, tail = (np.hypot(*(points[a:b].mean(axis=0) - wanted)) for a, b in runs)
-                rows = rows if head < tail else rows[::-1]
-            found += rows
-    return found
 
 
 def _chosen(core: Core, table: str) -> NDArray[np.intp] | slice:
@@ -84,29 +55,13 @@ def _chosen(core: Core, table: str) -> NDArray[np.intp] | slice:
     return slice(None)
 
 
-def _makers(core: Core, table: str) -> NDArray[Any]:
-    """For a table that members share, a key for each row that sorts them as they are rebuilt."""
-    rows = core.memory.rows(table)
-    keys: NDArray[Any] = core.memory.rows("softs.nodes")["owner"][rows["node"]]
-    return keys
-
-
 def _scalar(core: Core, name: str) -> NDArray[Any]:
     return functools.reduce(lambda record, part: record[part], name.split("."), core.memory.fields)
 
 
 def write(core: Core) -> dict[str, bytes]:
-    memory, arrays = core.memory, {}
-    taken = {
-        "bodies": [body._slot for body in core.bodies],
-        "shapes": _piece_rows(core),
-        "joints.rows": [joint._slot for joint in core.others if isinstance(joint, Joint)],
-    }
-    for table, free in _FREE_LISTS.items():
-        arrays[f"order/{table}"] = np.array([*memory.rows(free), *taken[table][::-1]], np.int32)
-    for table in _SHARED:
-        ranks = np.argsort(np.argsort(_makers(core, table), kind="stable"))
-        arrays[f"order/{table}"] = ranks.astype(np.int32)
+    memory = core.memory
+    arrays = {f"order/{name}": np.array(rows, np.int32) for name, rows in orders.note(core).items()}
     for table in RULES:
         for name, column in columns(memory.rows(table)):
             if rule_of(table, name, column.dtype) not in (REBUILT, None):
@@ -131,24 +86,15 @@ class Cache:
             return np.frombuffer(data, np.uint8).astype(bool)
         return np.frombuffer(data, like.dtype).reshape(-1, *shape)
 
+    def _order(self, table: str) -> Rows:
+        return self._read(f"order/{table}", np.zeros(0, np.int32))
+
     def reserve_rows(self) -> None:
-        """Stack the free lists so that each new thing takes the row that it had."""
-        if not self._usable:
-            return
-        memory = self._core.memory
         try:
-            orders = {t: self._read(f"order/{t}", memory.rows(f)) for t, f in _FREE_LISTS.items()}
-            for order in orders.values():
-                require(len(order) <= limits.POINTS, "rows")
-                check_all_once(order, np.arange(len(order) + 1) != NONE, "rows")
+            if self._usable:
+                orders.reserve(self._core, {name: self._order(name) for name in orders.FREE_LISTS})
         except CacheError as error:
             self._usable, self._fault = False, str(error)
-            return
-        for table, order in orders.items():
-            if len(order):
-                memory.resize(table, len(order) + 1)[table == "bodies" :].view(np.uint8)[:] = 0
-                memory.resize(_FREE_LISTS[table], len(order))[:] = order
-        self._core._look_again()
 
     def apply(self) -> str:
         """All or nothing. Returns what is wrong with a cache that claims to be this engine's."""
@@ -169,6 +115,7 @@ class Cache:
             core.memory.resize(table, len(rows))[:] = rows
         for name, value in scalars.items():
             _scalar(core, name)[()] = value
+        orders.reseat(core, self._order(orders.WALKERS))
         core.blend = blend
         return ""
 
@@ -179,10 +126,8 @@ class Cache:
 
     def _overridden(self, table: str) -> Rows:
         rows, chosen = self._core.memory.rows(table).copy(), _chosen(self._core, table)
-        if table in _SHARED:
-            order = self._read(f"order/{table}", np.zeros(0, np.int32))
-            check_all_once(order, np.ones(len(rows), bool), f"the rows of {table}")
-            rows = rows[order]
+        if table in orders.MOVED:
+            rows = orders.moved(rows, self._order(table), table)
         ruled = {name: rule_of(table, name, column.dtype) for name, column in columns(rows)}
         rules = {name: rule for name, rule in ruled.items() if rule and rule != REBUILT}
         cached = {

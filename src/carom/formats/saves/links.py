@@ -63,6 +63,8 @@ def verify(tables: Mapping[str, Rows]) -> None:
     free = (tables["contacts"]["b"]["body"] == NONE) & ~_is_row_zero(tables["contacts"])
     check_all_once(tables["free_contacts"], free, "free contacts")
     _verify_grid(tables, in_use)
+    # What was removed since the last step may still be named, so any row will do.
+    check_members(tables["characters.walkers"]["ground"], np.ones(len(shapes), bool), "grounds")
 
 
 def _is_row_zero(rows: Rows) -> Rows:

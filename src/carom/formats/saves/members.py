@@ -8,6 +8,7 @@ from typing import Any
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.character import Character
 from carom.api.core import Member
 from carom.api.joints.base import Bond, Joint, Setting
 from carom.api.makeup import DEFAULT_MATERIAL, Makeup
@@ -95,9 +96,42 @@ def _add_joint(world: World, make: Any, values: Values) -> None:
         undo_joint(world._core.state, joint._slot)
 
 
+_GAIT: dict[str, Callable[[str, Any], Any]] = {
+    **dict.fromkeys(("normal", "flight", "center", "velocity"), checks.pair),
+    **dict.fromkeys(("balked", "ceiling", "placed"), checks.flag),
+    "air_time": checks.non_negative,
+    "wall": lambda name, value: checks.integer(name, value, -1, 1),
+}
+
+
+def _character_values(character: Character, _make: Maker) -> Values:
+    names = ("body", "size", "max_slope", "step_height", "filter", "speed", "ground")
+    gait = {name: character._row[name].tolist() for name in _GAIT}
+    return {name: getattr(character, name) for name in names} | gait
+
+
+def _add_character(world: World, make: Maker, values: Values) -> None:
+    body = checks.instance("body", values.pop("body", None), Body)
+    ground, speed = values.pop("ground", None), values.pop("speed", 0)
+    gait = {name: check(name, values.pop(name, None)) for name, check in _GAIT.items()}
+    if abs(Vec2(*gait["normal"]).length - 1) > 1e-3:
+        raise ValueError(f"normal must have a length of 1, not be {gait['normal']}")
+    if any(isinstance(other, Character) for other in world._core.dependents.get(body, ())):
+        raise ValueError("body belongs to another character")
+    character = make((0, 0), **values)
+    character._details = character._details._replace(body=body)
+    world.add(character).walk(speed)
+    slot = NONE if ground is None else world._core.check_own("ground", ground, Body)
+    # Any piece of its ground will do: each step begins by finding the one underfoot.
+    gait |= {"ground_body": slot, "ground": world._core.rows["first_shape"][slot]}
+    for name, value in gait.items():
+        character._row[name] = value
+
+
 _Pair = tuple[Callable[[Any, Maker], Values], Callable[[World, Maker, Values], None]]
 _SPECIAL: dict[str, _Pair] = {
     "walls": (_walls_values, _add_walls),
+    "characters": (_character_values, _add_character),
     "joints": (_joint_values, _add_joint),
     "emitters": (particles.emitter_values, particles.add_emitter),
     "soft_bodies": (particles.soft_values, particles.add_soft),

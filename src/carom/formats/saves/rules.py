@@ -84,13 +84,14 @@ RULES: dict[str, dict[str, Rule]] = {
     "free_contacts": {"": LINK},
     "joints.rows": {
         "*": SOLVER,
-        **_all(REBUILT, "a b next_a next_b kind color level place joined settings"),
-        **_all(REBUILT, "linked collide limited servo per_mass plain fragile"),
+        **_all(REBUILT, "a b next_a next_b kind place joined settings"),
+        **_all(REBUILT, "linked collide limited servo per_mass plain"),
     },
     "fields.rows": {
         **_all(REBUILT, "* kind body first_patch last_patch"),
         **_all(VALUE, "vector noticed"),
     },
+    "characters.walkers": {**_all(REBUILT, "* sieve body ground_body wall"), "ground": LINK},
     "softs.nodes": {**_all(REBUILT, "* owner piece"), **_all(VALUE, "last")},
     "softs.pins": {**_all(REBUILT, "* node body mover"), "force": SOLVER},
 }
