@@ -16,6 +16,7 @@ from carom import (
     Character,
     Circle,
     Emitter,
+    Fluid,
     FormatError,
     Hinge,
     Look,
@@ -192,6 +193,25 @@ def test_particles_go_on_alike_after_others_were_removed(busy, path):
     assert_goes_on_alike(busy, copy, 20)
 
 
+def test_fluids_go_on_alike_after_pouring_in_turns(path):
+    world = World()
+    world.add_walls((0, 0), (2, 3))
+    gone, water = (world.add(Fluid(Box(2, 0.4, (1, y)), 0.15)) for y in (2.5, 0.2))
+    gone.viscosity = 1
+    world.remove(gone)
+    oil = world.add(Fluid(Box(2, 0.4, (1, 0.7)), 0.2, density=1, viscosity=0.02))
+    world.add_bodies(Box(0.3, 0.3), [(0.5, 1.1), (1.5, 1.1)])
+    run(world, 20)
+    water.pour(Circle(0.3, (1, 2)))
+    world.remove(world.bodies[4])
+    for _ in range(2):
+        world.save(path)
+        assert_goes_on_alike(world, copy := load(path), 20)
+        assert members(copy)[1].region == water.region
+        if not oil.removed:
+            world.remove(oil)
+
+
 def test_characters_go_on_alike_after_one_was_removed(path):
     world = World()
     world.add_walls((0, 0), (9, 9))
@@ -360,6 +380,15 @@ def test_a_wrong_model_is_refused(change, message, busy, path):
         load(edit_model(path, change))
 
 
+def test_a_save_that_has_lost_entries_is_refused(busy, path):
+    data = bytearray(path.read_bytes())
+    second = data.index(b"PK\x01\x02", data.index(b"PK\x01\x02") + 1)
+    data[second + 33] = 0x7F  # a comment so long that it swallows the entries after it
+    path.write_bytes(data)
+    with pytest.raises(FormatError, match="damaged"):
+        load(path)
+
+
 def test_a_zip_bomb_is_refused_before_it_is_unpacked(path):
     repack(path, {"model.json": bytes(2**25)})
     with pytest.raises(FormatError, match="too large when unpacked"):
@@ -374,6 +403,7 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(path):
             "order/shapes",
             "order/joints.rows",
             "order/softs.pins",
+            "order/fluids.drops",
             "order/characters.walkers",
         ),
         *(

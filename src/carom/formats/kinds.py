@@ -14,6 +14,7 @@ from carom.api.character import Character
 from carom.api.core import Member
 from carom.api.emitter import Emitter
 from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
+from carom.api.fluid import Fluid
 from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
@@ -64,6 +65,7 @@ MEMBERS: dict[str, dict[str, Maker]] = {
         "jitter": Jitter,
     },
     "emitters": {"emitter": Emitter},
+    "fluids": {"fluid": Fluid},
     "soft_bodies": {"shape": SoftBody, "rope": SoftBody.rope, "cloth": SoftBody.cloth},
 }
 """By the section of a scene that lists them, in the order in which they are made."""

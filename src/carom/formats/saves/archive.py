@@ -75,8 +75,10 @@ def read(path: Path) -> dict[str, bytes]:
                 raise FormatError(f"{path}: {excess}")
             if MODEL not in sizes:
                 raise FormatError(f"{path}: not a Carom save: it holds no {MODEL}")
-            if len(sizes) < len(infos):
-                raise ValueError("two entries have one name")
+            # The list of entries has no checksum, but the zip's last record says how long it is.
+            listed = struct.unpack_from("<H", packed, packed.rindex(b"PK\x05\x06") + 10)[0]
+            if len(sizes) < len(infos) or listed != min(len(infos), 0xFFFF):
+                raise ValueError("its list of entries is wrong")
             for info in infos:
                 if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise ValueError(f"{info.filename} has an unknown compression")

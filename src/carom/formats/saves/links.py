@@ -65,6 +65,7 @@ def verify(tables: Mapping[str, Rows]) -> None:
     _verify_grid(tables, in_use)
     # What was removed since the last step may still be named, so any row will do.
     check_members(tables["characters.walkers"]["ground"], np.ones(len(shapes), bool), "grounds")
+    check_members(tables["fluids.loads"]["body"], np.ones(len(bodies), bool), "loads")
 
 
 def _is_row_zero(rows: Rows) -> Rows:

@@ -134,6 +134,7 @@ _SPECIAL: dict[str, _Pair] = {
     "characters": (_character_values, _add_character),
     "joints": (_joint_values, _add_joint),
     "emitters": (particles.emitter_values, particles.add_emitter),
+    "fluids": (particles.fluid_values, particles.add_fluid),
     "soft_bodies": (particles.soft_values, particles.add_soft),
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from carom.api.character import Character
 from carom.api.core import Core
+from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.formats import limits
 from carom.formats.saves.links import Rows, check_all_once, require
@@ -16,7 +17,7 @@ from carom.state.records import NONE
 FREE_LISTS = {"bodies": "free_bodies", "shapes": "free_shapes", "joints.rows": "joints.free"}
 """Tables whose rows are pointed at. Their things are rebuilt in place, by stacking these lists."""
 WALKERS = "characters.walkers"
-MOVED = (WALKERS, "softs.pins")
+MOVED = (WALKERS, "softs.pins", "fluids.drops")
 """Tables whose rows no table points at, and so can be moved once they are rebuilt."""
 
 
@@ -29,7 +30,10 @@ def note(core: Core) -> dict[str, Any]:
         "joints.rows": [joint._slot for joint in core.others if isinstance(joint, Joint)],
     }
     pin_owners = rows("softs.nodes")["owner"][rows("softs.pins")["node"]]
+    liquids = [thing._slot - 1 for thing in core.others if isinstance(thing, Fluid)]
+    drops = [np.flatnonzero(rows("fluids.drops")["fluid"] == liquid) for liquid in liquids]
     return {
+        "fluids.drops": np.concatenate(drops) if drops else [],
         **{
             table: [*rows(free).tolist(), *taken[table][::-1]] for table, free in FREE_LISTS.items()
         },

@@ -6,6 +6,7 @@ import numpy as np
 
 from carom import checks
 from carom.api.emitter import Emitter
+from carom.api.fluid import Fluid
 from carom.api.regions import add_rows
 from carom.api.soft import SoftBody, model
 from carom.api.soft.settings import CHECKS, KINDS, Details
@@ -59,6 +60,21 @@ def add_emitter(world: World, make: Maker, values: Values) -> None:
     source = world._core.memory.rows("sparks.sources")[index]
     for name, value in {**counts, "owed": owed, "alive": count}.items():
         source[name] = value
+
+
+def fluid_values(fluid: Fluid, make: Maker) -> Values:
+    particles = {"positions": fluid.positions, "velocities": fluid.velocities}
+    return arguments_of(fluid, make) | particles
+
+
+def add_fluid(world: World, make: Maker, values: Values) -> None:
+    """It starts empty, as its region was filled long ago."""
+    positions, velocities = values.pop("positions", None), values.pop("velocities", None)
+    if (region := values.pop("region", None)) is not None:
+        checks.instance("region", region, Shape)
+    fluid = world.add(make(None, **values))
+    fluid._details = fluid._details._replace(region=region)
+    fluid._set_particles(positions, velocities)
 
 
 _LAYOUTS = {

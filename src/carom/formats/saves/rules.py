@@ -92,14 +92,20 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(VALUE, "vector noticed"),
     },
     "characters.walkers": {**_all(REBUILT, "* sieve body ground_body wall"), "ground": LINK},
+    "fluids.drops": {**_all(REBUILT, "* fluid"), "pressure": VALUE},
+    "fluids.loads": {"body": LINK},
     "softs.nodes": {**_all(REBUILT, "* owner piece"), **_all(VALUE, "last")},
     "softs.pins": {**_all(REBUILT, "* node body mover"), "force": SOLVER},
 }
 
-REPLACED = ("contacts", "proxies", "buckets", "used_tiers", "free_contacts")
+REPLACED = ("contacts", "proxies", "buckets", "used_tiers", "free_contacts", "fluids.loads")
 """The tables whose rows are the cache's own. The others have the rows that were rebuilt."""
 
-SCALARS: dict[str, Within] = {"dt": Within(0, 1e18), "time_error": Within(-1e18, 1e18)}
+SCALARS: dict[str, Within] = {
+    "dt": Within(0, 1e18),
+    "time_error": Within(-1e18, 1e18),
+    "fluids.stress": Within(0, 1e300),
+}
 """The fields of the state itself."""
 
 
