@@ -18,6 +18,7 @@ from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.queries import Overlap, RayHit, RayHits, overlap
 from carom.api.soft import SoftBody
 from carom.api.startup import compile_kernels
+from carom.api.stats import Stats
 from carom.api.walls import Walls
 from carom.api.world import Contacts, Snapshot, World
 from carom.errors import FormatError, RemovedError, RunawayError
@@ -79,6 +80,7 @@ __all__ = [
     "Snapshot",
     "SoftBody",
     "Spring",
+    "Stats",
     "Touch",
     "Vec2",
     "Walls",

@@ -16,6 +16,7 @@ from carom.api.news import News
 from carom.api.startup import prepare
 from carom.errors import RemovedError
 from carom.native.memory import Image, Memory
+from carom.rigid.crew import Crew
 from carom.state.records import NONE
 from carom.state.world import LAYOUT, State
 
@@ -135,6 +136,8 @@ class Core:
         self.lock = threading.RLock()
         self.memory = Memory(State)
         self.state = self.memory.handle
+        self.crew = Memory(Crew)
+        self.large = 0  # whether the last step was worth sharing among threads
         self.bodies: dict[Body, None] = {}  # in order of creation
         self.others: dict[Member, None] = {}
         self.dependents: dict[Body, dict[Member, None]] = {}

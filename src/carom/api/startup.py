@@ -8,9 +8,11 @@ from carom.native import kernel
 from carom.native.kernel import Progress
 from carom.pipeline import build, drive
 from carom.pipeline.step import step
+from carom.rigid.crew import assist
 
 _ESSENTIAL = (
     step,
+    assist,
     bound_chosen,
     *(build.new_body, build.new_piece, build.set_surface, build.multiply),
     *(drive.teleport, drive.set_velocity, drive.add_force, drive.clear_forces),

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from carom import checks
 from carom.api.core import Core
 from carom.api.events import Events, Hit, Touch
+from carom.api.threads import call_helpers, dismiss_helpers
 from carom.errors import RunawayError
 from carom.pipeline.drive import clear_forces
-from carom.pipeline.step import HAS_RUNAWAYS, step
+from carom.pipeline.step import HAS_RUNAWAYS, IS_LARGE, step
 
 SHORTEST_STEP, LONGEST_STEP = 1e-20, 1e18
 LONGEST_FRAME = 0.25
@@ -103,10 +104,21 @@ class Stepping:
         if core.has_forces:
             core.has_forces = clear_forces(core.state)
 
+    def _step_with_help(self, dt: float) -> int:
+        core = self._core
+        try:
+            call_helpers(core)
+            return step(core.state, core.crew.handle, dt)
+        finally:
+            dismiss_helpers(core)
+
     def _take_step(self, dt: float) -> None:
         core, news = self._core, self._core.news
         try:
-            flags = step(core.state, dt)
+            flags = (
+                self._step_with_help(dt) if core.large else step(core.state, core.crew.handle, dt)
+            )
+            core.large = flags & IS_LARGE
             if flags or news.pending:
                 news.note_step(core, flags)
         except BaseException:

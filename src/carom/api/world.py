@@ -21,6 +21,7 @@ from carom.api.joints.base import Joint
 from carom.api.making import Making
 from carom.api.queries import Querying
 from carom.api.soft import SoftBody
+from carom.api.stats import Stats, stats_of
 from carom.api.stepping import Stepping, check_dt
 from carom.api.walls import Walls
 from carom.geometry import extents
@@ -265,6 +266,12 @@ class World(Making, Forcing, Querying, Stepping):
             spots["separation"],
         )
         return Contacts(*(frozen(array.astype(np.float64)) for array in arrays))
+
+    @property
+    def stats(self) -> Stats:
+        """Counts, and the time of each stage of the last step."""
+        with self._core.lock:
+            return stats_of(self._core, self.substeps)
 
     def snapshot(self) -> Snapshot:
         """Copy the whole state. Stepping on from a restored snapshot gives the same bits."""

@@ -56,7 +56,9 @@ class Memory(Generic[Root]):
     """
 
     def __init__(self, root: type[Root]) -> None:
-        self.fields: NDArray[Any] = np.zeros((), root.dtype)
+        block = np.zeros(root.dtype.itemsize + ALIGNMENT, np.uint8)
+        start = -block.ctypes.data % ALIGNMENT
+        self.fields: NDArray[Any] = np.ndarray((), root.dtype, block, start)
         self.handle = cast(Root, self.fields.ctypes.data)
         self._words = self.fields.reshape(1).view(np.int64).data
         self._tables = _tables_of(cast(Any, root))

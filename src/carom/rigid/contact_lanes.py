@@ -13,7 +13,7 @@ from carom.native.machine import WIDTH
 from carom.native.maths import clamp, cross, dot, if_positive, inverse, larger, perp
 from carom.native.table import prefetch
 from carom.rigid.pairs import Softness, commit, fetch, soften
-from carom.state.scratch import Batch, BatchPoint, Level, Pair
+from carom.state.scratch import Batch, BatchPoint, Pair
 from carom.state.world import State
 
 PUSH_OUT_SPEED = 3.0
@@ -48,12 +48,12 @@ def _prepare_point(batch: Batch, point: BatchPoint, arm: Vecs, offset: Vecs) -> 
 
 
 @kernel
-def prepare(world: State, level: Level, duration: float) -> None:
-    """Fill the batches in, and add what last step's forces do in `duration` to the seats' gain."""
-    gain = Pair()
-    for index in range(level.batch_start, level.batch_stop):
+def prepare(world: State, start: int, stop: int) -> None:
+    """Fill the batches in, and add what last step's forces do in the window to the seats' gain."""
+    gain, duration = Pair(), world.substep.window
+    for index in range(start, stop):
         batch = world.batches[index]
-        coming = world.lineups[min(index + 2, level.batch_stop - 1)]
+        coming = world.lineups[min(index + 2, len(world.lineups) - 1)]
         for lane in range(WIDTH):
             prefetch(world.contacts[coming.contacts[lane]].first, 2)
         batch.lineup = world.lineups[index]
@@ -99,9 +99,10 @@ def prepare(world: State, level: Level, duration: float) -> None:
 
 
 @kernel
-def rescale(world: State, level: Level, factor: float, carried: float) -> None:
+def rescale(world: State, start: int, stop: int) -> None:
     """Make the impulses stand for a longer time: scale them, or add those the step began with."""
-    for index in range(level.batch_start, level.batch_stop):
+    factor, carried = world.substep.factor, world.substep.carried
+    for index in range(start, stop):
         batch = world.batches[index]
         batch.first.impulse = batch.first.impulse * factor + batch.first.carried * carried
         batch.slip_impulse = batch.slip_impulse * factor + batch.slip_carried * carried
@@ -175,12 +176,13 @@ def _rub(speed: Pair, batch: Batch, pressure: Lanes) -> None:
 
 
 @kernel
-def solve(world: State, level: Level, frequency: float, h: float, window: float) -> None:
+def solve(world: State, start: int, stop: int) -> None:
+    frequency, h, window = world.substep.frequency, world.substep.h, world.substep.window
     loose, anchored = Softness(), Softness()
     soften(loose, frequency, DAMPING_RATIO, h, window)
     soften(anchored, 2 * frequency, DAMPING_RATIO, h, window)
     speed, push_out = Pair(), PUSH_OUT_SPEED * world.unit
-    for index in range(level.batch_start, level.batch_stop):
+    for index in range(start, stop):
         batch = world.batches[index]
         fetch(speed, world.speeds, batch.lineup.a, batch.lineup.b)
         pressure = _press(speed, batch, anchored if batch.lineup.anchored else loose, h, push_out)
@@ -190,10 +192,10 @@ def solve(world: State, level: Level, frequency: float, h: float, window: float)
 
 
 @kernel
-def relax(world: State, level: Level, h: float) -> None:
+def relax(world: State, start: int, stop: int) -> None:
     """Measure the separations after the bodies have moved, and solve rigidly with no push-out."""
     speed, shift, rigid = Pair(), Pair(), Softness()
-    for index in range(level.batch_start, level.batch_stop):
+    for index in range(start, stop):
         batch = world.batches[index]
         first, second = batch.first, batch.second
         fetch(shift, world.shifts, batch.lineup.a, batch.lineup.b)
@@ -202,7 +204,7 @@ def relax(world: State, level: Level, h: float) -> None:
             moved = _along(shift, batch.normal, second.lever_a, second.lever_b)
             second.separation = second.base + moved
         fetch(speed, world.speeds, batch.lineup.a, batch.lineup.b)
-        pressure = _press(speed, batch, rigid, h, 0.0)
+        pressure = _press(speed, batch, rigid, world.substep.h, 0.0)
         _rub(speed, batch, pressure)
         commit(speed, world.speeds, batch.lineup.a, batch.lineup.b)
         batch.total += pressure

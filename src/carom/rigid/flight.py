@@ -8,11 +8,13 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
+from carom.native.table import prefetch
 from carom.state.paths import coast, move_on, pace_out
 from carom.state.records import DYNAMIC, Body
 from carom.state.runaways import halt, is_sane
 from carom.state.world import State
 
+REFIT, HALT = 1, 2
 STANDSTILL = 1e-9
 """Damping never quite stops a body, so below this speed we do."""
 
@@ -43,10 +45,11 @@ def _steer(body: Body, dt: float) -> None:
 
 
 @kernel
-def gather_forces(world: State) -> None:
+def gather_forces(world: State, start: int, stop: int) -> None:
     """Start each awake body's `pull` from gravity and the user's forces."""
-    for slot in world.awake:
-        body = world.bodies[slot]
+    for position in range(start, stop):
+        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
+        body = world.bodies[world.awake[position]]
         body.last_center, body.last_angle = body.pose.center, body.angle
         if body.kind != DYNAMIC:
             _steer(body, world.dt)
@@ -59,11 +62,12 @@ def gather_forces(world: State) -> None:
 
 
 @kernel
-def launch(world: State) -> None:
+def launch(world: State, start: int, stop: int) -> None:
     """Fold damping and the speed limit into `pull`, and set each awake body on its parabola."""
     dt, least = world.dt, STANDSTILL * world.unit
-    for slot in world.awake:
-        body = world.bodies[slot]
+    for position in range(start, stop):
+        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
+        body = world.bodies[world.awake[position]]
         if body.kind == DYNAMIC:
             if body.linear_damping > 0:
                 body.pull = Vec(
@@ -78,17 +82,28 @@ def launch(world: State) -> None:
                 body.velocity = _limited(body.velocity, body.max_speed)
                 body.pull = (final - body.velocity) / dt
             body.acceleration, body.spin_rate = body.pull, body.spin_pull
-        if not is_sane(world, body):
-            halt(world, slot)
         pace_out(body, dt)
-        world.movers.append_if(slot, not body.stride < body.leeway)
+        outgrown = not body.stride < body.leeway
+        world.errands[position] = (REFIT if outgrown else 0) if is_sane(world, body) else HALT
 
 
 @kernel
-def arrive(world: State) -> None:
+def run_errands(world: State) -> None:
+    """Do what `launch` could not while threads shared it."""
+    for position in range(len(world.errands)):
+        slot, errand = world.awake[position], world.errands[position]
+        if errand == HALT:
+            halt(world, slot)
+            pace_out(world.bodies[slot], world.dt)
+        world.movers.append_if(slot, errand != 0)
+
+
+@kernel
+def arrive(world: State, start: int, stop: int) -> None:
     """Bring each awake body to the end of its path."""
-    for slot in world.awake:
-        body = world.bodies[slot]
+    for position in range(start, stop):
+        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
+        body = world.bodies[world.awake[position]]
         move_on(body, world.dt)
         coast(body)
         body.clock, body.frozen, body.last_hit = 0.0, False, 0

@@ -2,6 +2,7 @@
 
 from carom.collision.meeting import is_cushioned, safe_depth
 from carom.collision.reports import report_hit, set_touching
+from carom.native.bits import lowest_bit
 from carom.native.gather import lane_of
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
@@ -11,8 +12,12 @@ from carom.state.links import follow_link
 from carom.state.paths import coast
 from carom.state.records import NONE, STATIC, UNSOLVED, Body, Contact
 from carom.state.runaways import halt, is_sane
-from carom.state.scratch import Level
+from carom.state.scratch import Batch, Level
 from carom.state.world import State
+
+RUNAWAY, OUTGROWN, OFF_COURSE = 1, 2, 4
+FAST = 8
+"""Too fast for the solver's fixed normals to be trusted."""
 
 
 @inline
@@ -26,7 +31,7 @@ def _guard(world: State, index: int, depth: float) -> None:
 
 @kernel
 def _note_arrival(world: State, contact: Contact, impulse: float) -> None:
-    if contact.approach > 0 and impulse > 0:
+    if contact.approach > 0 and 0 < impulse < 1e38:
         spot = contact.second if contact.touching and contact.count == 2 else contact.first
         point = world.bodies[contact.b.body].pose.center + spot.arm
         report_hit(world, contact, point, contact.normal, contact.approach, impulse)
@@ -34,42 +39,56 @@ def _note_arrival(world: State, contact: Contact, impulse: float) -> None:
         set_touching(world, contact, True, True)
 
 
+@inline
+def _sunk(world: State, batch: Batch, lane: int, contact: Contact) -> float:
+    """The safe depth, if the solver has left a body deeper than that in a wall; else zero."""
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    depth, separation = safe_depth(world, contact, a, b), lane_of(batch.first.separation, lane)
+    if batch.lineup.double:
+        separation = min(separation, lane_of(batch.second.separation, lane))
+    return depth if a.kind == STATIC and separation < -depth else 0.0
+
+
 @kernel
-def harvest_contacts(world: State, level: Level, duration: float) -> None:
-    rate = 1 / duration
-    for row in range(level.batch_start, level.batch_stop):
-        batch, coming = world.batches[row], world.lineups[min(row + 2, level.batch_stop - 1)]
+def harvest_contacts(world: State, start: int, stop: int) -> None:
+    """Keep the forces for the next step, and note the lanes that `report_contacts` must see."""
+    rate = 1 / world.substep.window
+    for row in range(start, stop):
+        batch, lineup = world.batches[row], world.lineups[row]
         for lane in range(WIDTH):
-            prefetch(world.contacts[coming.contacts[lane]], 3)
-        for lane in range(batch.lineup.count):
-            index = batch.lineup.contacts[lane]
-            contact = world.contacts[index]
-            contact.first.force = lane_of(batch.first.impulse, lane) * rate
-            contact.friction_force = lane_of(batch.slip_impulse, lane) * rate
-            if batch.lineup.double:
-                contact.second.force = lane_of(batch.second.impulse, lane) * rate
-            contact.rolling_torque = (
-                lane_of(batch.rolling_impulse, lane) * rate if batch.lineup.rolling else 0.0
-            )
-            impulse = lane_of(batch.total, lane)
-            if lane_of(batch.effort, lane) + impulse == 0:
+            prefetch(world.contacts[world.lineups[min(row + 2, stop - 1)].contacts[lane]], 3)
+        for lane in range(lineup.count):
+            contact = world.contacts[lineup.contacts[lane]]
+            first = lane_of(batch.first.impulse, lane) * rate
+            second = lane_of(batch.second.impulse, lane) * rate if lineup.double else 0.0
+            slip = lane_of(batch.slip_impulse, lane) * rate
+            rolling = lane_of(batch.rolling_impulse, lane) * rate if lineup.rolling else 0.0
+            if not first + second + abs(slip) + abs(rolling) < 1e38:
+                first = second = slip = rolling = 0.0  # its bodies are about to be halted
+            contact.first.force, contact.second.force = first, second
+            contact.friction_force, contact.rolling_torque = slip, rolling
+            if lane_of(batch.effort, lane) + lane_of(batch.total, lane) == 0:
                 continue
-            world.weights[batch.lineup.a[lane]].pushed = world.weights[
-                batch.lineup.b[lane]
-            ].pushed = True
-            if not contact.first.force + contact.second.force + abs(contact.friction_force) < 1e38:
-                contact.first.force = contact.second.force = 0.0
-                contact.friction_force = contact.rolling_torque = 0.0
-            elif contact.approach > 0 or not contact.touching:
-                _note_arrival(world, contact, impulse)
-            if contact.anchored:
-                a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
-                depth = safe_depth(world, contact, a, b)
-                separation = lane_of(batch.first.separation, lane)
-                if batch.lineup.double:
-                    separation = min(separation, lane_of(batch.second.separation, lane))
-                if a.kind == STATIC and separation < -depth:
-                    _guard(world, index, depth)
+            for seat in (lineup.a[lane], lineup.b[lane]):
+                if not world.weights[seat].pushed:  # threads read a shared line more cheaply
+                    world.weights[seat].pushed = True
+            news = contact.approach > 0 or not contact.touching
+            if news or (contact.anchored and _sunk(world, batch, lane, contact) > 0):
+                lineup.noted |= 1 << lane
+
+
+@kernel
+def report_contacts(world: State, level: Level) -> None:
+    for row in range(level.batch_start, level.batch_stop):
+        batch, lineup = world.batches[row], world.lineups[row]
+        while lineup.noted:
+            lane = lowest_bit(lineup.noted)
+            lineup.noted &= lineup.noted - 1
+            contact = world.contacts[lineup.contacts[lane]]
+            _note_arrival(world, contact, lane_of(batch.total, lane))
+            depth = _sunk(world, batch, lane, contact) if contact.anchored else 0.0
+            if depth > 0:
+                _guard(world, lineup.contacts[lane], depth)
 
 
 @kernel
@@ -87,14 +106,14 @@ def _sweep_all(world: State, body: Body, fast: bool) -> None:
 
 
 @kernel
-def harvest_bodies(world: State, level: Level) -> None:
+def harvest_bodies(world: State, start: int, stop: int) -> None:
     """Put each body that was pushed on a straight path to where the solver left it.
 
     One that felt nothing keeps its exact parabola.
     """
     dt = world.dt
-    for seat in range(level.seat_start, level.seat_stop):
-        prefetch(world.bodies[world.weights[min(seat + 8, level.seat_stop - 1)].body], 3)
+    for seat in range(start, stop):
+        prefetch(world.bodies[world.weights[min(seat + 8, stop - 1)].body], 3)
         weight, speed, shift = world.weights[seat], world.speeds[seat], world.shifts[seat]
         if weight.body == NONE:
             continue
@@ -106,9 +125,18 @@ def harvest_bodies(world: State, level: Level) -> None:
         body.velocity, body.spin = speed.linear, speed.angular
         body.glide = shift.linear / dt - body.velocity
         body.spin_glide = shift.angular / dt - body.spin
-        if not is_sane(world, body):
-            halt(world, weight.body)
         moved = length(shift.linear) + abs(shift.angular) * body.reach
-        if moved > body.inner or not expected:  # too fast for fixed normals, or off its course
-            _sweep_all(world, body, moved > body.inner)
-        world.movers.append_if(weight.body, not moved < body.leeway)
+        weight.fate = RUNAWAY * (not is_sane(world, body)) + FAST * (moved > body.inner)
+        weight.fate += OFF_COURSE * (not expected) + OUTGROWN * (not moved < body.leeway)
+
+
+@kernel
+def follow_bodies(world: State, level: Level) -> None:
+    """Do what the new paths call for."""
+    for seat in range(level.seat_start, level.seat_stop):
+        slot, fate = world.weights[seat].body, world.weights[seat].fate
+        if fate & RUNAWAY:
+            halt(world, slot)
+        if fate & (FAST | OFF_COURSE):
+            _sweep_all(world, world.bodies[slot], fate & FAST != 0)
+        world.movers.append_if(slot, fate & OUTGROWN != 0)

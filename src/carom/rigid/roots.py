@@ -1,10 +1,11 @@
 """What contacts and joints both do to bodies: tie them into islands and seat them in the solver."""
 
-from carom.native.kernel import inline
+from carom.native.kernel import inline, kernel
 from carom.native.record import I4
-from carom.native.table import Table
-from carom.state.records import Body
-from carom.state.scratch import Level
+from carom.native.table import Table, prefetch
+from carom.state.records import DYNAMIC, NONE
+from carom.state.scratch import Level, Twist
+from carom.state.tuning import CROWD
 from carom.state.world import State
 
 SEATED = -1
@@ -28,13 +29,28 @@ def unite(roots: Table[I4], a: int, b: int) -> None:
 
 
 @inline
-def seat_body(world: State, level: Level, body: Body, slot: int) -> int:
-    """Seat a body. An immovable one gets a seat for each contact and joint, so none are shared."""
-    seat = level.seat_stop
+def seat_body(world: State, level: Level, slot: int) -> int:
+    """Book a seat. An immovable body gets one for each contact and joint, so none are shared."""
+    world.weights[level.seat_stop].body = slot
     level.seat_stop += 1
-    weight, speed, gain = world.weights[seat], world.speeds[seat], world.earlier_speeds[seat]
-    weight.inverse_mass, weight.inverse_inertia = body.inverse_mass, body.inverse_inertia
-    weight.body = slot
-    speed.linear, speed.angular = body.velocity, body.spin
-    gain.linear, gain.angular = body.acceleration, body.spin_rate
-    return seat
+    return level.seat_stop - 1
+
+
+@kernel
+def fill_seats(world: State, start: int, stop: int) -> None:
+    """Copy the bodies into their seats. Afterwards only dynamic ones are named there."""
+    for seat in range(start, stop):
+        prefetch(world.bodies[world.weights[min(seat + 8, stop - 1)].body], 4)
+        weight, speed, gain = world.weights[seat], world.speeds[seat], world.earlier_speeds[seat]
+        body = world.bodies[weight.body]
+        world.speeds[seat] = world.earlier_speeds[seat] = world.shifts[seat] = Twist()
+        weight.inverse_mass, weight.inverse_inertia = body.inverse_mass, body.inverse_inertia
+        weight.pushed, weight.fate = False, 0
+        speed.linear, speed.angular = body.velocity, body.spin
+        gain.linear, gain.angular = body.acceleration, body.spin_rate
+        if body.kind == DYNAMIC:
+            island = world.islands[world.roots[weight.body]]
+            body.level, body.patience = island.level, island.patience
+            body.crowded = island.size > CROWD
+        else:
+            weight.body = NONE

@@ -7,12 +7,10 @@ order within a colour does not matter, so results are the same at any lane width
 from carom.collision.colors import COLORS, OVERFLOW
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
-from carom.native.table import prefetch
 from carom.rigid.joints.seating import count_joints, seat_joints
 from carom.rigid.roots import SEATED, seat_body
 from carom.state.records import NONE
-from carom.state.scratch import LEVELS, Twist, Weight
-from carom.state.tuning import CROWD
+from carom.state.scratch import LEVELS
 from carom.state.world import State
 
 SEAT_BLOCK = 4
@@ -44,11 +42,13 @@ def _open_batches(world: State, group: int) -> None:
     """Add the batches of one bin, and leave in its tally the first of them."""
     left, color = world.tallies[group], group % BINS >> 1
     world.tallies[group] = len(world.lineups)
+    stop = len(world.lineups) + (left + WIDTH - 1) // WIDTH
     while left > 0:
         world.lineups.resize(len(world.lineups) + 1)
         batch = world.lineups[len(world.lineups) - 1]
         batch.count, batch.double = 0, group & 1 == 1
         batch.anchored, batch.rolling = color > OVERFLOW, False
+        batch.color_stop, batch.noted = len(world.lineups) if color == OVERFLOW else stop, 0
         for lane in range(WIDTH):  # spare lanes work on the empty contact and the empty seat
             batch.a[lane] = batch.b[lane] = batch.contacts[lane] = NONE
         left -= 1 if color == OVERFLOW else WIDTH
@@ -77,17 +77,11 @@ def seat_everything(world: State) -> None:
     world.earlier_speeds.resize(seats)
     world.shifts.resize(seats)
     for seat in range(seats):
-        world.weights[seat] = Weight()
-        world.speeds[seat] = world.earlier_speeds[seat] = world.shifts[seat] = Twist()
-
-    for position in range(len(world.awake)):
-        prefetch(world.bodies[world.awake[min(position + 8, len(world.awake) - 1)]], 4)
-        slot = world.awake[position]
+        world.weights[seat].body = NONE
+    for slot in world.awake:
         if world.seats[slot] == SEATED:
-            body, island = world.bodies[slot], world.islands[world.roots[slot]]
-            body.level, body.patience = island.level, island.patience
-            body.crowded = island.size > CROWD
-            world.seats[slot] = seat_body(world, world.levels[island.level], body, slot)
+            level = world.levels[world.islands[world.roots[slot]].level]
+            world.seats[slot] = seat_body(world, level, slot)
     if world.joints.count:
         seat_joints(world)
     for contact in world.solved:
@@ -97,7 +91,7 @@ def seat_everything(world: State) -> None:
         lane = batch.count
         batch.contacts[lane], batch.b[lane] = contact.contact, world.seats[contact.b]
         if contact.anchored:
-            batch.a[lane] = seat_body(world, world.levels[rank], world.bodies[contact.a], NONE)
+            batch.a[lane] = seat_body(world, world.levels[rank], contact.a)
         else:
             batch.a[lane] = world.seats[contact.a]
         batch.rolling |= contact.rolling

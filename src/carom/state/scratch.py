@@ -54,6 +54,7 @@ class Weight(Record, align=16):
     inverse_inertia: F4
     body: I4
     pushed: bool
+    fate: I1  # what its new path calls for
 
 
 class Level(Record):
@@ -76,6 +77,16 @@ class Pair(Record):
     angular_b: Lanes
 
 
+class Substep(Record):
+    """What a pass over the batches needs to know."""
+
+    h: float
+    window: float  # the time that the impulses stand for
+    frequency: float
+    factor: float  # for rescaling: of the present impulses, and of those the step began with
+    carried: float
+
+
 class BatchPoint(Record):
     lever_a: Lanes  # the torque of a unit impulse
     lever_b: Lanes
@@ -93,6 +104,8 @@ class Lineup(Record):
     b: Indices
     contacts: Indices
     count: I4  # of lanes in use
+    color_stop: I4  # the first lineup that may share a seat with it
+    noted: I4  # a bit for each lane whose contact has news
     double: bool  # two points each
     anchored: bool
     rolling: bool

@@ -6,7 +6,7 @@ Snapshots and pickles are made from this schema, so a new field cannot be left o
 from carom.geometry.convex import Vertex
 from carom.native.cache import source_digest
 from carom.native.formula import Vec
-from carom.native.record import I4, Record
+from carom.native.record import I1, I4, Record
 from carom.native.table import Scratch, Table
 from carom.state.characters import Characters
 from carom.state.fields import Fields
@@ -21,6 +21,7 @@ from carom.state.scratch import (
     Lineup,
     Placement,
     Row,
+    Substep,
     Twist,
     Verdict,
     Weight,
@@ -64,12 +65,14 @@ class State(Record):
     hits: Scratch[Hit]
     touches: Scratch[Touch]
     runaways: Scratch[I4]
+    times: Scratch[float]  # when the last step began, and when each of its stages ended
 
     awake: Scratch[I4]
     live: Scratch[I4]
     found: Scratch[I4]  # shapes, from a search of the grid
     suspects: Scratch[int]
     movers: Scratch[I4]  # bodies that may have outgrown their proxies
+    errands: Scratch[I1]  # for each awake body, what its launch left to do
     cursors: Scratch[I4]
     verdicts: Scratch[Verdict]
     solved: Scratch[Verdict]
@@ -81,6 +84,7 @@ class State(Record):
     sizes: Scratch[I4]  # by root
     seats: Scratch[I4]  # by body: its row in the solver
     islands: Scratch[Island]
+    substep: Substep
     levels: Scratch[Level]
     tallies: Scratch[I4]
     lineups: Scratch[Lineup]

@@ -7,7 +7,6 @@ from carom.rigid.joints.loading import describe_third, open_batch, place_ends
 from carom.rigid.joints.roster import OVERFLOW, SORTS
 from carom.rigid.roots import seat_body
 from carom.state.joints import GRAB, Entry
-from carom.state.records import NONE
 from carom.state.scratch import LEVELS
 from carom.state.world import State
 
@@ -42,7 +41,7 @@ def count_joints(world: State) -> None:
 @inline
 def _seat(world: State, entry: Entry, slot: int) -> int:
     if entry.anchored and slot != entry.mover:
-        return seat_body(world, world.levels[entry.level], world.bodies[slot], NONE)
+        return seat_body(world, world.levels[entry.level], slot)
     return world.seats[slot]
 
 

@@ -1,0 +1,37 @@
+"""`Stats`: how large a world is, and where its last step's time went."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from carom.api.core import Core
+from carom.pipeline.step import STAGES
+
+
+class Stats(NamedTuple):
+    """The counts are those of the last step, but for `bodies`."""
+
+    bodies: int
+    awake: int
+    pairs: int
+    """Of shapes near enough to be looked at."""
+    contacts: int
+    """The pairs that the solver had."""
+    substeps: int
+    """The most that any island took."""
+    seconds: dict[str, float]
+    """The time of each stage."""
+
+
+def stats_of(core: Core, substeps: int) -> Stats:
+    memory = core.memory
+    times = memory.rows("times").tolist() or [0.0] * (len(STAGES) + 1)
+    levels = memory.rows("bodies")["level"][memory.rows("awake")]
+    return Stats(
+        len(core.bodies),
+        min(memory.count("awake"), len(core.bodies)),
+        memory.count("verdicts"),
+        memory.count("solved"),
+        substeps << int(levels.max(initial=0)),
+        {name: times[stage + 1] - times[stage] for stage, name in enumerate(STAGES)},
+    )
