@@ -40,9 +40,10 @@ def test_rays(seed, unit, center):
             assert hit.point == pytest.approx(start + (end - start) * hit.fraction, abs=1e-8)
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(seeds, st.sampled_from((3, 30, 1e3, 1e6)))
-def test_rays_through_a_moving_crowd(seed, reach):
+@pytest.mark.parametrize("count", [20, 200, 500])  # each takes another way through the grid
+def test_rays_through_a_moving_crowd(count, seed, reach):
     rng = np.random.default_rng(seed)
     radii = rng.uniform(0.02, 0.3, 1500)
     world = World((0, 0))
@@ -50,8 +51,8 @@ def test_rays_through_a_moving_crowd(seed, reach):
     balls = world.add_bodies(Circle(1), places, scales=radii, velocities=speeds)
     for _ in range(3):
         world.step()
-    middles, ways = rng.uniform(-30, 30, (300, 2)), rng.uniform(-reach, reach, (300, 2))
-    starts = middles - ways * rng.integers(0, 2, (300, 1))
+    middles, ways = rng.uniform(-30, 30, (count, 2)), rng.uniform(-reach, reach, (count, 2))
+    starts = middles - ways * rng.integers(0, 2, (count, 1))
     hits = world.raycast_many(starts, middles + ways)
 
     ways = middles + ways - starts

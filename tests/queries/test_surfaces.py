@@ -156,3 +156,19 @@ def test_line_through_the_joint_of_a_chain_crosses_it():
     chain, line = Chain([(-2, 0), (0, 0), (2, 0)]), Segment((0, -0.5), (0, 1))
     assert world_of(chain).overlapping(line)
     assert overlap(chain, (0, 0), line, (0, 0)) == ((0, 1), 0.5)
+
+
+def test_many_rays_along_the_lines_of_a_tile_map_are_each_a_single_ray():
+    world = World()
+    cells = [(x, y) for x in range(12) for y in range(12) if (x * x + 3 * y) % 5 == 0]
+    world.add_bodies(Box(1, 1, (0.5, 0.5)), cells, kind="static")
+    world.add_bodies(Circle(0.5), [(x + 2, y) for x, y in cells], kind="static")
+    ways = [(0, 30), (-30, 0), (-0.0, -30), (30, 30), (1e200, 0)]
+    rays = [
+        (Vec2(x, y), Vec2(x, y) + way) for x in range(-1, 14) for y in (-1, 4, 7) for way in ways
+    ]
+    singles = [world.raycast(*ray) for ray in rays]
+    hits = world.raycast_many(*zip(*rays, strict=True))
+    assert hits.fractions == pytest.approx(
+        [h.fraction if h else math.inf for h in singles], abs=1e-9
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -84,6 +84,9 @@ def overlap(
 
 def _points(name: str, value: Any) -> NDArray[np.float64]:
     """Rows of points, or a single point as an array of shape (2,)."""
+    plain = type(value) is np.ndarray and value.dtype == np.float64 and value.shape[1:] == (2,)
+    if plain and np.isfinite(value).all():
+        return cast(NDArray[np.float64], value)  # it is copied anyway, so not here too
     if checks.is_row(value) and not hasattr(value, "__len__"):
         value = list(value)
     if checks.is_row(value) and len(value) == 2 and all(map(checks.is_real, value)):
@@ -180,11 +183,10 @@ class Querying:
             self._sift(filter, ignore, sensors)
             memory.resize("starts", count)[:] = starts
             memory.resize("ends", count)[:] = ends
-            rows = memory.resize("sightings", count)
+            *numbers, slots = [memory.resize(name, count) for name in RayHits._fields]
             cast_rays(core.state, desk.inquiry)
-            bodies = core.owners.take(rows["body"])
-        numbers = [rows[name].copy() for name in ("fraction", "point", "normal")]
-        return RayHits(*map(frozen, (*numbers, bodies)))
+            bodies = core.owners.take(slots)
+        return RayHits(*map(frozen, (*map(np.copy, numbers), bodies)))
 
     def shapecast(
         self,

@@ -31,6 +31,31 @@ class Survey(Record):
     rank: int
     low: Vec
     high: Vec
+    boarded: bool
+
+
+class Mark(Record):
+    """A piece on the board. A ball is all here; anything else has an infinite radius."""
+
+    center: Vec
+    radius: float
+    shape: I4
+    left: I4  # the first and last of its columns and rows
+    right: I4
+    bottom: I4
+    top: I4
+
+
+class Board(Record):
+    low: Vec
+    high: Vec
+    size: float  # of a cell
+    density: float  # the inverse of that
+    columns: int
+    rows: int
+    marks: Table[Mark]
+    entries: Table[I4]  # marks, cell by cell
+    starts: Table[I4]  # where each cell's entries begin
 
 
 class Inquiry(Record):
@@ -44,7 +69,9 @@ class Inquiry(Record):
     thicket: Thicket
     starts: Table[Vec]
     ends: Table[Vec]
-    sightings: Table[Sighting]
+    fractions: Table[float]
+    points: Table[Vec]
+    normals: Table[Vec]
     bodies: Table[I4]
 
     # The cast that is under way: a ray, or the figure with its box centred on the ray.
@@ -60,6 +87,8 @@ class Inquiry(Record):
     knows_homes: bool
     homes: Table[I4]  # a piece of each shape that it starts in
     surveys: Table[Survey]
+    has_board: bool
+    board: Board
 
 
 @inline

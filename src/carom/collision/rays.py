@@ -7,9 +7,10 @@ instead, so a ray of any length costs at most twice a pass over the shapes.
 
 import math
 
+from carom.collision.board import cross_board, lay_board
 from carom.collision.grid import _bucket, _cell, _column
 from carom.collision.inquiry import Inquiry, Sighting, Survey, tolerance_at
-from carom.collision.targets import cover_seam, try_piece
+from carom.collision.targets import cover_seam, span_within, try_box
 from carom.geometry.cast import NO_LEAN
 from carom.geometry.figures import noise_at
 from carom.geometry.minkowski import touch_point
@@ -24,25 +25,8 @@ FEW = 8
 """So few boxes are read faster than any cells."""
 BOXES_PER_RAY = 16
 """With a ray for this many boxes, it pays to measure a tier and skip the space around it."""
-
-
-@inline
-def _span(inquiry: Inquiry, low: Vec, high: Vec) -> tuple[float, float]:
-    """From how far to how far the cast overlaps a box, before its best hit."""
-    low, high = low - inquiry.half - inquiry.origin, high + inquiry.half - inquiry.origin
-    slowness = inquiry.slowness
-    first = Vec(low.x * slowness.x, low.y * slowness.y)
-    second = Vec(high.x * slowness.x, high.y * slowness.y)
-    near, far = lowest(first, second), highest(first, second)
-    limit = inquiry.best.distance + inquiry.tolerance
-    return max(max(near.x, near.y), 0.0), min(min(far.x, far.y), limit)
-
-
-@inline
-def _visit(world: State, inquiry: Inquiry, index: int) -> None:
-    near, far = _span(inquiry, world.proxies[index].low, world.proxies[index].high)
-    if near <= far:
-        try_piece(world, inquiry, index)
+SHAPES_PER_RAY = 4
+"""With a ray for this many shapes, it pays to lay a board."""
 
 
 @inline
@@ -53,7 +37,7 @@ def _lengthwise(vector: Vec, steep: bool) -> Vec:
 @kernel
 def _walk(world: State, inquiry: Inquiry, survey: Survey) -> bool:
     """Try the boxes of a tier by their cells. False if that turned out to be the slower way."""
-    near, far = _span(inquiry, survey.low, survey.high)
+    near, far = span_within(inquiry, survey.low, survey.high)
     if near > far:
         return True
     # Lengths are now in cells, and x is the axis that the ray mostly follows. A box is listed by
@@ -86,7 +70,7 @@ def _walk(world: State, inquiry: Inquiry, survey: Survey) -> bool:
             index = world.buckets[_bucket(world, cell)]
             while index != NONE:
                 if world.proxies[index].cell == cell:
-                    _visit(world, inquiry, index)
+                    try_box(world, inquiry, index)
                 index = world.proxies[index].next_in_bucket
         far = min(far, inquiry.best.distance + inquiry.tolerance)
         column += 1 if forwards else -1
@@ -118,35 +102,39 @@ def _shoot(out: Sighting, world: State, inquiry: Inquiry, start: Vec, end: Vec) 
     """Cast from `start` to `end`. The point that it notes is where the cast stops."""
     out.fraction, out.point, out.normal = math.inf, end, Vec(0.0, 0.0)
     out.body = out.shape = NONE
-    half_way = end * 0.5 - start * 0.5  # neither this nor its scaled square can overflow
-    scale = max(abs(half_way.x), abs(half_way.y))
-    if scale < 1 / FAR:
+    scale, way = 1.0, end - start
+    if not abs(way.x) + abs(way.y) < 1e150:  # its square would overflow
+        scale = 2.0**-520
+        way = end * scale - start * scale
+    span, best = length(way), inquiry.best
+    if span == 0:
         return
-    heading = Vec(half_way.x / scale, half_way.y / scale)
-    stretch = 2 * length(heading)
-    direction, best = heading * (2 / stretch), inquiry.best
+    direction = Vec(way.x / span, way.y / span)
     inquiry.origin, inquiry.direction, inquiry.half = start, direction, Vec(0.0, 0.0)
-    inquiry.slowness = Vec(clamp(1 / direction.x, -FAR, FAR), clamp(1 / direction.y, -FAR, FAR))
+    inquiry.slowness = Vec(clamp(span / way.x, -FAR, FAR), clamp(span / way.y, -FAR, FAR))
     inquiry.tolerance = tolerance_at(world, start)
     if inquiry.casting:
         figure = inquiry.figure
         inquiry.origin += (figure.low + figure.high) * 0.5
         inquiry.half = (figure.high - figure.low) * 0.5
         inquiry.tolerance += noise_at(inquiry.half)
-    best.distance, best.lean = min(scale * stretch, FAR), NO_LEAN
+    best.distance, best.lean = min(span / scale, FAR), NO_LEAN
     inquiry.shape, inquiry.knows_homes = NONE, False
 
+    crossed = inquiry.has_board and cross_board(world, inquiry)
     for survey in inquiry.surveys:
+        if crossed and survey.boarded:
+            continue
         tier = world.tiers[survey.rank]
         if tier.count <= FEW or not _walk(world, inquiry, survey):
             index = tier.first
             while index != NONE:
-                _visit(world, inquiry, index)
+                try_box(world, inquiry, index)
                 index = world.proxies[index].next_in_tier
     if inquiry.shape != NONE:
         if inquiry.casting:
             cover_seam(world, inquiry)
-        out.fraction = min(best.distance / stretch / scale, 1.0)
+        out.fraction = min(best.distance / span * scale, 1.0)
         out.point, out.normal = start + direction * best.distance, best.normal
         out.body, out.shape = world.shapes[inquiry.shape].body, inquiry.shape
 
@@ -157,7 +145,7 @@ def cast_one(
 ) -> tuple[int, int, float, float, float, float, float]:
     """Cast a ray, or the figure. Returns the fields of its `Sighting`, body and shape first."""
     out, figure = Sighting(), inquiry.figure
-    inquiry.casting = casting
+    inquiry.casting, inquiry.has_board = casting, False
     _survey(world, inquiry, 0)
     _shoot(out, world, inquiry, Vec(x, y), Vec(to_x, to_y))
     if casting and out.shape != NONE:
@@ -178,8 +166,16 @@ def cast_one(
 
 @long_kernel
 def cast_rays(world: State, inquiry: Inquiry) -> None:
-    """Fill in a sighting for each of `inquiry.starts` and `inquiry.ends`."""
+    """Fill in the answers for each of `inquiry.starts` and `inquiry.ends`."""
+    out, count = Sighting(), len(inquiry.starts)
+    _survey(world, inquiry, count)
     inquiry.casting = False
-    _survey(world, inquiry, len(inquiry.starts))
-    for ray in range(len(inquiry.starts)):
-        _shoot(inquiry.sightings[ray], world, inquiry, inquiry.starts[ray], inquiry.ends[ray])
+    inquiry.has_board = (
+        len(inquiry.surveys) > 0
+        and len(world.proxies) <= SHAPES_PER_RAY * count
+        and lay_board(world, inquiry)
+    )
+    for ray in range(count):
+        _shoot(out, world, inquiry, inquiry.starts[ray], inquiry.ends[ray])
+        inquiry.fractions[ray], inquiry.bodies[ray] = out.fraction, out.body
+        inquiry.points[ray], inquiry.normals[ray] = out.point, out.normal

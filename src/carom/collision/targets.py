@@ -9,7 +9,7 @@ from carom.geometry.cast import Crossing, bite, cast, cast_at_circle, is_line
 from carom.geometry.convex import Convex, extent
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import perp, rotate, unrotate
+from carom.native.maths import highest, lowest, perp, rotate, unrotate
 from carom.state.records import Shape
 from carom.state.world import State
 
@@ -103,7 +103,7 @@ def _cast_ray(world: State, inquiry: Inquiry, index: int) -> None:
 
 
 @kernel
-def try_piece(world: State, inquiry: Inquiry, index: int) -> None:
+def _try_piece(world: State, inquiry: Inquiry, index: int) -> None:
     """Make a piece the answer if it is hit before the best so far."""
     shape = world.shapes[index]
     if not admits(inquiry, shape):
@@ -117,3 +117,22 @@ def try_piece(world: State, inquiry: Inquiry, index: int) -> None:
         center = body.pose.center - inquiry.origin
         if cast_at_circle(inquiry.best, center, body.inner, inquiry.direction, inquiry.tolerance):
             inquiry.shape = index
+
+
+@inline
+def span_within(inquiry: Inquiry, low: Vec, high: Vec) -> tuple[float, float]:
+    """From how far to how far the cast overlaps a box, before its best hit."""
+    low, high = low - inquiry.half - inquiry.origin, high + inquiry.half - inquiry.origin
+    slowness = inquiry.slowness
+    first = Vec(low.x * slowness.x, low.y * slowness.y)
+    second = Vec(high.x * slowness.x, high.y * slowness.y)
+    near, far = lowest(first, second), highest(first, second)
+    limit = inquiry.best.distance + inquiry.tolerance
+    return max(max(near.x, near.y), 0.0), min(min(far.x, far.y), limit)
+
+
+@inline
+def try_box(world: State, inquiry: Inquiry, index: int) -> None:
+    near, far = span_within(inquiry, world.proxies[index].low, world.proxies[index].high)
+    if near <= far:
+        _try_piece(world, inquiry, index)
