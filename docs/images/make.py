@@ -1,6 +1,11 @@
-"""Redraw the pictures in this folder: `python docs/images/make.py`."""
+"""Redraw the pictures in the docs: `python docs/images/make.py [PART [SCENE ...]]`.
+
+The part `gallery` draws the scenes named, or all, for the sandbox's picker, and writes gallery.md.
+"""
 
 import os
+import runpy
+import sys
 from pathlib import Path
 
 import pygame
@@ -8,20 +13,37 @@ import pygame
 from carom import scenes
 from carom.sandbox.app import Sandbox
 from carom.sandbox.display import WINDOW_SIZE, window
+from carom.sandbox.picker import PICTURE_SIZE, PICTURES, paint_picture
 from carom.sandbox.session import Program
 from carom.view import Camera, draw, palette
+from carom.view.files import replacing
 from carom.view.framing import resized
 from carom.view.writers.gif import GifStream
 from carom.view.writers.png import to_image
 
 HERE = Path(__file__).parent
+COLUMNS = 3
+INTRODUCTION = """\
+# The gallery
+
+Open a scene with `carom run NAME`, or press G in the [sandbox](sandbox.md). Each name links to the
+scene's source: a short use of the public API, to copy from. `python docs/images/make.py gallery`
+writes this page.
+
+"""
+
+
+def save(surface, path, **options):
+    with replacing(path) as draft:
+        image = to_image(surface)
+        (image.quantize(256) if path.suffix == ".png" else image).save(draft, **options)
 
 
 def film(size=(560, 336), seconds=3, fps=25, colors=96):
     """As `carom record balls`, but with fewer colours, for a smaller file."""
     world, surface = scenes.find("balls").build(), pygame.Surface(size, depth=32)
     camera = resized(Camera(WINDOW_SIZE), size)
-    with (HERE / "balls.gif").open("wb") as file:
+    with replacing(HERE / "balls.gif") as draft, draft.open("wb") as file:
         stream = GifStream(file, colors)
         for _ in range(round(seconds * fps)):
             world.advance(1 / fps)
@@ -31,20 +53,54 @@ def film(size=(560, 336), seconds=3, fps=25, colors=96):
         stream.finish()
 
 
-def screenshots():
-    with window(WINDOW_SIZE, invisible_ok=True) as surface:
-        app = Sandbox(Program.of(scenes.find("balls")))
-        app.session.selected = app.session.world.bodies.dynamic[14]
-        for _ in range(150):
-            app.frame(1 / 60)
-        to_image(surface).save(HERE / "sandbox.png", optimize=True)
-        app.picker.open = True
-        while len(app.picker.pictures) < len(scenes.gallery()):
-            app.frame(0)
-        to_image(surface).save(HERE / "gallery.png", optimize=True)
+def gallery(*names):
+    PICTURES.mkdir(exist_ok=True)
+    for scene in map(scenes.find, names) if names else scenes.gallery():
+        large = pygame.Surface([2 * side for side in PICTURE_SIZE], depth=32)
+        for _ in paint_picture(scene, large):
+            pass
+        picture = pygame.transform.smoothscale(large, PICTURE_SIZE)
+        save(picture, PICTURES / f"{scene.name}.webp", quality=82, method=6)
+    cells = [
+        f"![{s.name}](../src/carom/sandbox/pictures/{s.name}.webp)<br>"
+        f"[`{s.name}`](../src/carom/scenes/{s.name}.py): {s.description}"
+        for s in scenes.gallery()
+    ]
+    cells += [""] * (-len(cells) % COLUMNS)
+    rows = [[""] * COLUMNS, ["---"] * COLUMNS]
+    rows += [cells[start : start + COLUMNS] for start in range(0, len(cells), COLUMNS)]
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    with replacing(HERE.parent / "gallery.md") as draft:
+        draft.write_text(INTRODUCTION + table, encoding="utf-8")
 
+
+def sandbox():
+    app = Sandbox(Program.of(scenes.find("balls")))
+    app.session.selected = app.session.world.bodies.dynamic[14]
+    for _ in range(150):
+        app.frame(1 / 60)
+    to_image(pygame.display.get_surface()).save(HERE / "sandbox.png", optimize=True)
+
+
+def bricks():
+    """The tutorial's game, played until a star and some rubble are in the air."""
+    example = runpy.run_path(str(HERE.parents[1] / "examples" / "bricks.py"))
+    game, screen = example["Game"](), pygame.Surface((800, 600), depth=32)
+    font = pygame.font.Font(None, 32)
+    while not game.over and (game.bricks > 35 or all(s.rect.y < 290 for s in game.stars)):
+        game.launch()
+        example["steer"](game.paddle, game.ball.position.x + 20)
+        game.world.step()
+        game.paint(screen, font)
+    save(pygame.transform.smoothscale(screen, (560, 420)), HERE / "bricks.png", optimize=True)
+
+
+PARTS = {part.__name__: part for part in (film, gallery, sandbox, bricks)}
 
 if __name__ == "__main__":
+    if sys.argv[1:] and sys.argv[1] not in PARTS:
+        sys.exit(f"choose a part from {', '.join(PARTS)}")
     os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
-    film()
-    screenshots()
+    with window(WINDOW_SIZE, invisible_ok=True):
+        for name in sys.argv[1:2] or PARTS:
+            PARTS[name](*sys.argv[2:])

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from carom import Box, Capsule, Circle, Look, Polygon, Segment, World
+from carom import Box, Capsule, Circle, Filter, Look, Polygon, Segment, World
 from carom.view import Camera, draw
 from carom.view.canvas import painting
 from carom.view.figures import Figures
@@ -206,6 +206,19 @@ def test_drawing_does_not_keep_a_world_alive(render):
     del world
     gc.collect()
     assert reference() is None
+
+
+def test_a_trail_shows_over_static_scenery_and_under_its_body(render):
+    world = pixel_world()
+    cloth = Box(400, 400, filter=Filter(mask=0))
+    world.add_body(cloth, kind="static", look=Look(color=(0, 0, 255)))
+    look = Look(color=(255, 0, 0), trail=5)
+    world.add_body(Box(20, 20), position=(20, 60), velocity=(600, 0), look=look)
+    for _ in range(10):
+        world.step()
+        pixels = render(world)
+    assert pixels[80, 60, 0] > 100 > pixels[80, 80, 0]
+    assert (pixels[115, 60] == pixels[115, 65]).all()
 
 
 edits = st.tuples(

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from carom import load
+
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
 )
@@ -85,11 +87,14 @@ def test_clicks_keys_and_resizing_reach_the_world(desktop):
             eventually(lambda: state()["balls"] == [[400, 100]])
             xdotool("key", "b", "Up")
             eventually(lambda: len(state()["balls"]) == 2 and state()["gravity"] == 100)
+            xdotool("key", "ctrl+s")
+            eventually(Path("carom.carom").exists)
             xdotool("windowsize", window, 500, 420)
             eventually(lambda: state()["room"] == [500, 420])
             xdotool("mousemove", "--window", window, 250, 250, "key", "p", "Escape")
             assert app.wait(60) == 0
         finally:
             app.kill()
+    assert len(load("carom.carom").bodies.dynamic) == 2
     with Image.open("carom.png") as photo:
         assert photo.size == (500, 420)

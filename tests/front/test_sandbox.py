@@ -298,6 +298,22 @@ def test_no_play_breaks_the_sandbox(sandbox, walled, script):
     assert math.isfinite(world.kinetic_energy)
 
 
+@pytest.mark.parametrize("name", ["collisions", "pinball", "slingshot"])
+def test_a_scenes_own_code_survives_the_eraser_and_the_timeline(sandbox, name):
+    scene = scenes.find(name)
+    world = scene.build()
+    user, start = sandbox(world, **scene.callbacks(world)), len(world.bodies)
+    for body in list(world.bodies)[::-1]:
+        if body not in list(world.walls or ()):
+            world.remove(body)
+        if len(world.bodies) % 3 == 0:
+            user.drag((500, 300), (450, 330))
+            user.key("left")
+            user.wait(0.02)
+    user.key(",", "r")
+    assert len(world.bodies) == start
+
+
 @pytest.mark.parametrize("scene", scenes.gallery(), ids=lambda scene: scene.name)
 def test_every_scene_starts_in_view(sandbox, scene):
     user = sandbox(scene.build())

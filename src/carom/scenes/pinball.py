@@ -14,7 +14,7 @@ LANE = Vec2(4.95, 1)  # where a ball is served from
 FLIP_SPEED, FLIP_ANGLE = 16, 0.95
 RAIL, DARK, LIT = Look(color="#7d8eb4"), Look(color="#ff6368"), Look(color="#fff0b8")
 APART = Filter(group=-1)  # a flipper overlaps the slope that leads to it
-PREVIEW = 2.2
+PREVIEW = 2.6
 
 
 def build() -> World:
@@ -40,7 +40,7 @@ def build() -> World:
 
     steel, trail = Material(restitution=0.3, friction=0.05), Look(color="white", trail=0.5)
     ball = world.add_body(Circle(0.3), position=LANE, material=steel, look=trail, max_speed=26)
-    ball.velocity = (0, 21)
+    ball.velocity = (0, 18.2)
 
     @ball.on_hit
     def score(hit: Hit) -> None:
@@ -57,7 +57,7 @@ def build() -> World:
                 if body.look != look:
                     body.look = look
         if not ball.removed and ball.position.y < 0:
-            ball.position, ball.velocity = LANE, (0, 21 + 2 * math.sin(7 * world.time))
+            ball.position, ball.velocity = LANE, (0, 18.2 + math.sin(7 * world.time))
             table.data = 0, table.data[1]
 
     return world

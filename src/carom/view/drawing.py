@@ -16,6 +16,7 @@ from carom.view.framing import default_camera
 # Back to front. A new kind of thing is drawn by a module with a `paint` function, listed here.
 LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
     fields.paint,
+    figures.paint_backdrop,
     trails.paint,
     figures.paint,
     sparks.paint,

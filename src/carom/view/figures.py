@@ -130,18 +130,24 @@ class Figures:
         self.circles, self.capsules, self.polygons, self._rims = self._pieces
         self._bare = self.polygons.partial | np.isin(self.polygons.owners, plain_walls)
         pictured = np.flatnonzero(rows["picture"] >= 0)
-        self._fills = self.colors.copy()
-        self._fills[pictured] = 0
         used, numbers = np.unique(rows["picture"][pictured], return_inverse=True)
         self._textures = [self._textures[number] for number in used]  # the rest are let go
         rows["picture"][pictured] = numbers
         boxes = np.column_stack([pictured, rows["box"][pictured]])
-        self._pictures = {t: boxes[numbers == i] for i, t in enumerate(self._textures)}
+        # Static bodies go under trails. With no trails, one pass is quicker.
+        behind = (self.stripes == 0) & self.trails.any()
+        self._layers = {}
+        for backdrop in (False, True) if self.trails.any() else (False,):
+            fills = self.colors * ((behind == backdrop) & (rows["picture"] < 0))[:, None]
+            here = behind[pictured] == backdrop
+            batches = {t: boxes[here & (numbers == i)] for i, t in enumerate(self._textures)}
+            self._layers[backdrop] = fills, {t: b for t, b in batches.items() if len(b)}
 
-    def paint(self, canvas: Canvas, positions: Floats, angles: Floats) -> None:
-        """Paint every body in its colour, or with its picture."""
-        self.tint(canvas, positions, angles, self._fills)
-        for texture, rows in self._pictures.items():
+    def paint(self, canvas: Canvas, positions: Floats, angles: Floats, backdrop: bool) -> None:
+        """Paint bodies in their colours or with their pictures: the backdrop, or the rest."""
+        fills, pictures = self._layers[backdrop]
+        self.tint(canvas, positions, angles, fills)
+        for texture, rows in pictures.items():
             owners, (x, y) = rows[:, 0].astype(int), rows[:, 1:3].T
             cos, sin = np.cos(angles[owners]), np.sin(angles[owners])
             centers = positions[owners] + np.column_stack([x * cos - y * sin, x * sin + y * cos])
@@ -178,5 +184,11 @@ def figures_of(world: World) -> Figures:
 
 
 def paint(canvas: Canvas, world: World) -> None:
-    """Paint the world's bodies."""
-    figures_of(world).paint(canvas, *poses(world))
+    """Paint the world's bodies, but for those that `paint_backdrop` has."""
+    figures_of(world).paint(canvas, *poses(world), backdrop=False)
+
+
+def paint_backdrop(canvas: Canvas, world: World) -> None:
+    """Paint the static bodies of a world with trails, which they would otherwise hide."""
+    if (figures := figures_of(world)).trails.any():
+        figures.paint(canvas, *poses(world), backdrop=True)
