@@ -153,9 +153,9 @@ def test_a_lift_raises_a_crate_to_its_limit(lab, most):
     deck, crate = rig.box((0, 0), (3, 0.2), mass=1), rig.box((1, 0.6), mass=20)
     joint = slider(deck, None, (0, 1), limits=(0, 2), motor_speed=1, max_force=most)
     rig.run(4)
-    assert crate.position == pytest.approx((1, 2.6), abs=0.01)
+    assert crate.position.y == pytest.approx(2.6, abs=0.005)
     assert joint.force.y == pytest.approx(21 * G, rel=0.01)
-    assert joint.torque == pytest.approx(20 * G, rel=0.02)
+    assert joint.torque == pytest.approx(20 * G * crate.position.x, rel=0.01)
 
 
 def test_a_weld_reports_the_force_and_moment_of_its_load(lab):
@@ -221,7 +221,8 @@ def test_a_pulley_goes_slack_when_its_weight_lands(lab):
     rig.floor()
     a, b = rig.box((0, 2.5), mass=3), rig.box((3, 0.5), mass=1)
     pulley(a, b, 10)
-    assert rig.track(3, lambda: b.position.y).max() == pytest.approx(3.5, abs=0.02 + G * DT**2)
+    # It is let go at 4.5 m/s, to within half a step, and flies on for 1 m.
+    assert 3.5 - 4.5 * DT / 2 < rig.track(3, lambda: b.position.y).max() < 3.505
 
 
 def test_a_weight_that_reaches_its_pulley_does_not_explode(lab):

@@ -47,8 +47,11 @@ def _fall_again(body: Body, span: float) -> None:
 @kernel
 def _conclude(world: State, now: float) -> None:
     """Report the impact, and set the struck bodies on their new paths."""
-    for slot in world.struck:
-        _fall_again(world.bodies[slot], world.dt - now)
+    for row in world.rows:  # a body reached only through joints keeps the bend that they gave it
+        for end in range(2 if row.contact != NONE else 0):
+            body = world.bodies[row.b if end else row.a]
+            if body.struck:
+                _fall_again(body, world.dt - now)
     for index in range(len(world.rows) - 1, -1, -1):
         row = world.rows[index]
         if row.contact == NONE:

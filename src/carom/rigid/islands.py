@@ -60,7 +60,8 @@ def _choose_level(world: State, island: Island) -> None:
     ratio, extent = island.heaviest / island.lightest, island.high - island.low
     blocks = min(extent.y * inverse(extent.x), island.size)
     tower = _column_demand(blocks, length(world.gravity), extent.y / island.size)
-    hanging = stretch_demand(world, 2 * island.mass / island.lightest * length(world.gravity))
+    # A swing pulls with three times the weight, on links that each move two bodies.
+    hanging = stretch_demand(world, 6 * island.mass / island.lightest * length(world.gravity))
     foreseen = hanging if island.hung else 0.0 if island.jointed else tower
     demand = max(island.demand, max(ratio * RATIO_DEMAND, foreseen))
     allowed = island.size <= LARGEST_REFINED or (island.jointed and ratio > HEAVY_RATIO)

@@ -51,6 +51,7 @@ def fill_seats(world: State, start: int, stop: int) -> None:
         if body.kind == DYNAMIC:
             island = world.islands[world.roots[weight.body]]
             body.level, body.patience = island.level, island.patience
-            body.crowded = island.size > CROWD
+            # A hit in mid-step would pull joints apart, so the solver takes all that it can.
+            body.crowded = island.size > (1 if island.jointed else CROWD)
         else:
             weight.body = NONE

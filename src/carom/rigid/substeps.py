@@ -38,7 +38,7 @@ def _first_kick(world: State, crew: Crew, level: Level, h: float, hard: bool) ->
     for seat in range(level.seat_start, level.seat_stop, SEATS_PER_VECTOR):
         write_rows(gains, seat, read_rows(gains, seat) * (0.5 * h))
     if level.joint_stop > level.joint_start:
-        prepare_joints(world, level, 0.5 * h)
+        prepare_joints(world, level, 0.5 * h, hard)
     share_by_color(world, crew, PREPARE, level)
     if hard and level.joint_stop > level.joint_start:
         solve_exactly(world, level, 0.5 * h)

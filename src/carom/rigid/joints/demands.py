@@ -43,6 +43,8 @@ def unite_joints(world: State) -> None:
 def _joint_demand(world: State, joint: Joint, a: Body, b: Body, alone: bool) -> float:
     settings, mobility = joint.settings, a.inverse_mass + b.inverse_mass
     scale, load = 1.0 if joint.per_mass else mobility, length(joint.force) * mobility
+    whirl = a.spin * a.spin * length(joint.offset_a) + b.spin * b.spin * length(joint.offset_b)
+    load = max(load, whirl)  # just after a hit, no force has shown it yet
     if joint.kind == GRAB and not alone:  # it may pull with all its force at any moment
         load = 4 * settings.motor_force * scale
     bending = _demand(abs(joint.torque) * (a.inverse_inertia + b.inverse_inertia), BEND)

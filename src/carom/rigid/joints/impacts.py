@@ -11,7 +11,7 @@ from carom.rigid.joints.loading import describe_third, load_batch, open_batch, p
 from carom.rigid.joints.results import count_impulse
 from carom.rigid.joints.roster import find_offsets
 from carom.rigid.rows import add_row, strike
-from carom.state.joints import GEAR, GRAB, Axis, JointBatch
+from carom.state.joints import GEAR, GRAB, NO_LIMIT, WHEEL, Axis, JointBatch
 from carom.state.links import follow_joint
 from carom.state.paths import pose_at, turn_until
 from carom.state.records import NONE
@@ -39,7 +39,7 @@ def _add_axis(world: State, index: int, axis: Axis, sign: float, least: float) -
 
 @inline
 def _join(world: State, index: int, batch: JointBatch, now: float) -> None:
-    """Add the rigid rows of a joint. Motors and springs have finite force, so no part in this."""
+    """Add the rigid rows of a joint. A limited motor or a soft spring is too slow to take part."""
     joint, pose_a, pose_b, still = world.joints.rows[index], Pose(), Pose(), Pair()
     a, b = world.bodies[joint.a], world.bodies[joint.b]
     # Bodies from the solver hold their end velocities, which suit the axes of their end poses.
@@ -60,6 +60,9 @@ def _join(world: State, index: int, batch: JointBatch, now: float) -> None:
         slop, locked = ANGLE_SLOP if turns else TOUCH * world.unit, joint.lower == joint.upper
         at_lower = locked or value < joint.lower + slop or joint.limit_force > 0
         at_upper = locked or value > joint.upper - slop or joint.limit_force < 0
+    if joint.stiffness * (a.inverse_mass + b.inverse_mass) * world.dt**2 > 1:
+        at_lower = at_upper = True  # squeezed for the rest of the step, it would gain energy
+    driven = not joint.plain and joint.motor_limit > NO_LIMIT
     if batch.held or at_lower or at_upper:
         joint.joined = True
         strike(world, joint.a, now)
@@ -69,6 +72,12 @@ def _join(world: State, index: int, batch: JointBatch, now: float) -> None:
     if at_lower or at_upper:
         sign, least = 1.0 if at_lower else -1.0, -math.inf if at_lower and at_upper else 0.0
         _add_axis(world, index, batch.third, sign, least)
+    if driven:  # it keeps whatever speed it has
+        _add_axis(
+            world, index, batch.second if joint.kind == WHEEL else batch.third, 1.0, -math.inf
+        )
+        row = world.rows[len(world.rows) - 1]
+        row.bias, row.initial = -row.initial, 0.0
 
 
 @optional_kernel

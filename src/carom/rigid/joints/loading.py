@@ -4,22 +4,16 @@ from carom.geometry.convex import Pose
 from carom.native.formula import Vecs, spread
 from carom.native.gather import gather
 from carom.native.kernel import inline, kernel, optional_kernel
-from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
-from carom.native.maths import clamp, dot, if_positive, inverse, larger, length, perp, rotate
-from carom.rigid.joints.axes import add_impulses, clear, measure, response
+from carom.native.maths import inverse, rotate
+from carom.rigid.joints.axes import add_impulses, clear, measure
 from carom.rigid.joints.drives import pace_motors
+from carom.rigid.joints.mending import close_gaps, defer_errors
 from carom.rigid.pairs import commit, fetch
 from carom.state.joints import GEAR, GRAB, NO_LIMIT, PIN, PULLEY, SLIDER, WHEEL, Joint, JointBatch
 from carom.state.records import NONE, Body
 from carom.state.scratch import Level, Pair
 from carom.state.world import State
-
-MENDED, MENDED_SHARE = 0.03, 0.05
-"""A step mends this much of a joint's error, in metres or radians, and this share of the rest.
-
-Closing a wide gap at once, as after a teleport, would fling the bodies.
-"""
 
 
 @inline
@@ -87,54 +81,36 @@ def load_batch(world: State, batch: JointBatch, duration: float) -> None:
 
 
 @inline
-def _excess(error: Lanes, unit: float, sag: Lanes) -> Lanes:
-    """The part of an error that is left for later steps. What its load explains never is."""
-    allowed = larger(sag, -sag) + MENDED * unit
-    return (error - clamp(error, -allowed, allowed)) * (1 - MENDED_SHARE)
+def _load(world: State, batch: JointBatch, duration: float) -> None:
+    speed, unmoved = Pair(), Pair()
+    load_batch(world, batch, duration)
+    a, b = gather(world.weights, batch.a), gather(world.weights, batch.b)
+    batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+    batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+    fetch(speed, world.speeds, batch.a, batch.b)
+    measure(batch, unmoved, speed)
 
 
-@inline
-def _ease_held(batch: JointBatch, unit: float, duration: float) -> None:
-    first, second = batch.impulse.first, batch.impulse.second
-    give = (batch.inverse_mass_a + batch.inverse_mass_b) * (4 * duration)
-    if batch.kind == PIN:
-        size = length(batch.gap)
-        excess = _excess(size, unit, length(Vecs(first, second)) * give)
-        batch.gap -= batch.gap * if_positive(excess, excess / size, 0.0)
-    elif batch.kind == SLIDER or batch.kind == WHEEL:
-        across = perp(batch.line_a)
-        batch.gap -= across * _excess(dot(batch.gap, across), unit, first * give)
-        give = (batch.inverse_inertia_a + batch.inverse_inertia_b) * (4 * duration)
-        batch.twist -= _excess(batch.twist, 1.0, second * give)
-
-
-@inline
-def _ease_limits(batch: JointBatch, unit: float, duration: float) -> None:
-    value = batch.third.value
-    sag = batch.impulse.limit * response(batch, batch.third, batch.third) * (4 * duration)
-    unit = 1.0 if batch.kind == PIN or batch.kind == GEAR else unit
-    excess = _excess(value - clamp(value, batch.lower, batch.upper), unit, sag)
-    batch.lower += excess
-    batch.upper += excess
+@kernel
+def _start(world: State, batch: JointBatch, duration: float) -> None:
+    gain = Pair()
+    defer_errors(world, batch, duration)
+    if not batch.plain:
+        pace_motors(batch, world.dt)
+    clear(batch.pending)
+    fetch(gain, world.earlier_speeds, batch.a, batch.b)
+    add_impulses(gain, batch, batch.impulse, 1.0)
+    commit(gain, world.earlier_speeds, batch.a, batch.b)
 
 
 @optional_kernel
-def prepare_joints(world: State, level: Level, duration: float) -> None:
+def prepare_joints(world: State, level: Level, duration: float, hard: bool) -> None:
     """Fill the batches in, and add what last step's forces do in `duration` to the seats' gain."""
-    speed, gain, unmoved = Pair(), Pair(), Pair()
     for index in range(level.joint_start, level.joint_stop):
-        batch = world.joints.batches[index]
-        load_batch(world, batch, duration)
-        a, b = gather(world.weights, batch.a), gather(world.weights, batch.b)
-        batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
-        batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
-        fetch(speed, world.speeds, batch.a, batch.b)
-        _ease_held(batch, world.unit, duration)
-        measure(batch, unmoved, speed)
-        if not batch.plain:
-            _ease_limits(batch, world.unit, duration)
-            pace_motors(batch, world.dt)
-        clear(batch.pending)
-        fetch(gain, world.earlier_speeds, batch.a, batch.b)
-        add_impulses(gain, batch, batch.impulse, 1.0)
-        commit(gain, world.earlier_speeds, batch.a, batch.b)
+        _load(world, world.joints.batches[index], duration)
+        if not hard:  # at once, while the batch is in the cache
+            _start(world, world.joints.batches[index], duration)
+    if hard:
+        close_gaps(world, level)
+        for index in range(level.joint_start, level.joint_stop):
+            _start(world, world.joints.batches[index], duration)

@@ -1,0 +1,160 @@
+"""Closes the gaps in joints without giving their bodies any speed.
+
+A gap opens when a hit bends the paths of jointed bodies, or the user moves one. Closing it at
+once through the velocities would fling them, so a step mends only so much. In a hard island it
+first moves the bodies straight there, by Newton's method.
+"""
+
+from carom.native.formula import Vecs
+from carom.native.gather import lane_of
+from carom.native.kernel import inline, kernel
+from carom.native.lanes import Lanes
+from carom.native.machine import WIDTH
+from carom.native.maths import clamp, if_positive, larger, length
+from carom.rigid.joints.axes import response
+from carom.rigid.joints.equations import (
+    LIMIT,
+    SECOND,
+    UNSEEN,
+    add_equation,
+    measure_again,
+    next_set,
+    push_along,
+    solve_band,
+    turning,
+)
+from carom.state.joints import GEAR, GRAB, PIN, SLIDER, WHEEL, Axis, Joint, JointBatch
+from carom.state.scratch import Level
+from carom.state.world import State
+
+MENDED, MENDED_SHARE = 0.03, 0.05
+"""The sub-steps mend this much of an error, in metres or radians, and this share of the rest."""
+OPEN = 0.005
+"""An error that is worth moving the bodies for."""
+ROUNDS, STRIDE, MOST_TURN = 5, 0.15, 0.4
+"""Each round of Newton's method closes at most STRIDE of an error."""
+BOLD, CAUTIOUS, MOST_STRAIN = 1e-3, 0.1, 20.0
+"""Levenberg's damping. It rises where the joints pull against each other, and cannot all close."""
+
+
+@inline
+def _unit_of(world: State, batch: JointBatch, role: int) -> float:
+    if role == LIMIT:
+        return 1.0 if batch.kind == PIN or batch.kind == GEAR else world.unit
+    return 1.0 if role == SECOND and batch.kind == SLIDER else world.unit
+
+
+@inline
+def _error(batch: JointBatch, role: int) -> tuple[Axis, Lanes]:
+    if role == LIMIT:
+        return batch.third, batch.third.value - clamp(batch.third.value, batch.lower, batch.upper)
+    axis = batch.second if role == SECOND else batch.first
+    return axis, axis.value
+
+
+@inline
+def _is_open(world: State, level: Level) -> bool:
+    for index in range(level.joint_start, level.joint_stop):
+        batch = world.joints.batches[index]
+        for role in range(LIMIT + 1 if batch.kind != GRAB else 0):
+            if role < batch.held or (role == LIMIT and not batch.plain):
+                error, least = _error(batch, role)[1], OPEN * _unit_of(world, batch, role)
+                for lane in range(batch.count):
+                    if abs(lane_of(error, lane)) > least:
+                        return True
+    return False
+
+
+@inline
+def _add_errors(world: State, joint: Joint) -> bool:
+    """Add a joint's equations, and say whether it is open."""
+    batch, found = world.joints.batches[joint.place // WIDTH], False
+    for role in range(LIMIT + 1):
+        if role < batch.held or (role == LIMIT and joint.limited):
+            axis, errors = _error(batch, role)
+            error, unit = lane_of(errors, joint.place % WIDTH), _unit_of(world, batch, role)
+            if role != LIMIT or error != 0 or joint.lower == joint.upper:
+                row = add_equation(world, joint, axis, role, 0.0)
+                row.impulse = clamp(-error, -STRIDE * unit, STRIDE * unit)
+                found |= abs(error) > OPEN * unit
+    return found
+
+
+@kernel
+def _plan_moves(world: State, caution: float) -> float:
+    """Solve for the moves. Returns the largest over the largest error, or zero to leave them."""
+    joints, found, error, move = world.joints, False, 0.0, 0.0
+    joints.equations.resize(0)
+    for index in joints.queue:
+        joints.starts[joints.rows[index].a] = joints.starts[joints.rows[index].b] = UNSEEN
+    for index in joints.queue:
+        found |= _add_errors(world, joints.rows[index])
+    for row in joints.equations:
+        error = max(error, abs(row.impulse))
+    if not (found and solve_band(world, caution)):
+        return 0.0
+    for row in joints.equations:
+        mobility = world.weights[row.a].inverse_mass + world.weights[row.b].inverse_mass
+        move = max(move, abs(row.impulse) * mobility * length(row.along_b))
+    return max(move / error, 1.0)
+
+
+@inline
+def _close_set(world: State) -> None:
+    strain, turn = _plan_moves(world, BOLD), MOST_TURN
+    if strain > MOST_STRAIN:
+        strain = _plan_moves(world, CAUTIOUS)
+    if strain > 0:
+        for row in world.joints.equations:
+            turn = max(turn, abs(row.impulse) * turning(world, row))
+        for row in world.joints.equations:
+            push_along(world, row, world.shifts, row.impulse * (MOST_TURN / turn))
+            world.weights[row.a].pushed = world.weights[row.b].pushed = True
+
+
+@kernel
+def close_gaps(world: State, level: Level) -> None:
+    """Start the seats' shifts off with what closes the joints."""
+    for _ in range(ROUNDS):
+        if not _is_open(world, level):
+            break
+        place = next_set(world, level, 0)
+        while place >= 0:
+            _close_set(world)
+            place = next_set(world, level, place)
+        measure_again(world, level)
+
+
+@inline
+def _excess(error: Lanes, unit: float, sag: Lanes) -> Lanes:
+    """The part of an error that is left for later steps. What its load explains never is."""
+    allowed = larger(sag, -sag) + MENDED * unit
+    return (error - clamp(error, -allowed, allowed)) * (1 - MENDED_SHARE)
+
+
+@inline
+def defer_errors(world: State, batch: JointBatch, duration: float) -> None:
+    """Hide from the sub-steps the errors that are too large to mend in one step."""
+    first, second, impulse, slack = batch.first, batch.second, batch.impulse, 4 * duration
+    give = (batch.inverse_mass_a + batch.inverse_mass_b) * slack
+    if batch.kind == PIN:
+        error = Vecs(first.value, second.value)
+        size = length(error)
+        excess = _excess(size, world.unit, length(Vecs(impulse.first, impulse.second)) * give)
+        hidden = error * if_positive(excess, excess / size, 0.0)
+        batch.gap -= hidden
+        first.value, second.value = error.x - hidden.x, error.y - hidden.y
+    elif batch.kind == SLIDER or batch.kind == WHEEL:
+        excess = _excess(first.value, world.unit, impulse.first * give)
+        batch.gap -= first.along_b * excess
+        first.value -= excess
+        excess = _excess(
+            second.value, 1.0, impulse.second * response(batch, second, second) * slack
+        )
+        batch.twist -= excess
+        second.value -= excess
+    if not batch.plain:
+        sag = impulse.limit * response(batch, batch.third, batch.third) * slack
+        excess = _excess(_error(batch, LIMIT)[1], _unit_of(world, batch, LIMIT), sag)
+        batch.lower += excess
+        batch.upper += excess
