@@ -81,12 +81,52 @@ class Hinge:
     a: int
     b: int
     anchor: Vec
+    target_angle: float | None = None  # of b relative to a, with all the torque it takes
+    motor: tuple[float, float] | None = None  # a speed, and the most torque
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Rod:
+    """Keeps the origins of bodies `a` and `b` as far apart as they start."""
+
+    a: int
+    b: int
+
+
+@dataclass(frozen=True)
+class Spring(Rod):
+    """Between the origins of a static body `a` and of `b`, at rest as they start."""
+
+    stiffness: float
+    damping: float = 0.0
+
+
+@dataclass(frozen=True)
+class Pulley:
+    """A rope between the origins of two bodies, over points `height` above each."""
+
+    a: int
+    b: int
+    height: float
+
+
+@dataclass(frozen=True)
+class Grab:
+    """The mouse pulls `b` by its origin to `target`, with 1,000 m/s² at most. `a` is static."""
+
+    a: int
+    b: int
+    target: Vec
+
+
+Joint = Hinge | Rod | Pulley | Grab
 
 
 @dataclass(frozen=True)
 class Scene:
     bodies: tuple[Body, ...]
-    joints: tuple[Hinge, ...] = ()
+    joints: tuple[Joint, ...] = ()
     gravity: Vec = (0.0, -10.0)
     steps: int = 300
     dt: float = 1 / 60

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from .. import engines, report
-from . import contact, fields, flight, plots
+from . import contact, fields, flight, joints, plots
 from .case import Case, Result
 
 # To add a table, write a module with a SECTION and list it here.
-SECTIONS = (flight.SECTION, contact.SECTION, fields.SECTION)
+SECTIONS = (flight.SECTION, contact.SECTION, joints.SECTION, fields.SECTION)
 
 METHOD = """\
 ## Method
@@ -30,7 +30,8 @@ METHOD = """\
   and its coefficients are chosen so that their products are the scene's. Shorter steps or tuning
   would improve many of the peers' figures.
 - The peers have no call to resize a room, so their walls are replaced. Pymunk has no hit event,
-  so its `begin` callback counts as one."""
+  so its `begin` callback counts as one.
+- A hinge's target is a `GearJoint` in pymunk, and a stiff spring about a shifted zero in pyb2d3."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import Body, Hinge, Scene, Vec, walls
+from ..model import Body, Joint, Scene, Vec, walls
 
 Array = NDArray[np.floating[Any]]
 
@@ -43,7 +43,7 @@ class Engine(ABC):
     def add(self, spec: Body) -> None: ...
 
     @abstractmethod
-    def add_joint(self, spec: Hinge) -> None: ...
+    def add_joint(self, spec: Joint) -> None: ...
 
     @abstractmethod
     def remove(self, index: int) -> None:

@@ -8,7 +8,7 @@ from typing import Self
 
 import carom
 
-from ..model import Body, Box, Circle, Hinge, Polygon, Shape, Vec
+from ..model import Body, Box, Circle, Grab, Hinge, Joint, Polygon, Pulley, Shape, Spring, Vec
 from .base import Array, Engine
 
 
@@ -48,8 +48,27 @@ class Adapter(Engine):
         )
         self.bodies.append(body)
 
-    def add_joint(self, spec: Hinge) -> None:
-        self.world.add(carom.Hinge(self.bodies[spec.a], self.bodies[spec.b], spec.anchor))
+    def add_joint(self, spec: Joint) -> None:
+        a, b = self.bodies[spec.b], self.bodies[spec.a]  # Carom's angles are a's relative to b
+        ends = a, b, a.position, b.position
+        joint: carom.Joint
+        if isinstance(spec, Hinge):
+            joint = carom.Hinge(
+                a, b, spec.anchor, limits=spec.limits, target_angle=spec.target_angle
+            )
+            if spec.motor:
+                joint.motor_speed, joint.max_torque = spec.motor
+        elif isinstance(spec, Spring):
+            joint = carom.Spring(*ends, spec.stiffness, damping=spec.damping)
+        elif isinstance(spec, Pulley):
+            up = carom.Vec2(0, spec.height)
+            joint = carom.Pulley(*ends, a.position + up, b.position + up)
+        elif isinstance(spec, Grab):
+            joint = carom.Grab(a, a.position)
+            joint.target = spec.target
+        else:
+            joint = carom.Rod(*ends)
+        self.world.add(joint)
 
     def remove(self, index: int) -> None:
         self.world.remove(self.bodies.pop(index))

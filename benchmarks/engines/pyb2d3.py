@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Self
 
 import numpy as np
 import pyb2d3 as b2
 
-from ..model import Body, Box, Circle, Hinge, Polygon, Shape, Vec
+from ..model import Body, Box, Circle, Grab, Hinge, Joint, Polygon, Pulley, Shape, Spring, Vec
 from .base import Array, Engine, UnsupportedError
 
 SUBSTEPS = 4
@@ -21,6 +22,21 @@ def _geometry(spec: Shape) -> Any:
     if isinstance(spec, Polygon):
         return b2.polygon(spec.vertices)
     return b2.segment(spec.a, spec.b)
+
+
+def _drive(spec: Hinge) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if spec.target_angle is not None:  # a stiff spring about a shifted zero
+        options.update(
+            reference_angle=spec.target_angle, enable_spring=True, hertz=30, damping_ratio=2
+        )
+    if spec.motor:
+        options.update(enable_motor=True, motor_speed=spec.motor[0], max_motor_torque=spec.motor[1])
+    if spec.limits:
+        if max(map(abs, spec.limits)) >= math.pi:  # its angles wrap
+            raise UnsupportedError("limits past 180°")
+        options.update(enable_limit=True, lower_angle=spec.limits[0], upper_angle=spec.limits[1])
+    return options
 
 
 class Adapter(Engine):
@@ -54,13 +70,24 @@ class Adapter(Engine):
         self.bodies.append(body)
         self._batch.append(body)
 
-    def add_joint(self, spec: Hinge) -> None:
-        self.world.create_revolute_joint(
-            body_a=self.bodies[spec.a],
-            body_b=self.bodies[spec.b],
-            local_anchor_a=self.scene.bodies[spec.a].local(spec.anchor),
-            local_anchor_b=self.scene.bodies[spec.b].local(spec.anchor),
-        )
+    def add_joint(self, spec: Joint) -> None:
+        a, b = self.scene.bodies[spec.a], self.scene.bodies[spec.b]
+        options: dict[str, Any] = {"body_a": self.bodies[spec.a], "body_b": self.bodies[spec.b]}
+        mass = self.bodies[spec.b].mass
+        if isinstance(spec, Pulley):
+            raise UnsupportedError("pulley")
+        if isinstance(spec, Hinge):
+            options.update(local_anchor_a=a.local(spec.anchor), local_anchor_b=b.local(spec.anchor))
+            self.world.create_revolute_joint(**options, **_drive(spec))
+        elif isinstance(spec, Grab):
+            options.update(target=b.position, max_force=1000 * mass, collide_connected=True)
+            self.world.create_mouse_joint(**options).target = spec.target
+        else:
+            if isinstance(spec, Spring):
+                omega = math.sqrt(spec.stiffness / mass)
+                ratio = spec.damping / (2 * mass * omega)
+                options.update(enable_spring=True, hertz=omega / math.tau, damping_ratio=ratio)
+            self.world.create_distance_joint(**options, length=math.dist(a.position, b.position))
 
     def remove(self, index: int) -> None:
         self.bodies.pop(index).destroy()

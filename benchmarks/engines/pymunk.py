@@ -13,7 +13,7 @@ import pymunk
 import pymunk.batch
 from pymunk.batch import BodyFields
 
-from ..model import Body, Circle, Hinge, Segment, Shape, Vec
+from ..model import Body, Circle, Grab, Hinge, Joint, Pulley, Segment, Shape, Spring, Vec
 from .base import Array, Engine, UnsupportedError
 
 SLOP = 0.005  # as in Box2D; the default of 0.1 is meant for pixels
@@ -74,10 +74,34 @@ class Adapter(Engine):
         self.bodies.append(body)
         self._order = None
 
-    def add_joint(self, spec: Hinge) -> None:
-        joint = pymunk.PivotJoint(self.bodies[spec.a], self.bodies[spec.b], spec.anchor)
+    def add_joint(self, spec: Joint) -> None:
+        a, b = self.bodies[spec.a], self.bodies[spec.b]
+        joint: pymunk.Constraint
+        if isinstance(spec, Pulley):
+            raise UnsupportedError("pulley")
+        if isinstance(spec, Hinge):
+            joint = pymunk.PivotJoint(a, b, spec.anchor)
+            self._drive(spec, a, b)
+        elif isinstance(spec, Spring):
+            length = abs(b.position - a.position)
+            joint = pymunk.DampedSpring(a, b, (0, 0), (0, 0), length, spec.stiffness, spec.damping)
+        elif isinstance(spec, Grab):
+            joint = pymunk.PivotJoint(self.space.static_body, b, spec.target, (0, 0))
+            joint.max_force = 1000 * b.mass
+        else:
+            joint = pymunk.PinJoint(a, b)
         joint.collide_bodies = False
         self.space.add(joint)
+
+    def _drive(self, spec: Hinge, a: pymunk.Body, b: pymunk.Body) -> None:
+        if spec.target_angle is not None:
+            self.space.add(pymunk.GearJoint(a, b, spec.target_angle, 1))
+        if spec.motor:
+            motor = pymunk.SimpleMotor(a, b, -spec.motor[0])
+            motor.max_force = spec.motor[1]
+            self.space.add(motor)
+        if spec.limits:
+            self.space.add(pymunk.RotaryLimitJoint(a, b, *spec.limits))
 
     def remove(self, index: int) -> None:
         body = self.bodies.pop(index)
