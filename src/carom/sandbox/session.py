@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from weakref import WeakSet
 
 import pygame
 
-from carom import Body, Material, RunawayError, Vec2, World
+from carom import Body, Grab, Material, RunawayError, Vec2, World
 from carom.sandbox.energy import EnergyLog
 from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
@@ -63,6 +64,7 @@ class Session:
         self.timeline = Timeline(world)
         self.energy = EnergyLog(world)
         self.sounds = Sounds(world, camera=self.camera)
+        self.hands: WeakSet[Grab] = WeakSet()  # the user's, past ones too
         self._selected: Body | None = None
         self._notice = ("", 0.0)
         self._walls_are_edges = program.elastic and not program.camera and bool(screen_size(world))
@@ -180,6 +182,12 @@ class Session:
         )
         return Vec2(x, y)
 
+    def let_go(self) -> None:
+        """Remove the user's grabs, which rewinding may have brought back."""
+        for hand in self.hands:
+            if not hand.removed:
+                self.world.remove(hand)
+
     def _screen_down(self) -> Vec2:
         return Vec2(0.0, 1.0 if self.world.y_down else -1.0)
 
@@ -197,6 +205,7 @@ class Session:
         self.energy.note()
 
     def _after_restore(self) -> None:
+        self.let_go()
         self._fit_walls()
         self.timeline.accept()
 

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import fields, figures, overlays, sparks, trails, walls
+from carom.view import fields, figures, joints, overlays, sparks, trails, walls
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
@@ -18,7 +18,9 @@ LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
     fields.paint,
     figures.paint_backdrop,
     trails.paint,
+    joints.paint_links,
     figures.paint,
+    joints.paint_pins,
     sparks.paint,
     fields.paint_pools,
     walls.paint,

@@ -9,7 +9,9 @@ from carom.sandbox.tools.box import BoxTool
 from carom.sandbox.tools.erase import EraseTool
 from carom.sandbox.tools.explode import ExplodeTool
 from carom.sandbox.tools.fields import PoolTool, WindTool
+from carom.sandbox.tools.grab import GrabTool
 from carom.sandbox.tools.inspect import InspectTool
+from carom.sandbox.tools.joining import HingeTool, SpringTool
 from carom.sandbox.tools.outline import OutlineTool
 from carom.sandbox.tools.play import PlayTool
 
@@ -24,6 +26,9 @@ TOOLS: tuple[type[Tool], ...] = (
     ExplodeTool,
     PoolTool,
     WindTool,
+    GrabTool,
+    HingeTool,
+    SpringTool,
 )
 
 

@@ -90,6 +90,11 @@ class Tool:
         gaps = {body: _gap(body, point) for body in compress(world.bodies, near)}
         return min((b for b in gaps if gaps[b] <= reach), key=gaps.__getitem__, default=None)
 
+    def movable_at(self, point: Vec2) -> list[Body]:
+        """The dynamic bodies under a point, or failing that, one very near it."""
+        under = self.session.world.at_point(point) or [self.body_at(point)]
+        return [body for body in under if body is not None and body.kind == "dynamic"]
+
 
 def _gap(body: Body, point: Vec2) -> float:
     local, gap = body.to_local(point), float("inf")
