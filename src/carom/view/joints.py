@@ -41,7 +41,8 @@ class Fittings:
         turns = angles[self.owners, None]
         sideways = self._anchors[..., ::-1] * (-1, 1)
         arms: Floats = self._anchors * np.cos(turns) + sideways * np.sin(turns)
-        return positions[self.owners] + arms
+        origins: Floats = positions[self.owners]
+        return origins + arms
 
 
 _cache: WeakKeyDictionary[World, tuple[int, dict[type, Fittings]]] = WeakKeyDictionary()

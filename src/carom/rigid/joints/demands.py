@@ -13,6 +13,8 @@ from carom.state.world import State
 
 SPRING_PHASE = 0.15
 """The radians of a spring's cycle that a sub-step should take at most."""
+WHIP = 8.0
+"""Whirling links may pull this many times harder within a step, before any force has shown it."""
 BEND = 0.0005
 """The radians by which a torque may bend a joint."""
 
@@ -44,7 +46,7 @@ def _joint_demand(world: State, joint: Joint, a: Body, b: Body, alone: bool) -> 
     settings, mobility = joint.settings, a.inverse_mass + b.inverse_mass
     scale, load = 1.0 if joint.per_mass else mobility, length(joint.force) * mobility
     whirl = a.spin * a.spin * length(joint.offset_a) + b.spin * b.spin * length(joint.offset_b)
-    load = max(load, whirl)  # just after a hit, no force has shown it yet
+    load = max(load, WHIP * whirl)
     if joint.kind == GRAB and not alone:  # it may pull with all its force at any moment
         load = 4 * settings.motor_force * scale
     bending = _demand(abs(joint.torque) * (a.inverse_inertia + b.inverse_inertia), BEND)

@@ -92,7 +92,7 @@ class Tool:
 
     def movable_at(self, point: Vec2) -> list[Body]:
         """The dynamic bodies under a point, or failing that, one very near it."""
-        under = self.session.world.at_point(point) or [self.body_at(point)]
+        under: list[Body | None] = [*self.session.world.at_point(point)] or [self.body_at(point)]
         return [body for body in under if body is not None and body.kind == "dynamic"]
 
 
