@@ -6,7 +6,7 @@ clears `world.joints.listed`.
 
 import math
 
-from carom.native.bits import lowest_bit
+from carom.native.bits import list_members, lowest_bit
 from carom.native.kernel import inline, optional_kernel
 from carom.state.joints import KINDS, Joint
 from carom.state.links import follow_joint
@@ -47,18 +47,23 @@ def list_joints(world: State) -> None:
     joints = world.joints
     if joints.listed:
         return
+    for slot in world.awake:  # which grows as partners wake
+        index = world.bodies[slot].first_joint
+        while index != NONE:
+            _, other, index = follow_joint(world, index, slot)
+            if world.bodies[other].kind == DYNAMIC and not world.bodies[other].awake:
+                rouse(world, other)
+
     joints.active.resize(0)
     joints.colors.resize(len(world.bodies))
     for slot in range(len(world.bodies)):
         joints.colors[slot] = 0
-    for slot in world.awake:  # which grows as partners wake
-        index = world.bodies[slot].first_joint
+    list_members(world.awake_set, joints.queue)  # in an order that owes nothing to the past
+    for slot in joints.queue:
+        index = world.bodies[slot].first_joint if world.bodies[slot].kind == DYNAMIC else NONE
         while index != NONE:
             joint, other, following = follow_joint(world, index, slot)
-            movable = world.bodies[other].kind == DYNAMIC
-            if movable and not world.bodies[other].awake:
-                rouse(world, other)
-            if world.bodies[slot].kind == DYNAMIC and (slot == joint.b or not movable):
+            if slot == joint.b or world.bodies[other].kind != DYNAMIC:
                 _enter(world, index, slot)
             index = following
     joints.listed = True
