@@ -31,7 +31,7 @@ METHOD = """\
   would improve many of the peers' figures.
 - The peers have no call to resize a room, so their walls are replaced. Pymunk has no hit event,
   so its `begin` callback counts as one.
-- A hinge's target is a `GearJoint` in pymunk, and a stiff spring about a shifted zero in pyb2d3."""
+- A hinge's target is a `GearJoint` in pymunk."""
 
 
 @dataclass(frozen=True)

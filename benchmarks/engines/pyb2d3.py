@@ -26,10 +26,8 @@ def _geometry(spec: Shape) -> Any:
 
 def _drive(spec: Hinge) -> dict[str, Any]:
     options: dict[str, Any] = {}
-    if spec.target_angle is not None:  # a stiff spring about a shifted zero
-        options.update(
-            reference_angle=spec.target_angle, enable_spring=True, hertz=30, damping_ratio=2
-        )
+    if spec.target_angle is not None:  # the binding does not expose Box2D's
+        raise UnsupportedError("target angle")
     if spec.motor:
         options.update(enable_motor=True, motor_speed=spec.motor[0], max_motor_torque=spec.motor[1])
     if spec.limits:
