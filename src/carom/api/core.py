@@ -168,6 +168,8 @@ class Core:
     def make_room(self, bodies: int, shapes: int) -> None:
         """Grow tables here rather than in a kernel, so that views of them are always safe."""
         memory = self.memory
+        if bodies <= memory.spare("bodies") and shapes <= memory.spare("shapes"):
+            return
         moved = memory.reserve("bodies", memory.count("bodies") + bodies)
         if memory.reserve("shapes", memory.count("shapes") + shapes) or moved:
             self._look_again()

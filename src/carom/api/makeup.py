@@ -102,20 +102,21 @@ def weigh(makeup: Makeup, unit: float) -> tuple[float, float, float, float]:
     """The mass, inertia and centre of mass that a body has. With no area it weighs 1."""
     if makeup.kind != "dynamic":
         return math.inf, math.inf, 0.0, 0.0
-    shapes = weighed(makeup.shapes)
-    weights = _weights(shapes, makeup.material)
-    if len(weights) == 1:
-        total, (x, y), gyration = weights[0]
-    elif weights:
+    shapes: Sequence[Shape] = makeup.shapes
+    if len(shapes) == 1 and (has_area := (shape := shapes[0]).area > 0):
+        total = shape.area * (shape.material or makeup.material).density
+        (x, y), gyration = shape.centroid, shape.moment / shape.area
+    elif shapes:
+        shapes = weighed(shapes)
+        weights, has_area = _weights(shapes, makeup.material), any(s.area for s in shapes)
         total = sum(weight for weight, _, _ in weights)
         x = sum(weight / total * center.x for weight, center, _ in weights)
         y = sum(weight / total * center.y for weight, center, _ in weights)
         gyration = sum(w / total * (own + math.dist(c, (x, y)) ** 2) for w, c, own in weights)
     else:
-        total, x, y, gyration = 1.0, 0.0, 0.0, unit * unit
+        total, x, y, gyration, has_area = 1.0, 0.0, 0.0, unit * unit, False
     mass = makeup.mass
     if mass is None:
-        has_area = any(shape.area for shape in shapes)
         mass = check_mass("the mass from density and area", total) if has_area else 1.0
     if makeup.center is not None:
         x, y = makeup.center
@@ -139,7 +140,8 @@ def write_shape(core: Core, slot: int, part: int, shape: Shape, material: Materi
     rules, facing, split = shape.filter, shape.one_way or (0.0, 0.0), len(shape.pieces) > 1
     category, mask, rows = signed(rules.category), signed(rules.mask), []
     for vertices, radius in shape.pieces:
-        core.memory.resize("outline", len(vertices))[:] = vertices
+        for corner, (x, y) in enumerate(vertices):
+            build.set_corner(core.state, corner, x, y)
         row = build.new_piece(
             core.state,
             slot,

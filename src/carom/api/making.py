@@ -22,12 +22,13 @@ from carom.geometry import extents
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
-from carom.geometry.vec2 import VecLike
+from carom.geometry.vec2 import ZERO, VecLike
 from carom.pipeline import build
 from carom.state.records import NONE
 from carom.state.scratch import Placement
 
 Thing = TypeVar("Thing", bound=Member)
+_DYNAMIC, _NIL = "dynamic", 0.0
 _PLURALS = {"position": "positions", "angle": "angles", "velocity": "velocities"}
 
 
@@ -66,29 +67,35 @@ class Making:
         data: Any,
     ) -> tuple[Makeup, tuple[float, ...]]:
         """The arguments of `add_body`, as a makeup and the numbers of `new_body`."""
+        # Most arguments are left at their defaults, which need no check.
         makeup = Makeup(
-            checks.choice("kind", kind, KINDS),
+            kind if kind is _DYNAMIC else checks.choice("kind", kind, KINDS),
             _check_shapes(shapes),
             tuple(range(1, len(shapes) + 1)),
             parts.check_material(material),
             None if mass is None else parts.check_mass("mass", mass),
-            checks.flag("fixed_rotation", fixed_rotation),
-            parts.check_look(look),
-            parts.check_name(name),
+            fixed_rotation is not False and checks.flag("fixed_rotation", fixed_rotation),
+            None if look is None else parts.check_look(look),
+            None if name is None else parts.check_name(name),
             data,
         )
-        velocity = checks.pair("velocity", velocity)
-        spin = checks.number("angular_velocity", angular_velocity)
-        parts.check_motion(makeup, any(velocity), spin != 0)
+        spin = angular_velocity
+        if velocity is not ZERO or spin is not _NIL:
+            velocity = checks.pair("velocity", velocity)
+            spin = checks.number("angular_velocity", spin)
+            parts.check_motion(makeup, any(velocity), spin != 0)
+        if linear_damping is not _NIL or angular_damping is not _NIL:
+            linear_damping = checks.non_negative("linear_damping", linear_damping)
+            angular_damping = checks.non_negative("angular_damping", angular_damping)
         return makeup, (
             *extents.point("position", position),
-            checks.number("angle", angle),
+            angle if angle is _NIL else checks.number("angle", angle),
             *velocity,
             spin,
-            checks.non_negative("linear_damping", linear_damping),
-            checks.non_negative("angular_damping", angular_damping),
+            linear_damping,
+            angular_damping,
             checks.number("gravity_scale", gravity_scale),
-            parts.check_max_speed(max_speed),
+            math.inf if max_speed is None else parts.check_max_speed(max_speed),
         )
 
     def _write_body(
@@ -108,15 +115,15 @@ class Making:
     def add_body(
         self,
         *shapes: Shape,
-        kind: str = "dynamic",
-        position: VecLike = (0.0, 0.0),
-        angle: float = 0.0,
-        velocity: VecLike = (0.0, 0.0),
-        angular_velocity: float = 0.0,
+        kind: str = _DYNAMIC,
+        position: VecLike = ZERO,
+        angle: float = _NIL,
+        velocity: VecLike = ZERO,
+        angular_velocity: float = _NIL,
         material: Material | None = None,
         mass: float | None = None,
-        linear_damping: float = 0.0,
-        angular_damping: float = 0.0,
+        linear_damping: float = _NIL,
+        angular_damping: float = _NIL,
         gravity_scale: float = 1.0,
         fixed_rotation: bool = False,
         max_speed: float | None = None,
@@ -133,17 +140,29 @@ class Making:
         for word in unknown:
             raise checks.unknown_keyword("add_body", word, _DEFAULTS)
         makeup, numbers = self._checked(
-            *(shapes, kind, position, angle, velocity, angular_velocity, material, mass),
-            *(linear_damping, angular_damping, gravity_scale, fixed_rotation, max_speed),
-            *(look, name, data),
-        )
+            shapes, kind, position, angle, velocity, angular_velocity, material, mass,
+            linear_damping, angular_damping, gravity_scale, fixed_rotation, max_speed,
+            look, name, data,
+        )  # fmt: skip
         core = self._core
-        with core.lock, Uninterrupted():
-            slot, _ = self._write_body(makeup, numbers, 0)
-            body = core.owners[slot] = Body._make(core, slot, makeup)
-            core.bodies[body] = None
-            build.enter(core.state, slot)
+        with core.lock:
+            try:
+                slot, _ = self._write_body(makeup, numbers, 0)
+                build.enter(core.state, slot)
+                body = core.owners[slot] = Body._make(core, slot, makeup)
+                core.bodies[body] = None
+            except KeyboardInterrupt:  # holding it off would take a fifth of the whole call
+                self._drop_unfinished()
+                raise
         return body
+
+    def _drop_unfinished(self) -> None:
+        core = self._core
+        with Uninterrupted():
+            for slot in np.flatnonzero(core.memory.rows("bodies")["kind"]).tolist():
+                if core.owners[slot] not in core.bodies:
+                    build.remove_body(core.state, slot)
+                    core.owners[slot] = None
 
     def add_bodies(
         self,

@@ -14,7 +14,7 @@ _ESSENTIAL = (
     step,
     assist,
     bound_chosen,
-    *(build.new_body, build.new_piece, build.set_surface, build.multiply),
+    *(build.new_body, build.set_corner, build.new_piece, build.set_surface, build.multiply),
     *(drive.teleport, drive.set_velocity, drive.add_force, drive.clear_forces),
 )
 

@@ -72,6 +72,11 @@ class Memory(Generic[Root]):
     def count(self, table: str) -> int:
         return self._words[self._tables[table][0] + _COUNT]
 
+    def spare(self, table: str) -> int:
+        """How many more rows fit before the table must move."""
+        header = self._tables[table][0]
+        return self._words[header + _CAPACITY] - self._words[header + _COUNT]
+
     def room(self, table: str) -> NDArray[Any]:
         """A view of a table's whole capacity."""
         header, dtype, _ = self._tables[table]

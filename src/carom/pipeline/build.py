@@ -48,6 +48,13 @@ def new_body(
 
 
 @kernel
+def set_corner(world: State, corner: int, x: float, y: float) -> None:
+    """Make this the last point of `world.outline`."""
+    world.outline.resize(corner + 1)
+    world.outline[corner] = Vec(x, y)
+
+
+@kernel
 def new_piece(
     world: State,
     slot: int,
