@@ -72,7 +72,8 @@ def test_many_rays_are_each_a_single_ray(seed):
     world, rng = brute.jumble(seed, 80)
     starts, ends = ([brute.spot(rng, 14) for _ in range(200)] for _ in range(2))
     hits = world.raycast_many(starts, ends)
-    for start, end, fraction, point, normal, body in zip(starts, ends, *hits, strict=True):
+    rows = zip(starts, ends, hits.fractions, hits.points, hits.normals, hits.bodies, strict=True)
+    for start, end, fraction, point, normal, body in rows:
         hit = world.raycast(start, end)
         expected = (math.inf, end, (0, 0), None)
         if hit:

@@ -100,7 +100,16 @@ def test_many_rays_take_any_rows_and_give_read_only_copies():
     assert world.raycast_many([(0, 3), (0, 5)], (0, 0)).points.tolist() == [[0, 1], [0, 1]]
     assert world.raycast_many([], (0, 0)).points.shape == (0, 2)
     assert hits.fractions.tolist() == [0.5, math.inf]
-    assert not any(array.flags.writeable for array in hits)
+    assert not any(array.flags.writeable for array in (hits.fractions, hits.points, hits.normals))
+
+
+def test_many_rays_still_name_a_body_that_has_been_removed():
+    world = World()
+    target = world.add_body(Box(2, 2))
+    hits = world.raycast_many((0, 3), [(0, 0), (0, 9)])
+    world.remove(target)
+    world.add_body(DOT)
+    assert (len(hits), hits.bodies) == (2, [target, None])
 
 
 def test_threads_do_not_mix_their_questions():

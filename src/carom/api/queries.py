@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -24,6 +24,7 @@ from carom.geometry.vec2 import ZERO, Vec2, VecLike
 
 Ignored = Body | Iterable[Body]
 _new = tuple.__new__
+_ANSWERS = ("fractions", "points", "normals", "bodies")
 
 
 class RayHit(NamedTuple):
@@ -40,16 +41,31 @@ class RayHit(NamedTuple):
     fraction: float
 
 
-class RayHits(NamedTuple):
+class RayHits:
     """What many rays hit, as read-only arrays with a row for each.
 
-    A miss has a fraction of inf, its own end as point, a zero normal and None as body.
+    Attributes:
+        fractions: Shape (n,); inf for a miss.
+        points: Shape (n, 2); a ray's own end for a miss.
+        normals: Shape (n, 2); zero for a miss.
     """
 
-    fractions: NDArray[np.float64]
-    points: NDArray[np.float64]
-    normals: NDArray[np.float64]
-    bodies: NDArray[np.object_]
+    __slots__ = ("_owners", "_slots", "fractions", "normals", "points")
+
+    def __init__(self, columns: Iterable[NDArray[Any]], owners: Sequence[Body | None]) -> None:
+        self.fractions, self.points, self.normals, self._slots = map(frozen, map(np.copy, columns))
+        self._owners = owners
+
+    def __len__(self) -> int:
+        return len(self.fractions)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} rays, of which {np.count_nonzero(self._slots)} hit>"
+
+    @property
+    def bodies(self) -> list[Body | None]:
+        """The body that each ray hit, or None. Each use makes a new list."""
+        return [self._owners[slot] for slot in self._slots.tolist()]
 
 
 class Overlap(NamedTuple):
@@ -183,10 +199,10 @@ class Querying:
             self._sift(filter, ignore, sensors)
             memory.resize("starts", count)[:] = starts
             memory.resize("ends", count)[:] = ends
-            *numbers, slots = [memory.resize(name, count) for name in RayHits._fields]
+            columns = [memory.resize(name, count) for name in _ANSWERS]
             cast_rays(core.state, desk.inquiry)
-            bodies = core.owners.take(slots)
-        return RayHits(*map(frozen, (*map(np.copy, numbers), bodies)))
+            core.lent = True  # so a removal will leave this list of owners as it is
+            return RayHits(columns, core.owners)
 
     def shapecast(
         self,

@@ -17,7 +17,7 @@ from carom.state.records import NONE
 from carom.state.world import State
 
 COARSEST = 4
-"""Cells and boxes are at most this many times as wide as the cells of the fullest tier."""
+"""Cells and boxes are at most this many times as wide as the boxes of the fullest tier."""
 MARGIN = 1e-3
 """Of a cell, so that rounding cannot hide a piece from a ray along the edge of one."""
 
@@ -32,10 +32,10 @@ def _cell_at(board: Board, point: Vec) -> tuple[int, int]:
 def _measure(world: State, inquiry: Inquiry) -> bool:
     """Choose the tiers and the cells. False if the pieces are too scattered for a board."""
     board, fullest = inquiry.board, inquiry.surveys[0]
-    size, low, high, count = world.tiers[fullest.rank].size, fullest.low, fullest.high, 0
+    size, low, high, count = world.tiers[fullest.rank].widest, fullest.low, fullest.high, 0
     for survey in inquiry.surveys:
         tier = world.tiers[survey.rank]
-        survey.boarded = tier.size <= COARSEST * size
+        survey.boarded = tier.widest <= COARSEST * size
         if survey.boarded:
             low, high, count = (
                 lowest(low, survey.low),
