@@ -8,6 +8,7 @@ import random
 import pytest
 from hero import Hero, platform, terrain
 from hypothesis import given
+from hypothesis import strategies as st
 from lab import Lab, cases, seeds
 
 from carom import Box, Character, Filter, Look, RemovedError, World
@@ -175,3 +176,32 @@ def test_bad_order_changes_nothing():
     with pytest.raises(AttributeError):
         character.sped = 3
     assert (character.speed, character.velocity) == (2, (0, 0))
+
+
+@pytest.mark.parametrize("dt", [1 / 20, 1 / 500])
+def test_works_at_any_step_and_in_pixels_that_the_world_was_not_told_of(dt):
+    world = World((0, 1000), dt=dt)
+    world.add_body(Box(4000, 20), position=(0, 10), kind="static")
+    world.add_body(Box(100, 10), position=(100, -5), kind="static")
+    crate = world.add_body(Box(40, 40), position=(300, -20))
+    character = world.add(Character((0, -30), (30, 60)))
+    character.walk(200)
+    for _ in range(round(2.5 / dt)):
+        world.step()
+        assert character.grounded
+    assert character.position == pytest.approx((crate.position.x - 35, -30), abs=0.5)
+    assert 450 < character.position.x < 500
+
+
+@cases(25)
+@given(*[st.sampled_from([1e-9, 1e-3, 1, 1e9])] * 4, st.sampled_from([0, math.radians(89)]))
+def test_extreme_sizes_and_speeds_stay_finite(width, height, pace, leap, slope):
+    world = World()
+    world.add_walls((-5, -1), (5, 5))
+    world.add_body(Box(1, 1), position=(2, 0))
+    character = world.add(Character((0, 0), (width, height), max_slope=slope))
+    character.walk(pace)
+    character.jump(leap, midair=True)
+    for _ in range(5):
+        world.step()
+    assert math.isfinite(character.position.length + character.velocity.length)
