@@ -117,17 +117,6 @@ class Bundle(Record):
     stop: I4
 
 
-class Bed(Record):
-    """The stretch of ground under a body that has fluid at both ends."""
-
-    normal: Vec
-    low: Vec  # arms to its ends
-    high: Vec
-    low_pressure: float
-    high_pressure: float
-    wet: float  # how much of it particles reach
-
-
 class Solid(Record):
     """A body as the fluid sees it: on its path through the step, and pushed off it."""
 
@@ -144,7 +133,14 @@ class Solid(Record):
     inverse_mass: float
     inverse_inertia: float
     wetted: float  # the mass of the particles that touch it
-    bed: Bed
+    head: float  # the pressure that the fluid around it would have at its centre
+    slope: Vec  # the gradient of that pressure
+    soundings: I4  # how many particles gave those
+    fluid: I4  # that of one of them
+    lift: Vec  # the force of fluid in cracks
+    twist: float
+    footing: Vec  # the normal of a prop that bears it, or zero
+    feet: I4  # how many do
     touches: I4
     body: I4
     kind: I4

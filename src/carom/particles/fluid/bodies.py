@@ -33,7 +33,15 @@ def mobility(solid: Solid, arm: Vec, direction: Vec) -> float:
 
 
 @inline
-def _speed_up(solid: Solid, change: Vec, spin_change: float) -> None:
+def propped_mobility(solid: Solid, arm: Vec, direction: Vec) -> float:
+    """The same, without the motion that its props prevent."""
+    free = direction - solid.footing * min(dot(direction, solid.footing), 0.0)
+    turn = cross(arm, direction if solid.feet < 2 else free)
+    return solid.inverse_mass * dot(free, free) + solid.inverse_inertia * turn * turn
+
+
+@inline
+def speed_up(solid: Solid, change: Vec, spin_change: float) -> None:
     solid.velocity += change
     solid.kick += change
     solid.spin += spin_change
@@ -42,7 +50,7 @@ def _speed_up(solid: Solid, change: Vec, spin_change: float) -> None:
 
 @inline
 def strike(solid: Solid, arm: Vec, impulse: Vec) -> None:
-    _speed_up(solid, impulse * solid.inverse_mass, cross(arm, impulse) * solid.inverse_inertia)
+    speed_up(solid, impulse * solid.inverse_mass, cross(arm, impulse) * solid.inverse_inertia)
 
 
 @kernel
@@ -83,7 +91,8 @@ def weigh(world: State, solid: Solid) -> None:
 
 @kernel
 def _find_props(world: State, row: int) -> None:
-    link = world.bodies[world.fluids.solids[row].body].first_link
+    solid = world.fluids.solids[row]
+    link = world.bodies[solid.body].first_link
     while link != NONE:
         contact, _, link = follow_link(world, link)
         if contact.anchored and contact.color != UNSOLVED and contact.touching:
@@ -91,6 +100,8 @@ def _find_props(world: State, row: int) -> None:
                 point, prop = contact.second if index else contact.first, world.fluids.props.add()
                 prop.solid, prop.arm, prop.normal = row, point.arm, contact.normal
                 prop.force, prop.friction = point.force, contact.friction
+                if point.force > 0:
+                    solid.footing, solid.feet = contact.normal, solid.feet + 1
 
 
 @kernel
@@ -173,7 +184,7 @@ def pace_solids(world: State, index: int, count: int) -> None:
             mean, turn = (body.pose.center - body.last_center) / dt, body.angle - body.last_angle
             solid.velocity += body.velocity + (mean - body.velocity) * lag
             solid.spin += body.spin + (turn / dt - body.spin) * lag
-        _speed_up(solid, solid.load * (-dt / count), solid.spin_load * (-dt / count))
+        speed_up(solid, solid.load * (-dt / count), solid.spin_load * (-dt / count))
     for prop in world.fluids.props:
         prop.spare += prop.force * dt / count
 

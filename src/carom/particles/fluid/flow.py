@@ -9,10 +9,11 @@ from carom.particles.fluid.bodies import hand_back, pace_solids, recall_loads
 from carom.particles.fluid.cells import sort_drops
 from carom.particles.fluid.coarse import lay_grid
 from carom.particles.fluid.fullness import measure_fullness
+from carom.particles.fluid.layering import trade_places
 from carom.particles.fluid.moving import move, settle
 from carom.particles.fluid.neighbors import link_neighbors
 from carom.particles.fluid.pressure import press_bodies, solve_pressure
-from carom.particles.fluid.seepage import seep
+from carom.particles.fluid.seepage import find_seepage, seep
 from carom.particles.fluid.solids import feel_solids, find_solids
 from carom.particles.fluid.viscosity import diffuse, smooth
 from carom.state.fluids import Fluids
@@ -74,8 +75,10 @@ def _take_round(world: State, number: int, rounds: int) -> None:
     for index in range(count):
         pace_solids(world, number * count + index, rounds * count)
         feel_solids(world)
+        if index == 0:
+            find_seepage(world, number * span)
         measure_fullness(fluids, h)
-        seep(world, h)
+        seep(fluids, h)
         press_bodies(fluids, h, True)
         smooth(fluids, h)
         diffuse(world, h)
@@ -84,6 +87,8 @@ def _take_round(world: State, number: int, rounds: int) -> None:
     if number == rounds - 1:
         settle(world)
     _store(fluids, span)
+    if fluids.mixed:
+        trade_places(fluids, world.time + number * span, span)
 
 
 @optional_kernel

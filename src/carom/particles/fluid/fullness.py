@@ -11,7 +11,7 @@ SLACK = 0.03
 """A particle that is short of full by more than this is free to close the gap."""
 CROWDING = 0.08
 """One that is too full by more than this is eased out of the crowd."""
-RECOVERY, FASTEST_SWELLING = 10.0, 0.3
+RECOVERY, FASTEST_SWELLING = 2.5, 0.3
 """Errors of volume decay at the first rate. The second keeps crushed water from exploding."""
 CEILING = 1.5
 """The most pressure, in density times the square of a spacing per sub-step, that is stable."""

@@ -1,56 +1,160 @@
-"""Pressure in the crack under a body, which is too thin for particles.
+"""Pressure in the cracks between a wet body and its neighbours, which are too thin for particles.
 
-Without it, whatever lay on the bottom would stay there, like a suction cup.
+Without it, whatever touched the bottom would stay there, like a suction cup.
 """
 
+import math
+
+from carom.collision.grid import search
+from carom.geometry.convex import bounds, turned
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import cross, dot
-from carom.particles.fluid.bodies import strike
-from carom.state.fluids import Bed, Fluids, Near
-from carom.state.records import DYNAMIC
+from carom.native.maths import clamp, cross, dot, length, rotate, unrotate
+from carom.particles.fluid.bodies import solid_of, speed_up
+from carom.particles.fluid.cells import accepts, bucket_of, row_of_cells
+from carom.particles.fluid.smoothing import WALL_PUSH
+from carom.particles.nearest import nearest
+from carom.state.fluids import Fluids, Near, Solid
+from carom.state.records import DYNAMIC, NONE, Shape
 from carom.state.world import State
+
+MOST_SAMPLES = 200
+"""Along one edge or curve."""
 
 
 @inline
-def _ground_by(fluids: Fluids, near: Near) -> Vec:
-    """The normal of the ground that a particle touches as well as a body; zero for none."""
-    bead = fluids.beads[near.bead]
+def _is_by_ground(fluids: Fluids, near: Near) -> bool:
+    bead, found = fluids.beads[near.bead], False
     for index in range(bead.near_start, bead.near_stop):
         other = fluids.nears[index]
-        close = 0 < other.distance < fluids.traits[near.bead].spacing
-        below = dot(other.normal, fluids.drops[bead.drop].pull) < 0
-        if close and below and fluids.solids[other.solid].kind != DYNAMIC:
-            return other.normal
-    return Vec(0.0, 0.0)
+        close = other.distance < fluids.traits[near.bead].spacing
+        found |= close and fluids.solids[other.solid].kind != DYNAMIC
+    return found
 
 
 @kernel
-def seep(world: State, h: float) -> None:
-    """Lift each body by the pressure at the ends of its bed, over what is dry of it."""
+def _sound(world: State) -> None:
+    """Fit still water to the particles around each body."""
     fluids = world.fluids
     for solid in fluids.solids:
-        solid.bed = Bed()
+        solid.soundings, solid.head, solid.slope = 0, 0.0, Vec(0.0, 0.0)
+        solid.lift, solid.twist = Vec(0.0, 0.0), 0.0
     for index in fluids.movers:
         near = fluids.nears[index]
-        bed, normal = fluids.solids[near.solid].bed, _ground_by(fluids, near)
-        if dot(normal, normal) == 0 or dot(normal, near.normal) > 0.5:
-            continue
-        first, pressure = dot(bed.normal, bed.normal) == 0, fluids.motions[near.bead].pressure
-        bed.normal = normal if first else bed.normal
-        if first or cross(bed.normal, near.arm - bed.low) < 0:
-            bed.low, bed.low_pressure = near.arm, pressure
-        if first or cross(bed.normal, near.arm - bed.high) > 0:
-            bed.high, bed.high_pressure = near.arm, pressure
-    for index in fluids.movers:
-        near = fluids.nears[index]
-        bed = fluids.solids[near.solid].bed
-        if cross(bed.normal, near.arm - bed.low) >= 0 >= cross(bed.normal, near.arm - bed.high):
-            bed.wet += max(dot(near.gradient, bed.normal), 0.0)
+        solid, bead = fluids.solids[near.solid], fluids.beads[near.bead]
+        # A body of many pieces may be a cup, whose water says nothing of what is under it.
+        if not world.bodies[solid.body].compound or _is_by_ground(fluids, near):
+            trait = fluids.traits[near.bead]
+            slope = fluids.drops[bead.drop].pull / (trait.inverse_mass * trait.volume)
+            offset = bead.position - solid.pose.center
+            head = WALL_PUSH * fluids.motions[near.bead].pressure - dot(slope, offset)
+            solid.soundings, solid.fluid = solid.soundings + 1, bead.fluid
+            solid.head += (head - solid.head) / solid.soundings
+            solid.slope += (slope - solid.slope) / solid.soundings
+
+
+@inline
+def _press(solid: Solid, arm: Vec, force: Vec) -> None:
+    solid.lift += force
+    solid.twist += cross(arm, force)
+
+
+@inline
+def _is_wet(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> bool:
+    """Whether a particle lies against a point of a surface."""
+    place, total, found = point + outwards * (0.5 * spacing), len(fluids.beads), False
+    for line in range(-1, 2):
+        start, stop = row_of_cells(fluids, bucket_of(fluids, place), line)
+        for index in range(start, min(stop, start + MOST_SAMPLES)):
+            position = fluids.beads[index % total].position
+            found |= (
+                length(position - place) < 0.7 * spacing and dot(position - point, outwards) > 0
+            )
+    return found
+
+
+@kernel
+def _probe(world: State, row: int, point: Vec, normal: Vec, width: float) -> None:
+    """Press on a bit of a body's outline, if one of the shapes found keeps particles from it."""
+    fluids = world.fluids
+    solid = fluids.solids[row]
+    body, spacing = world.bodies[solid.body], fluids.liquids[solid.fluid].spacing
+    arm, outwards = rotate(body.pose.rotation, point), rotate(body.pose.rotation, normal)
+    force = outwards * (-width * max(solid.head + dot(solid.slope, arm), 0.0))
+    for index in world.found:
+        shape = world.shapes[index]
+        other = world.bodies[shape.body]
+        offset = body.pose.center + arm + outwards * (0.5 * spacing) - other.pose.center
+        local = unrotate(other.pose.rotation, offset)
+        if nearest(world.vertices, shape.convex, local)[0] < spacing:
+            if _is_wet(fluids, solid.pose.center + arm, outwards, spacing):
+                return
+            _press(solid, arm, force)
+            if other.kind == DYNAMIC and other.compound:  # which does not probe for itself
+                seat = fluids.seats[shape.body]
+                _press(fluids.solids[seat], offset, -force)
+            return
+
+
+@inline
+def _list_neighbors(world: State, row: int, shape: Shape, time: float) -> None:
+    """Leave in `world.found` the shapes that may make a crack with this one."""
+    liquid, body = world.fluids.liquids[world.fluids.solids[row].fluid], world.bodies[shape.body]
+    low, high = bounds(world.vertices, shape.convex, body.pose)
+    margin, kept = Vec(liquid.spacing, liquid.spacing), 0
+    search(world, low - margin, high + margin)
+    for index in world.found:
+        other = world.shapes[index]
+        hidden = other.sensor or other.body == shape.body
+        hidden |= body.compound and world.bodies[other.body].kind == DYNAMIC
+        if not hidden and accepts(liquid, other.category, other.mask, other.group):
+            solid_of(world, other.body, time)
+            world.found[kept] = index
+            kept += 1
+    world.found.resize(kept)
+
+
+@kernel
+def _go_round(world: State, row: int, shape: Shape) -> None:
+    """Probe a shape's edges, and the curves between them."""
+    convex, spacing = shape.convex, world.fluids.liquids[world.fluids.solids[row].fluid].spacing
+    count = convex.stop - convex.start
+    for index in range(convex.start, convex.stop):
+        start = world.vertices[index]
+        end = world.vertices[index + 1 if index + 1 < convex.stop else convex.start]
+        edge, normal = end.point - start.point, start.normal if count > 1 else Vec(1.0, 0.0)
+        samples = math.ceil(clamp(2 * length(edge) / spacing, 0.0, MOST_SAMPLES))
+        for sample in range(samples):
+            point = start.point + edge * ((sample + 0.5) / samples) + normal * convex.radius
+            _probe(world, row, point, normal, length(edge) / samples)
+        turn = math.tau / count  # only circles and capsules have a radius
+        samples = math.ceil(clamp(2 * turn * convex.radius / spacing, 0.0, MOST_SAMPLES))
+        for sample in range(samples):
+            outwards = turned(normal, turn * (sample + 0.5) / samples)
+            point = end.point + outwards * convex.radius
+            _probe(world, row, point, outwards, turn * convex.radius / samples)
+
+
+@kernel
+def find_seepage(world: State, time: float) -> None:
+    """Set each solid's `lift` and `twist`."""
+    fluids = world.fluids
+    _sound(world)
+    for row in range(len(fluids.solids)):
+        solid = fluids.solids[row]
+        liquid, index = fluids.liquids[solid.fluid], world.bodies[solid.body].first_shape
+        index = index if solid.soundings else NONE
+        while index != NONE:
+            shape = world.shapes[index]
+            if not shape.sensor and accepts(liquid, shape.category, shape.mask, shape.group):
+                _list_neighbors(world, row, shape, time)
+                if len(world.found):
+                    _go_round(world, row, shape)
+            index = shape.next
+
+
+@kernel
+def seep(fluids: Fluids, h: float) -> None:
     for solid in fluids.solids:
-        bed = solid.bed
-        dry = cross(bed.normal, bed.high - bed.low) - bed.wet
-        if dry > 0:
-            # The lesser pressure, so that a splash at one end cannot throw the body.
-            force = dry * min(bed.low_pressure, bed.high_pressure)
-            strike(solid, (bed.low + bed.high) * 0.5, bed.normal * (force * h))
+        spin = solid.twist * h * solid.inverse_inertia
+        speed_up(solid, solid.lift * (h * solid.inverse_mass), spin)

@@ -30,9 +30,9 @@ OWN_SHARE = 1 / sum(_bump(q) for _, q in _LATTICE)
 
 # Half a spacing from a wall, the wall gives just the fullness and the push of the missing rows.
 _MISSING = OWN_SHARE * sum(_bump(q) for y, q in _LATTICE if y > 0)
-_SLOPE = 2 * OWN_SHARE * sum(_steepness(q) * y / REACH**2 for y, q in _LATTICE if y > 0)
-WALL_REACH = 0.5 + 2 * _MISSING / _SLOPE
-WALL_STIFFNESS = _SLOPE / (WALL_REACH - 0.5)
+WALL_PUSH = 2 * OWN_SHARE * sum(_steepness(q) * y / REACH**2 for y, q in _LATTICE if y > 0)
+WALL_REACH = 0.5 + 2 * _MISSING / WALL_PUSH
+WALL_STIFFNESS = WALL_PUSH / (WALL_REACH - 0.5)
 """A wall adds half of this, times the square of a particle's depth into its reach."""
 
 CLEARANCE = 0.3

@@ -6,7 +6,7 @@ from carom.collision.grid import search
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, highest, length, lowest, perp, rotate, unrotate
-from carom.particles.fluid.bodies import mobility, solid_of, velocity_at, weigh
+from carom.particles.fluid.bodies import propped_mobility, solid_of, velocity_at, weigh
 from carom.particles.fluid.cells import accepts
 from carom.particles.fluid.smoothing import CLEARANCE, WALL_REACH, WALL_STIFFNESS
 from carom.particles.nearest import nearest
@@ -179,4 +179,5 @@ def feel_solids(world: State) -> None:
     for index in fluids.movers:
         near = fluids.nears[index]
         solid = fluids.solids[near.solid]
-        fluids.rims[near.bead].mobility += solid.touches * mobility(solid, near.arm, near.gradient)
+        give = propped_mobility(solid, near.arm, near.gradient)
+        fluids.rims[near.bead].mobility += solid.touches * give
