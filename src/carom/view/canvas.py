@@ -10,7 +10,7 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 
-from carom.view import raster
+from carom.view import metaballs, raster
 from carom.view.camera import Camera
 from carom.view.palette import SHADOW
 from carom.view.raster import Floats, Ints
@@ -114,6 +114,21 @@ class Canvas:
         down = np.column_stack([-sin, cos]) * pixels[:, 1:]
         rows = _table(self._project(centers) - (across + down) / 2, *across.T, *down.T)
         raster.paint_pictures(self._pixels(), self._frame, rows, texels)
+
+    def liquid(
+        self, points: ArrayLike, spacing: float, color: ArrayLike, whiteness: ArrayLike = 0.0
+    ) -> None:
+        """One smooth surface around particles that are `spacing` apart."""
+        pixels = spacing * self.camera.scale
+        cell = int(np.clip(pixels / 2.5, 2, 16))
+        radius = max(1.4 * pixels / cell, 1.2)
+        height = 3 / math.pi * (pixels / cell / radius) ** 2  # so that they add up to 1
+        rows = _table((self._project(points) - self._frame[:2]) / cell, radius, height, whiteness)
+        width, tall = (self._frame[2:4] - self._frame[:2]) // cell + 2
+        depth, foam = np.zeros((2, tall, width))
+        metaballs.add_bumps(depth, foam, rows)
+        style = np.array([cell, *self._pack(color, 1)], np.int64)
+        metaballs.paint_contour(self._pixels(), self._frame, depth, foam, style)
 
     def _project(self, points: ArrayLike) -> Floats:
         return self.camera.to_screen_many(np.reshape(points, (-1, 2))) + self._offset

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import fields, figures, joints, overlays, sparks, trails, walls
+from carom.view import fields, figures, fluids, joints, overlays, sparks, trails, walls
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
@@ -17,6 +17,7 @@ from carom.view.framing import default_camera
 LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
     fields.paint,
     figures.paint_backdrop,
+    fluids.paint,
     trails.paint,
     joints.paint_links,
     figures.paint,

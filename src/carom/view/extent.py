@@ -21,6 +21,9 @@ def extent(world: World) -> tuple[Vec2, Vec2]:
     if walls := room(world):
         return walls
     bounds, moving = world.bodies.bounds, np.isfinite(world.bodies.masses)
+    for points in (fluid.positions for fluid in world.fluids if len(fluid)):
+        bounds = np.vstack([bounds, [*points.min(axis=0), *points.max(axis=0)]])
+        moving = np.append(moving, False)  # it has no size of its own to keep small
     solid = np.isfinite(bounds).all(axis=1)
     bounds, moving = bounds[solid], moving[solid]
     if not len(bounds):

@@ -14,6 +14,7 @@ from carom.sandbox.tools.inspect import InspectTool
 from carom.sandbox.tools.joining import HingeTool, SpringTool
 from carom.sandbox.tools.outline import OutlineTool
 from carom.sandbox.tools.play import PlayTool
+from carom.sandbox.tools.pour import PourTool
 
 __all__ = ["Tool", "tools_for"]
 
@@ -29,6 +30,7 @@ TOOLS: tuple[type[Tool], ...] = (
     GrabTool,
     HingeTool,
     SpringTool,
+    PourTool,
 )
 
 

@@ -1,15 +1,16 @@
-"""Removing bodies."""
+"""Removing bodies and fluid."""
 
 from __future__ import annotations
 
 import math
 
-from carom import Vec2
+from carom import Circle, Vec2
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import ALERT
 from carom.view.canvas import Canvas
 
 _STRIDE = 6  # pixels between the points tried along a quick stroke
+_SPONGE = 4  # spacings around the pointer from which fluid is taken
 
 
 class EraseTool(Tool):
@@ -23,6 +24,8 @@ class EraseTool(Tool):
         body = self.body_at(point)
         if body is not None and body not in list(world.walls or ()):
             world.remove(body)
+        for fluid in world.fluids:
+            fluid.drain(Circle(_SPONGE * fluid.spacing, point))
 
     def drag(self, point: Vec2) -> None:
         last = self.stroke[-2]
