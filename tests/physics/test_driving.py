@@ -217,3 +217,13 @@ def test_changing_kind_freezes_and_frees_a_body(lab):
     box.body.kind = "dynamic"
     rig.run(1)
     assert (box.position.y, box.mass) == pytest.approx((-10, 3))
+
+
+@pytest.mark.parametrize("damping", [0.5, 6, 200])
+def test_damped_box_rests_with_its_whole_weight(lab, damping):
+    rig = lab.world()
+    rig.floor()
+    box = rig.box((0, 0.5), linear_damping=damping)
+    rig.run(0.4)
+    weight = box.body.mass * rig.world.gravity.length
+    assert rig.world.contacts.forces.sum() == pytest.approx(weight, rel=0.005)

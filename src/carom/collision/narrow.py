@@ -101,6 +101,9 @@ def _when_apart(world: State, contact: Contact, a: Body, b: Body) -> int:
 @inline
 def _judge(world: State, contact: Contact, a: Body, b: Body, found: Manifold, alone: bool) -> int:
     """Measure a contact and decide its fate. Only a thread that is `alone` decides on seams."""
+    special = contact.seamed or contact.one_way
+    if special and not alone and contact.color != UNSOLVED:
+        return UNDECIDED  # it is surely still near
     within = _reach(world, contact, a, b)
     if a.round and b.round:
         between_points(found, a.pose.center - b.pose.center, a.inner, Vec(0.0, 0.0), b.inner)
@@ -118,7 +121,7 @@ def _judge(world: State, contact: Contact, a: Body, b: Body, found: Manifold, al
     if gap > within:
         contact.passing = False
         return _when_apart(world, contact, a, b)
-    if contact.seamed or contact.one_way:
+    if special:
         if not alone:
             return UNDECIDED
         if is_ghost(world, contact, found, 0.0):

@@ -7,7 +7,7 @@ import math
 
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import dot, length
+from carom.native.maths import clamp, dot, length
 from carom.native.table import prefetch
 from carom.state.paths import coast, move_on, pace_out
 from carom.state.records import DYNAMIC, Body
@@ -27,11 +27,18 @@ def _limited(velocity: Vec, max_speed: float) -> Vec:
 
 
 @inline
-def _damped(speed: float, acceleration: float, damping: float, dt: float, least: float) -> float:
-    """The mean acceleration over a step of dv/dt = acceleration - damping * v."""
-    if acceleration == 0 and abs(speed) < least:
+def _damped(
+    speed: float, pull: float, damping: float, dt: float, least: float, held: bool
+) -> float:
+    """The mean acceleration over a step of dv/dt = pull - damping * v.
+
+    Of a body that is `held`, only the pull that keeps up its speed is taken to move it. The rest
+    is what it weighs on its support, and damping must not lessen that.
+    """
+    if pull == 0 and abs(speed) < least:
         return -speed / dt
-    return (speed - acceleration / damping) * math.expm1(-damping * dt) / dt
+    moving = clamp(damping * speed, min(pull, 0.0), max(pull, 0.0)) if held else pull
+    return pull - moving + (speed - moving / damping) * math.expm1(-damping * dt) / dt
 
 
 @inline
@@ -69,14 +76,15 @@ def launch(world: State, start: int, stop: int) -> None:
         prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
         body = world.bodies[world.awake[position]]
         if body.kind == DYNAMIC:
+            held = body.supported
             if body.linear_damping > 0:
                 body.pull = Vec(
-                    _damped(body.velocity.x, body.pull.x, body.linear_damping, dt, least),
-                    _damped(body.velocity.y, body.pull.y, body.linear_damping, dt, least),
+                    _damped(body.velocity.x, body.pull.x, body.linear_damping, dt, least, held),
+                    _damped(body.velocity.y, body.pull.y, body.linear_damping, dt, least, held),
                 )
             if body.angular_damping > 0:
                 damping = body.angular_damping
-                body.spin_pull = _damped(body.spin, body.spin_pull, damping, dt, STANDSTILL)
+                body.spin_pull = _damped(body.spin, body.spin_pull, damping, dt, STANDSTILL, held)
             if body.max_speed < math.inf:
                 final = _limited(body.velocity + body.pull * dt, body.max_speed)
                 body.velocity = _limited(body.velocity, body.max_speed)
