@@ -85,7 +85,8 @@ def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
     }
     app.ui.text("Energy", MUTED, topleft=area.topleft)
     if len(times):
-        app.ui.text(_number(kinetic[-1] + potential[-1]), TEXT, topright=area.topright)
+        joules = (kinetic[-1] + potential[-1]) / app.session.world.units_per_meter**2
+        app.ui.text(f"{_number(joules)} J", TEXT, topright=area.topright)
     for index, (label, (_, color)) in enumerate(curves.items()):
         app.ui.text(
             label, color, size=10, bottomleft=(area.x + (0, 50, 110)[index], area.bottom + 2)

@@ -64,6 +64,7 @@ def compile_with_progress(surface: pygame.Surface) -> bool:
         finally:
             job.cancelled.set()
     future.result()
+    (pygame.display.get_surface() or surface).fill(palette.BACKGROUND)
     return True
 
 

@@ -36,7 +36,8 @@ def paint(app: Sandbox) -> int:
         x += _GROUP_GAP
 
     start, now = session.timeline.times[0], session.world.time
-    length, status = session.timeline.end - start, f"{len(session.world.bodies.dynamic):,} bodies"
+    length, count = session.timeline.end - start, len(session.world.bodies.dynamic)
+    status = "1 body" if count == 1 else f"{count:,} bodies"
     track = Rect(_MARGIN + 4, y + BUTTON_HEIGHT + 1, max(width - 84, 1), _TIMELINE_HEIGHT)
     ui.card(Rect(0, 0, width, track.bottom + 1), "toolbar", radius=0)
     for (label, press, lit), rect in placed:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from carom.api.startup import prepare
+from carom.api import startup  # whole, so that the engine's source stays out of the digest
 from carom.native.kernel import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,7 +35,7 @@ class _Painter(Kernel):
                 raise TypeError(f"{self.name} takes {self.signature.args}")
         if self._compiled is None:  # with its fellows, so that a game waits only once
             module = self.function.__module__
-            prepare([other for other in _painters if other.function.__module__ == module])
+            startup.prepare([other for other in _painters if other.function.__module__ == module])
         self.call(*arrays)
 
 
@@ -56,4 +56,4 @@ def helper(function: Function) -> Function:
 
 def compile_painters(progress: Callable[[int, int, str], object] | None = None) -> None:
     """Load every painting kernel, calling `progress(done, total, name)` if any must compile."""
-    prepare(_painters, progress)
+    startup.prepare(_painters, progress)
