@@ -46,14 +46,18 @@ def _source(module: str) -> tuple[bytes, list[str]]:
     return hashlib.sha256(text).digest(), [name for name in imports if name in sys.modules]
 
 
-@functools.cache
-def source_digest(module: str) -> str:
-    """Identify a module's source and that of all it imports, however indirectly."""
+def sources(module: str) -> list[str]:
+    """A module, and all of Carom's that it imports from, however indirectly."""
     modules = [module]
     for name in modules:
         modules.extend(found for found in _source(name)[1] if found not in modules)
-    sources = b"".join(_source(name)[0] for name in modules)
-    return hashlib.sha256(sources).hexdigest()
+    return modules
+
+
+@functools.cache
+def source_digest(module: str) -> str:
+    """Identify the text of a module's `sources`."""
+    return hashlib.sha256(b"".join(_source(name)[0] for name in sources(module))).hexdigest()
 
 
 def digest(module: str) -> str:

@@ -1,0 +1,44 @@
+"""Kernels through which Python can call those that take tables and vectors."""
+
+from carom.collision.grid import put, search
+from carom.geometry.convex import Convex, Vertex
+from carom.geometry.manifold import Manifold, collide
+from carom.geometry.sweep import Path, time_of_impact
+from carom.native.formula import Vec
+from carom.native.kernel import kernel
+from carom.native.record import Record
+from carom.native.table import Table
+from carom.state.world import State
+
+TOLERANCE = 5e-5
+
+
+class Bench(Record):
+    vertices: Table[Vertex]
+    a: Convex
+    b: Convex
+    path_a: Path
+    path_b: Path
+    manifold: Manifold
+
+
+@kernel
+def collide_on(bench: Bench, within: float) -> None:
+    a, b = bench.path_a.pose, bench.path_b.pose
+    collide(bench.manifold, bench.vertices, bench.a, a, bench.b, b, within, TOLERANCE)
+
+
+@kernel
+def sweep_on(bench: Bench, span: float) -> float:
+    a, b = bench.path_a, bench.path_b
+    return time_of_impact(bench.vertices, bench.a, a, bench.b, b, span, 0.0, 0.0, TOLERANCE)
+
+
+@kernel
+def put_box(world: State, index: int, left: float, low: float, right: float, high: float) -> None:
+    put(world, index, Vec(left, low), Vec(right, high))
+
+
+@kernel
+def search_box(world: State, left: float, low: float, right: float, high: float) -> None:
+    search(world, Vec(left, low), Vec(right, high))
