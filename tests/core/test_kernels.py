@@ -142,7 +142,7 @@ def test_time_of_impact_is_never_late_and_seldom_early(kinds):
 def test_grid_finds_just_the_boxes_that_overlap(origin, sizes):
     rng, memory, boxes = np.random.default_rng(0), Memory(State), {}
     memory.resize("shapes", 300)
-    for _ in range(3):  # it doubles its buckets once a call
+    for _ in range(4):  # it doubles its buckets once a call
         grid.make_room(memory.handle)
 
     def box():
