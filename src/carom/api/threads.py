@@ -7,16 +7,13 @@ import threading
 from collections import deque
 from typing import TYPE_CHECKING
 
+from carom.native.machine import processors
 from carom.rigid.crew import assist
 
 if TYPE_CHECKING:
     from carom.api.core import Core
 
 MOST_BY_DEFAULT = 4
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Helper(threading.Thread):
@@ -55,8 +52,7 @@ if hasattr(os, "register_at_fork"):
 
 def call_helpers(core: Core) -> None:
     """Set helpers going for a step. Worlds share them, so there may be fewer than asked for."""
-    processors = _processors()
-    wanted = (core.world.threads or min(processors, MOST_BY_DEFAULT)) - 1
+    wanted = (core.world.threads or min(processors(), MOST_BY_DEFAULT)) - 1
     if wanted == 0:
         return
     fields = core.crew.fields
@@ -65,7 +61,7 @@ def call_helpers(core: Core) -> None:
         try:
             helper = _idle.pop()
         except IndexError:
-            if len(_everyone) >= max(wanted, processors - 1):
+            if len(_everyone) >= max(wanted, processors() - 1):
                 return
             helper = _Helper()
             try:

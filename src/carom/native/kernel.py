@@ -5,6 +5,7 @@ never compiles its callees again. An `inline` function is copied into its caller
 """
 
 import ctypes
+import importlib
 import inspect
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +20,7 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
 
-from carom.native import cache
+from carom.native import apprentices, cache
 from carom.native.record import POINTER, storage_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -182,13 +183,25 @@ def load(roots: Sequence[Any], progress: Progress | None = None) -> None:
                 needed.append(callee)
     with global_compiler_lock:
         missing = [item for item in needed if isinstance(item, Kernel) and not item.fetch()]
-        for done, item in enumerate(missing):
-            if progress:
-                progress(done, len(missing), item.name)
-            if not item.fetch():  # another process may have built it meanwhile
-                item.build()
+        with apprentices.compiling([item.name for item in missing]):
+            for done, item in enumerate(missing):
+                if progress:
+                    progress(done, len(missing), item.name)
+                if not item.fetch():  # another process may have built it meanwhile
+                    item.build()
         if missing and progress:
             progress(len(missing), len(missing), "")
+
+
+def build_named(names: Sequence[str]) -> None:
+    """Compile kernels into the cache, up to the first that is there already."""
+    for name in names:
+        module, _, function = name.rpartition(".")
+        item = getattr(importlib.import_module(module), function)
+        with global_compiler_lock:
+            if item.fetch():
+                return
+            item.build()
 
 
 def inline(function: Function) -> Function:

@@ -25,3 +25,8 @@ def _lane_width() -> int:
 
 WIDTH = _lane_width()
 """How many float32 values one instruction works on. No result depends on it."""
+
+
+def processors() -> int:
+    """How many this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,47 @@
+"""Other processes that compile from the far end of a long list, so a first start is shorter.
+
+They only fill the cache. If they fail, or cannot start, this process compiles everything itself.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from carom.native.machine import processors
+
+KERNELS_EACH = 12
+"""With less to do than this, a process is not worth starting."""
+MOST = 3
+_PROGRAM = "import sys; from carom.native.kernel import build_named; build_named(sys.argv[1:])"
+
+
+@contextlib.contextmanager
+def compiling(names: Sequence[str]) -> Iterator[None]:
+    """Have the named kernels compiled, last first, for as long as the block runs."""
+    names = [name for name in reversed(names) if name.startswith("carom.")]
+    count = min(processors() - 1, len(names) // KERNELS_EACH, MOST)
+    # In a frozen or embedded program, the executable is the program itself.
+    if getattr(sys, "frozen", False) or not Path(sys.executable or "").name.startswith("python"):
+        count = 0
+    package = str(Path(__file__).parents[2])
+    path = os.pathsep.join(filter(None, [package, os.environ.get("PYTHONPATH")]))
+    children = []
+    try:
+        with contextlib.suppress(OSError):
+            for first in range(count):
+                child = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _PROGRAM, *names[first::count]],
+                    env={**os.environ, "PYTHONPATH": path},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                )
+                children.append(child)
+        yield
+    finally:
+        for child in children:
+            child.kill()
+            child.wait()
