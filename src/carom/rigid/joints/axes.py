@@ -1,9 +1,12 @@
 """What can be done with a batch's axes, whatever they measure."""
 
 from carom.native.formula import Vecs, spread
+from carom.native.gather import gather
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
+from carom.native.machine import WIDTH
 from carom.native.maths import dot, inverse
+from carom.native.table import prefetch
 from carom.rigid.joints.frame import Anchor, place_anchors
 from carom.rigid.joints.kinds import (
     measure_distance,
@@ -14,6 +17,24 @@ from carom.rigid.joints.kinds import (
 )
 from carom.state.joints import DISTANCE, GEAR, GRAB, WHEEL, Axis, Impulses, JointBatch
 from carom.state.scratch import Pair
+from carom.state.world import State
+
+
+@inline
+def load_weights(world: State, batch: JointBatch) -> None:
+    a, b = gather(world.weights, batch.a), gather(world.weights, batch.b)
+    batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+    batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+
+
+@inline
+def preload_next(world: State, index: int) -> None:
+    """Start to fetch the joints of the batch after this one. It changes only the time taken."""
+    batches = world.joints.batches
+    prefetch(batches[min(index + 2, len(batches) - 1)], 2)
+    batch = batches[min(index + 1, len(batches) - 1)]
+    for lane in range(WIDTH):
+        prefetch(world.joints.rows[batch.joints[lane]], 1)
 
 
 @inline

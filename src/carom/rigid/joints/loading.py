@@ -6,9 +6,10 @@ from carom.native.gather import gather
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
 from carom.native.maths import inverse, rotate
-from carom.rigid.joints.axes import add_impulses, clear, measure
+from carom.rigid.joints.axes import add_impulses, clear, load_weights, measure, preload_next
 from carom.rigid.joints.drives import pace_motors
 from carom.rigid.joints.mending import close_gaps, defer_errors
+from carom.rigid.joints.pivots import prepare_pivots
 from carom.rigid.pairs import commit, fetch
 from carom.state.joints import GEAR, GRAB, NO_LIMIT, PIN, PULLEY, SLIDER, WHEEL, Joint, JointBatch
 from carom.state.records import NONE, Body
@@ -84,9 +85,7 @@ def load_batch(world: State, batch: JointBatch, duration: float) -> None:
 def _load(world: State, batch: JointBatch, duration: float) -> None:
     speed, unmoved = Pair(), Pair()
     load_batch(world, batch, duration)
-    a, b = gather(world.weights, batch.a), gather(world.weights, batch.b)
-    batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
-    batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+    load_weights(world, batch)
     fetch(speed, world.speeds, batch.a, batch.b)
     measure(batch, unmoved, speed)
 
@@ -107,9 +106,14 @@ def _start(world: State, batch: JointBatch, duration: float) -> None:
 def prepare_joints(world: State, level: Level, duration: float, hard: bool) -> None:
     """Fill the batches in, and add what last step's forces do in `duration` to the seats' gain."""
     for index in range(level.joint_start, level.joint_stop):
-        _load(world, world.joints.batches[index], duration)
+        batch = world.joints.batches[index]
+        preload_next(world, index)
+        if batch.plain and batch.kind == PIN and not hard:
+            prepare_pivots(world, batch, duration)
+            continue
+        _load(world, batch, duration)
         if not hard:  # at once, while the batch is in the cache
-            _start(world, world.joints.batches[index], duration)
+            _start(world, batch, duration)
     if hard:
         close_gaps(world, level)
         for index in range(level.joint_start, level.joint_stop):

@@ -133,15 +133,21 @@ def _excess(error: Lanes, unit: float, sag: Lanes) -> Lanes:
 
 
 @inline
+def deferred_gap(world: State, batch: JointBatch, gap: Vecs, load: Vecs, duration: float) -> Vecs:
+    """The part of the gap between two pinned points that is left for later steps."""
+    size, give = length(gap), (batch.inverse_mass_a + batch.inverse_mass_b) * (4 * duration)
+    excess = _excess(size, world.unit, length(load) * give)
+    return gap * if_positive(excess, excess / size, 0.0)
+
+
+@inline
 def defer_errors(world: State, batch: JointBatch, duration: float) -> None:
     """Hide from the sub-steps the errors that are too large to mend in one step."""
     first, second, impulse, slack = batch.first, batch.second, batch.impulse, 4 * duration
     give = (batch.inverse_mass_a + batch.inverse_mass_b) * slack
     if batch.kind == PIN:
         error = Vecs(first.value, second.value)
-        size = length(error)
-        excess = _excess(size, world.unit, length(Vecs(impulse.first, impulse.second)) * give)
-        hidden = error * if_positive(excess, excess / size, 0.0)
+        hidden = deferred_gap(world, batch, error, Vecs(impulse.first, impulse.second), duration)
         batch.gap -= hidden
         first.value, second.value = error.x - hidden.x, error.y - hidden.y
     elif batch.kind == SLIDER or batch.kind == WHEEL:

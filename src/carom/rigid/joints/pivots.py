@@ -4,15 +4,25 @@ It is the method of `lanes.py`, knowing that the two axes are x and y and that t
 """
 
 from carom.native.formula import Vecs, spread
-from carom.native.kernel import inline
+from carom.native.gather import gather
+from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, inverse, perp, rotate
-from carom.rigid.joints.axes import held_impulses
+from carom.rigid.joints.axes import held_impulses, load_weights
 from carom.rigid.joints.frame import rotation_by
+from carom.rigid.joints.mending import deferred_gap
 from carom.rigid.joints.stages import Pass
 from carom.rigid.pairs import commit, fetch
 from carom.state.joints import JointBatch
 from carom.state.scratch import Pair
 from carom.state.world import State
+
+
+@inline
+def _push(speed: Pair, batch: JointBatch, lever_a: Vecs, lever_b: Vecs, impulse: Vecs) -> None:
+    speed.linear_a -= impulse * batch.inverse_mass_a
+    speed.angular_a -= dot(lever_a, impulse) * batch.inverse_inertia_a
+    speed.linear_b += impulse * batch.inverse_mass_b
+    speed.angular_b += dot(lever_b, impulse) * batch.inverse_inertia_b
 
 
 @inline
@@ -25,10 +35,7 @@ def _hold(world: State, speed: Pair, batch: JointBatch, bias: Vecs, firm: float)
     old = Vecs(impulse.first, impulse.second)
     new = (old - Vecs(one, two)) * firm
     impulse.first, impulse.second, change = new.x, new.y, new - old
-    speed.linear_a -= change * batch.inverse_mass_a
-    speed.angular_a -= dot(lever_a, change) * batch.inverse_inertia_a
-    speed.linear_b += change * batch.inverse_mass_b
-    speed.angular_b += dot(lever_b, change) * batch.inverse_inertia_b
+    _push(speed, batch, lever_a, lever_b, change)
     commit(speed, world.speeds, batch.a, batch.b)
 
 
@@ -56,6 +63,35 @@ def _turn_levers(batch: JointBatch, lever_a: Vecs, lever_b: Vecs) -> None:
 
 
 @inline
+def _note_gap(batch: JointBatch, gap: Vecs, arm_a: Vecs, arm_b: Vecs, speed: Pair) -> None:
+    x, y = batch.first, batch.second
+    curve = arm_a * (speed.angular_a * speed.angular_a)
+    curve -= arm_b * (speed.angular_b * speed.angular_b)
+    x.value, y.value, x.curve, y.curve = gap.x, gap.y, curve.x, curve.y
+
+
+@kernel
+def prepare_pivots(world: State, batch: JointBatch, duration: float) -> None:
+    """As `prepare_joints`, but the axes' directions are not set, so not for the exact solver."""
+    speed, gain, joint, zero = Pair(), Pair(), gather(world.joints.rows, batch.joints), spread(0.0)
+    arm_a, arm_b, gap = joint.arm_a, joint.arm_b, joint.gap
+    impulse = Vecs(joint.first_force, joint.second_force) * duration
+    load_weights(world, batch)
+    fetch(speed, world.speeds, batch.a, batch.b)
+    fetch(gain, world.earlier_speeds, batch.a, batch.b)
+    gap -= deferred_gap(world, batch, gap, impulse, duration)
+    batch.arm_a, batch.arm_b, batch.gap = arm_a, arm_b, gap
+    batch.impulse.first = batch.carried.first = impulse.x
+    batch.impulse.second = batch.carried.second = impulse.y
+    batch.pending.angular_a = batch.pending.angular_b = batch.total_torque = zero
+    batch.total_force = Vecs(zero, zero)
+    _note_gap(batch, gap, arm_a, arm_b, speed)
+    _turn_levers(batch, perp(arm_a), perp(arm_b))
+    _push(gain, batch, perp(arm_a), perp(arm_b), impulse)
+    commit(gain, world.earlier_speeds, batch.a, batch.b)
+
+
+@inline
 def relax_pivots(world: State, batch: JointBatch, stage: Pass) -> None:
     speed, shift, x, y, pending = Pair(), Pair(), batch.first, batch.second, batch.pending
     fetch(shift, world.shifts, batch.a, batch.b)
@@ -64,9 +100,7 @@ def relax_pivots(world: State, batch: JointBatch, stage: Pass) -> None:
     arm_b = rotate(rotation_by(shift.angular_b), batch.arm_b)
     gap = batch.gap + (shift.linear_b + (arm_b - batch.arm_b))
     gap -= shift.linear_a + (arm_a - batch.arm_a)
-    curve = arm_a * (speed.angular_a * speed.angular_a)
-    curve -= arm_b * (speed.angular_b * speed.angular_b)
-    x.value, y.value, x.curve, y.curve = gap.x, gap.y, curve.x, curve.y
+    _note_gap(batch, gap, arm_a, arm_b, speed)
 
     repeated = Vecs(batch.impulse.first, batch.impulse.second)
     if stage.window < stage.h:

@@ -5,6 +5,7 @@ from carom.native.formula import Vec
 from carom.native.gather import lane_of
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length
+from carom.rigid.joints.axes import preload_next
 from carom.state.joints import GEAR, Joint, JointBatch
 from carom.state.links import unlink_joint
 from carom.state.records import DYNAMIC, NONE
@@ -41,6 +42,7 @@ def harvest_joints(world: State, level: Level, duration: float) -> None:
     rate, per_step = 1 / duration, 1 / world.dt
     for row in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[row]
+        preload_next(world, row)
         impulse, total = batch.impulse, batch.total_force
         for lane in range(batch.count):
             joint = world.joints.rows[batch.joints[lane]]

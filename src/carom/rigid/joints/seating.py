@@ -3,12 +3,16 @@
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
 from carom.native.machine import WIDTH
+from carom.native.table import prefetch
 from carom.rigid.joints.loading import describe_third, open_batch, place_ends
 from carom.rigid.joints.roster import OVERFLOW, SORTS
 from carom.rigid.roots import seat_body
 from carom.state.joints import GRAB, Entry
 from carom.state.scratch import LEVELS
 from carom.state.world import State
+
+AHEAD = 16
+"""How many joints ahead to start fetching from memory."""
 
 
 @optional_kernel
@@ -47,8 +51,11 @@ def _seat(world: State, entry: Entry, slot: int) -> int:
 
 @optional_kernel
 def seat_joints(world: State) -> None:
-    joints, tallies = world.joints, world.joints.tallies
-    for entry in joints.active:
+    joints, tallies, last = world.joints, world.joints.tallies, len(world.joints.active) - 1
+    for position in range(len(joints.active)):
+        entry, later = joints.active[position], joints.active[min(position + AHEAD, last)]
+        prefetch(joints.rows[later.joint], 2)
+        prefetch(world.bodies[later.mover], 1)
         joint, a, b = joints.rows[entry.joint], world.bodies[entry.a], world.bodies[entry.b]
         place_ends(joint, a.pose, b.pose)
         if not entry.plain or joint.kind == GRAB:
