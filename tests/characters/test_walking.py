@@ -109,11 +109,12 @@ def test_walks_up_and_down_stairs_at_its_speed(lab, style, speed, rise):
     rig = lab.world()
     stairs = [(0.5 + 0.25 * (i // 2), rise * ((i + 1) // 2)) for i in range(10)]
     terrain(rig, [(-5, 0), *stairs, (9, 5 * rise)], style)
-    hero, seconds = Hero(rig), round(3 / speed / DT) * DT
+    hero, seconds, (hits, _, _) = Hero(rig), round(3 / speed / DT) * DT, rig.log()
     for way, end in ((speed, (3, 5 * rise)), (-speed, (0, 0))):
         hero.walk(way)
         assert hero.track(seconds)[2].all()
         assert hero.feet == pytest.approx(end, abs=0.01)
+    assert [hit for hit in hits if abs(hit.normal.x) > 0.1] == []  # it may land, but never trips
 
 
 @pytest.mark.parametrize(("height", "headroom"), [(STEP + 0.01, 9), (0.2, 0.19)])

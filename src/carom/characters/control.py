@@ -7,7 +7,7 @@ own way from where it began, among the bodies as they really moved, and its body
 
 import math
 
-from carom.characters.footing import UPRIGHT, ground_velocity, run_up, sound
+from carom.characters.footing import UPRIGHT, ground_velocity, nears_step, run_up, sound
 from carom.characters.obstacles import NOTHING, Trip, along, begin_trip, is_light, look_around
 from carom.characters.sweeps import get_clear, sweep
 from carom.characters.travel import travel
@@ -93,8 +93,11 @@ def set_off(world: State) -> None:
         if dot(body.pull, trip.up) > 0:
             trip.ground = NOTHING
             _note_ground(world, walker, trip)
-        if walker.balked and walker.wall * walker.speed > 0:
-            trip.walk = 0.0  # or it would hit a bouncy wall afresh in every step
+        # Its body is not sent into what the character has already met, or is about to step over.
+        walker.balked &= walker.wall * walker.speed > 0
+        walker.balked |= nears_step(world, walker, trip)
+        if walker.balked:
+            trip.walk = 0.0
         body.velocity = walker.flight + along(walker.normal) * trip.walk
         _brief_contacts(world, walker, trip)
         pace_out(body, world.dt)

@@ -2,12 +2,14 @@
 
 import math
 
-from carom.characters.obstacles import NOTHING, Trip, along
+from carom.characters.obstacles import NOTHING, Trip, along, is_light
 from carom.characters.sweeps import sweep
+from carom.geometry.convex import farthest
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, perp
-from carom.state.characters import Walker
+from carom.state.characters import Obstacle, Walker
+from carom.state.records import DYNAMIC, NONE
 from carom.state.world import State
 
 UPRIGHT = 1e-3
@@ -102,3 +104,34 @@ def keep_to_ground(world: State, walker: Walker, trip: Trip, stride: Vec) -> Non
         trip.normal = trip.up
     else:
         trip.ground, trip.offset = NOTHING, start
+
+
+@inline
+def _is_loose(world: State, walker: Walker, obstacle: Obstacle) -> bool:
+    return is_light(world, walker, obstacle) and world.bodies[obstacle.body].first_joint == NONE
+
+
+@kernel
+def nears_step(world: State, walker: Walker, trip: Trip) -> bool:
+    """Whether its next stride leads over a ledge, rather than into something to be kicked."""
+    if trip.ground == NOTHING or walker.speed == 0:
+        return False
+    obstacles, vertices = world.characters.obstacles, world.characters.thicket.vertices
+    stride, start = along(trip.normal) * (1.5 * walker.speed * world.dt), trip.offset
+    index, share, normal = sweep(world, trip, start + trip.up * trip.graze, stride, 0.0)
+    if index != NOTHING and dot(normal, trip.up) < trip.level:
+        if _is_loose(world, walker, obstacles[index]):
+            return False
+        trip.offset += stride * share
+        top, trip.offset = find_step(world, walker, trip)[0], start
+        return top != NOTHING
+    # The next plank of a bridge may be level now, but this one sinks under its weight.
+    behind = Vec(-math.copysign(1.0, walker.speed), 0.0)
+    for obstacle in obstacles:
+        if obstacle.kind == DYNAMIC and not _is_loose(world, walker, obstacle):
+            moves = obstacle.moves
+            distance = -farthest(vertices, moves, behind) - moves.radius
+            height = farthest(vertices, moves, trip.up) + moves.radius
+            if -trip.graze < distance < abs(stride.x) and abs(height) < walker.step_height:
+                return True
+    return False
