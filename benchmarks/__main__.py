@@ -7,7 +7,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import accuracy, crate, drawing, emitter, engines, gravity, rays, speed, startup
+from . import accuracy, crate, drawing, emitter, engines, fluid, gravity, rays, speed, startup
 
 COMMANDS = {
     "speed": speed,
@@ -18,6 +18,7 @@ COMMANDS = {
     "accuracy": accuracy,
     "gravity": gravity,
     "emitter": emitter,
+    "fluid": fluid,
 }
 
 
@@ -62,7 +63,11 @@ def make_parser() -> argparse.ArgumentParser:
     for name, steps in (("speed", None), ("crate", 240)):
         sub[name].add_argument("--size", type=count, help="roughly how many bodies")
         sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
-    for name, size, steps in (("gravity", 10_000, 100), ("emitter", 100_000, None)):
+    for name, size, steps in (
+        ("gravity", 10_000, 100),
+        ("emitter", 100_000, None),
+        ("fluid", 10_000, None),
+    ):
         sub[name].add_argument("--size", type=count, default=size, help="default: %(default)s")
         sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
     sub["drawing"].add_argument("--steps", type=count, default=480, help="default: %(default)s")
@@ -99,6 +104,10 @@ def main(arguments: list[str]) -> None:
         if find_spec("pyb2d3") is None:
             sys.exit("pyb2d3 is missing: pip install '.[bench]'")
         drawing.run(args.steps)
+    elif args.command == "fluid":
+        if find_spec("pyb2d3") is None:
+            sys.exit("pyb2d3 is missing: pip install '.[bench]'")
+        fluid.run(args.size, args.steps)
     elif args.command == "startup":
         startup.run()
     else:

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from .. import engines, report
-from . import contact, fields, flight, joints, plots
+from . import contact, fields, flight, fluids, joints, plots
 from .case import Case, Result
 
 # To add a table, write a module with a SECTION and list it here.
-SECTIONS = (flight.SECTION, contact.SECTION, joints.SECTION, fields.SECTION)
+SECTIONS = (flight.SECTION, contact.SECTION, joints.SECTION, fields.SECTION, fluids.SECTION)
 
 METHOD = """\
 ## Method

@@ -31,7 +31,7 @@ class Plot:
     name: str  # of the file, after "accuracy-"
     x_label: str
     y_label: str
-    exact: float  # the right y, drawn as a level line
+    exact: float | dict[float, float]  # the right y, drawn as a level line; or measured points
 
 
 @dataclass(frozen=True)

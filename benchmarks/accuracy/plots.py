@@ -16,7 +16,10 @@ def draw(plot: Plot, curves: dict[str, tuple[Array, Array]]) -> bytes:
     axes = figure.subplots()
     for name, (x, y) in curves.items():
         axes.plot(x, y, color=f"C{NAMES.index(name)}", linewidth=2, label=name)
-    axes.axhline(plot.exact, color="black", linewidth=1, linestyle=":", label="exact")
+    if isinstance(plot.exact, dict):
+        axes.plot(list(plot.exact), list(plot.exact.values()), "ko", label="experiment")
+    else:
+        axes.axhline(plot.exact, color="black", linewidth=1, linestyle=":", label="exact")
     axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
