@@ -181,7 +181,8 @@ class Fluid(Member):
         new["mass"], new["radius"] = self.density * self.spacing**2, self.spacing / 2
         if len(new):  # until it has been measured, expect the pressure of water this deep
             fields = core.memory.fields
-            stress = np.ptp(positions @ fields["gravity"]) / self.spacing**2
+            gravity = np.clip(fields["gravity"], -1e30, 1e30)
+            stress = np.ptp(positions @ gravity) / self.spacing**2
             fields["fluids"]["stress"] = max(fields["fluids"]["stress"], stress)
 
     def _fill(self, core: Core, row: int, sites: NDArray[np.float64], velocity: Any) -> int:

@@ -4,7 +4,7 @@ import math
 
 from carom.native.formula import Vec
 from carom.native.kernel import kernel, optional_kernel
-from carom.native.maths import dot, highest, length, lowest
+from carom.native.maths import clamp, dot, highest, length, lowest
 from carom.particles.fluid.bodies import hand_back, pace_solids, recall_loads
 from carom.particles.fluid.cells import sort_drops
 from carom.particles.fluid.coarse import lay_grid
@@ -38,7 +38,7 @@ def _count_substeps(fluids: Fluids, span: float) -> int:
     # An impact or a crush must not pass for depth.
     fluids.deepest = math.sqrt(strongest) * length(high - low) / (finest * finest)
     wanted = span * math.sqrt(min(fluids.stress, fluids.deepest)) / COURANT
-    return max(math.ceil(min(wanted, MOST_SUBSTEPS)), FEWEST_SUBSTEPS)
+    return math.ceil(clamp(wanted, FEWEST_SUBSTEPS, MOST_SUBSTEPS))
 
 
 @kernel

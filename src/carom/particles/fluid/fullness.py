@@ -71,8 +71,7 @@ def measure_fullness(fluids: Fluids, h: float) -> None:
         bundle.compliance = larger(compliance, 0.1 * volume * bundle.inverse_mass + 1e-30)
         crushed = clamp((excess - CRUSH) / CRUSH, 0.0, 1.0)
         ceiling = firm + (yielding - firm) * crushed
-        bundle.ceiling = smaller(
-            ceiling / (bundle.inverse_mass * larger(fullness - CRUSH, 1.0)), 1e25
-        )
+        ceiling /= larger(fullness - CRUSH, 1.0)  # a crowd adds up its pushes
+        bundle.ceiling = smaller(ceiling / bundle.inverse_mass, 1e25)
         bundle.gain = (bundle.pull - force * bundle.inverse_mass) * h
         scatter(motion, motion.velocity + bundle.gain, clamp(excess - CROWDING, 0.0, 0.3), pressure)

@@ -12,12 +12,14 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, cross, dot, length, rotate, unrotate
 from carom.particles.fluid.bodies import solid_of, speed_up
 from carom.particles.fluid.cells import accepts, bucket_of, row_of_cells
-from carom.particles.fluid.smoothing import WALL_PUSH
+from carom.particles.fluid.smoothing import WALL_PUSH, WALL_REACH, WALL_STIFFNESS
 from carom.particles.nearest import nearest
 from carom.state.fluids import Fluids, Near, Solid
 from carom.state.records import DYNAMIC, NONE, Shape
 from carom.state.world import State
 
+CRACK = 2.3
+"""In a gap of fewer spacings than this, particles jam and do not pass on the full pressure."""
 MOST_SAMPLES = 200
 """Along one edge or curve."""
 
@@ -29,6 +31,16 @@ def _is_by_ground(fluids: Fluids, near: Near) -> bool:
         other = fluids.nears[index]
         close = other.distance < fluids.traits[near.bead].spacing
         found |= close and fluids.solids[other.solid].kind != DYNAMIC
+    return found
+
+
+@inline
+def _is_in_crack(fluids: Fluids, near: Near) -> bool:
+    bead, found = fluids.beads[near.bead], False
+    for index in range(bead.near_start, bead.near_stop):
+        other = fluids.nears[index]
+        close = other.distance < (CRACK - 0.5) * fluids.traits[near.bead].spacing
+        found |= close and dot(other.normal, near.normal) < -0.5
     return found
 
 
@@ -48,9 +60,10 @@ def _sound(world: State) -> None:
             slope = fluids.drops[bead.drop].pull / (trait.inverse_mass * trait.volume)
             offset = bead.position - solid.pose.center
             head = WALL_PUSH * fluids.motions[near.bead].pressure - dot(slope, offset)
-            solid.soundings, solid.fluid = solid.soundings + 1, bead.fluid
-            solid.head += (head - solid.head) / solid.soundings
-            solid.slope += (slope - solid.slope) / solid.soundings
+            trust = 1 if _is_in_crack(fluids, near) else 50
+            solid.soundings, solid.fluid = solid.soundings + trust, bead.fluid
+            solid.head += (head - solid.head) * trust / solid.soundings
+            solid.slope += (slope - solid.slope) * trust / solid.soundings
 
 
 @inline
@@ -59,36 +72,39 @@ def _press(solid: Solid, arm: Vec, force: Vec) -> None:
     solid.twist += cross(arm, force)
 
 
-@inline
-def _is_wet(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> bool:
-    """Whether a particle lies against a point of a surface."""
-    place, total, found = point + outwards * (0.5 * spacing), len(fluids.beads), False
+@kernel
+def _pressure_on(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> float:
+    """The pressure that particles already put on a point of a surface."""
+    bucket, pressure = bucket_of(fluids, point + outwards * (0.5 * spacing)), 0.0
     for line in range(-1, 2):
-        start, stop = row_of_cells(fluids, bucket_of(fluids, place), line)
+        start, stop = row_of_cells(fluids, bucket, line)
         for index in range(start, min(stop, start + MOST_SAMPLES)):
-            position = fluids.beads[index % total].position
-            found |= (
-                length(position - place) < 0.7 * spacing and dot(position - point, outwards) > 0
+            row = index % len(fluids.beads)
+            offset = (fluids.beads[row].position - point) / spacing
+            depth, share = (
+                WALL_REACH - dot(offset, outwards),
+                1 - abs(cross(offset, outwards)) / 1.5,
             )
-    return found
+            if 0 < depth < WALL_REACH and share > 0:
+                pressure += fluids.motions[row].pressure * WALL_STIFFNESS * depth * share / 1.5
+    return pressure
 
 
 @kernel
 def _probe(world: State, row: int, point: Vec, normal: Vec, width: float) -> None:
-    """Press on a bit of a body's outline, if one of the shapes found keeps particles from it."""
+    """Top up the pressure on a bit of a body's outline, if it faces one of the shapes found."""
     fluids = world.fluids
     solid = fluids.solids[row]
     body, spacing = world.bodies[solid.body], fluids.liquids[solid.fluid].spacing
     arm, outwards = rotate(body.pose.rotation, point), rotate(body.pose.rotation, normal)
-    force = outwards * (-width * max(solid.head + dot(solid.slope, arm), 0.0))
     for index in world.found:
         shape = world.shapes[index]
         other = world.bodies[shape.body]
         offset = body.pose.center + arm + outwards * (0.5 * spacing) - other.pose.center
         local = unrotate(other.pose.rotation, offset)
-        if nearest(world.vertices, shape.convex, local)[0] < spacing:
-            if _is_wet(fluids, solid.pose.center + arm, outwards, spacing):
-                return
+        if nearest(world.vertices, shape.convex, local)[0] < (CRACK - 0.5) * spacing:
+            present = _pressure_on(fluids, solid.pose.center + arm, outwards, spacing)
+            force = outwards * (-width * max(solid.head + dot(solid.slope, arm) - present, 0.0))
             _press(solid, arm, force)
             if other.kind == DYNAMIC and other.compound:  # which does not probe for itself
                 seat = fluids.seats[shape.body]
@@ -101,7 +117,7 @@ def _list_neighbors(world: State, row: int, shape: Shape, time: float) -> None:
     """Leave in `world.found` the shapes that may make a crack with this one."""
     liquid, body = world.fluids.liquids[world.fluids.solids[row].fluid], world.bodies[shape.body]
     low, high = bounds(world.vertices, shape.convex, body.pose)
-    margin, kept = Vec(liquid.spacing, liquid.spacing), 0
+    margin, kept = Vec(CRACK, CRACK) * liquid.spacing, 0
     search(world, low - margin, high + margin)
     for index in world.found:
         other = world.shapes[index]
