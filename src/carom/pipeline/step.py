@@ -6,6 +6,7 @@ from carom.collision.pairs import refit_listed
 from carom.forces.bodies import apply_fields
 from carom.forces.drops import pull_drops
 from carom.forces.points import pull_sparks
+from carom.forces.soft import pull_softs
 from carom.native.bits import list_members
 from carom.native.kernel import long_kernel
 from carom.native.system import seconds
@@ -71,6 +72,7 @@ def step(world: State, crew: Crew, dt: float) -> int:
     refit_listed(world)
     world.times.append(seconds())
     if len(world.softs.bodies):
+        pull_softs(world)
         step_softs(world)
     world.times.append(seconds())
     list_members(world.live_set, world.live)

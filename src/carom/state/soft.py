@@ -21,6 +21,7 @@ class Soft(Record):
     nodes: Run
     links: Run
     triangles: Run
+    mass: float
     spacing: float
     radius: float  # of its nodes and edges
     density: float
@@ -33,7 +34,9 @@ class Soft(Record):
     category: int
     mask: int
     group: I4
-    fill: float  # of a balloon; see Node.fill
+    fill: float  # of a balloon, or the mean of a jelly's nodes; see Node.fill
+    knotted: float  # for how long its outline has crossed itself
+    sunk: I4  # steps for which it still counts as deep in another solid
 
     # What follows from the above and from its tears.
     solid: bool  # its edges enclose it
@@ -60,9 +63,11 @@ class Node(Record, align=64):
     area: float  # of the triangles around it
     sharpness: float  # how fast that area can change as their corners move
     rest_area: float
+    firmest: float  # bounds its bulk modulus; see particles/soft/stability.py
     fill: float  # the share of its rest area that it now strives for: below 1 after a crush
     pull: Vec  # the acceleration from gravity and fields
     mass: float
+    exposed: bool  # it is on the surface
     owner: I4
     piece: I4  # the first node that it is still joined to
 
@@ -78,6 +83,7 @@ class Link(Record):
     left: I4  # the triangle on each side, or NO_ROW
     right: I4
     length: float
+    crept: float  # a rope's extension, as its slow part has followed it
     aspect: float  # the width of material that it stands for, over its length
     whole: bool
 
@@ -173,7 +179,7 @@ class Poke(Record):
 
 
 class Prop(Record):
-    """A contact point between two movers."""
+    """A point where two movers touch."""
 
     a: I4
     b: I4
@@ -183,13 +189,31 @@ class Prop(Record):
     gap: float
     friction: float
     surface_speed: float
+    impulse: Vec  # in the last sub-step
+
+
+class Brace(Record):
+    """One coordinate of a joint. A unit impulse gives -along_a to a and along_b to b."""
+
+    a: I4
+    b: I4
+    along_a: Vec
+    along_b: Vec
+    lever_a: float
+    lever_b: float
+    below: float  # how far it may yet fall or rise
+    above: float
+    motor_speed: float
+    motor_force: float
+    spring_force: float
+    impulse: float  # in the last sub-step
 
 
 class Swallow(Record):
-    """A rigid shape whose middle is inside a soft body."""
+    """A rigid shape or another soft body whose middle is inside a soft body."""
 
     soft: I4
-    shape: I4
+    guest: I4  # the shape's row, or the negated serial number of the soft body
 
 
 class Piece(Record):
@@ -200,6 +224,15 @@ class Piece(Record):
     velocity: Vec
     inertia: float
     angular_momentum: float
+
+
+class Ring(Record):
+    """Sums over the triangles around a node, at rest."""
+
+    gradient: Vec  # of their area, as the node itself moves
+    sharers: float  # how many rings' areas the node has a part in
+    response: float
+    sharpness: float
 
 
 class Softs(Record):
@@ -224,5 +257,7 @@ class Softs(Record):
     rubs: Scratch[Rub]
     pokes: Scratch[Poke]
     props: Scratch[Prop]
+    braces: Scratch[Brace]
     swallows: Scratch[Swallow]
     pieces: Scratch[Piece]
+    rings: Scratch[Ring]

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import fields, figures, fluids, joints, overlays, sparks, trails, walls
+from carom.view import fields, figures, fluids, joints, overlays, soft, sparks, trails, walls
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
@@ -20,6 +20,7 @@ LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
     fluids.paint,
     trails.paint,
     joints.paint_links,
+    soft.paint,
     figures.paint,
     joints.paint_pins,
     sparks.paint,

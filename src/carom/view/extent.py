@@ -24,6 +24,10 @@ def extent(world: World) -> tuple[Vec2, Vec2]:
     for points in (fluid.positions for fluid in world.fluids if len(fluid)):
         bounds = np.vstack([bounds, [*points.min(axis=0), *points.max(axis=0)]])
         moving = np.append(moving, False)  # it has no size of its own to keep small
+    for soft in world.soft_bodies:
+        points = soft.positions
+        bounds = np.vstack([bounds, [*points.min(axis=0), *points.max(axis=0)]])
+        moving = np.append(moving, True)
     solid = np.isfinite(bounds).all(axis=1)
     bounds, moving = bounds[solid], moving[solid]
     if not len(bounds):

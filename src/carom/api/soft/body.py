@@ -17,6 +17,7 @@ from carom.api.soft import model, rows
 from carom.api.soft.model import MOST_PARTICLES, Model
 from carom.api.soft.pinning import Pinning, fasten, pin_rows, ties
 from carom.api.soft.settings import CHECKS, Details, default_stiffness, row_values
+from carom.forces.soft import pull_softs
 from carom.geometry import extents
 from carom.geometry.material import Filter
 from carom.geometry.shapes import Shape
@@ -79,7 +80,7 @@ class SoftBody(Pinning):
     """
 
     __slots__ = ()
-    _kernels = (step_softs, add_pin, cut)
+    _kernels = (pull_softs, step_softs, add_pin, cut)
 
     def __init__(
         self,

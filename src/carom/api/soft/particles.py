@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
+from carom.api.bodies import column
 from carom.api.events import frozen
 from carom.api.soft import rows
 from carom.api.soft.model import Floats, Indices, Model, doubled_areas, rim_of, ring_area, within
@@ -37,9 +38,9 @@ class Particles(Settings):
 
     def _read(self, name: str) -> Floats:
         if model := self._waiting():
-            return frozen(getattr(model, name).copy())
+            return column(getattr(model, name).copy())
         with self._core.lock:
-            return frozen(
+            return column(
                 rows.own(self._core, self._serial(), "nodes")[_FIELDS.get(name, name)].copy()
             )
 

@@ -80,6 +80,7 @@ def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
     links["left"] = _left_of(model.links, model, first_triangle)
     links["right"] = _left_of(model.links[:, ::-1], model, first_triangle)
     links["length"] = lengths = lengths_of(model.rest, model.links)
+    links["crept"] = lengths_of(model.positions, model.links) - lengths
     links["aspect"], links["whole"] = model.aspects, model.whole
     _write_triangles(triangles, model, first)
 
@@ -92,6 +93,7 @@ def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
     springs = np.bincount(model.links.ravel(), model.aspects.repeat(2), len(masses))
     soft["serial"], soft["frayed"], soft["fill"] = softs["serial"], True, model.fills[0]
     soft["spacing"], soft["quickness"] = lengths.mean(), 2 * (springs / masses).max()
+    soft["mass"] = masses.sum()
     if settings["kind"] == BALLOON:
         soft["rest_area"] = ring_area(model.rest)
     mend(core.state)

@@ -21,7 +21,7 @@ from carom.state.tuning import SLOP
 T = TypeVar("T")
 
 KINDS = {"jelly": JELLY, "balloon": BALLOON, "rope": ROPE, "cloth": CLOTH}
-FIRMNESS = {"jelly": (30, 1), "balloon": (30, 1), "rope": (1000, 10), "cloth": (200, 3)}
+FIRMNESS = {"jelly": (30, 1), "balloon": (30, 1), "rope": (700, 10), "cloth": (200, 3)}
 """By default a body's own weight strains it by one part in the first number. Bodies of fewer
 metres than the second are as stiff as one of that size, to bear loads too."""
 

@@ -6,10 +6,10 @@ from carom.collision.grid import search
 from carom.geometry.convex import bounds
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import cross, dot, length, lowest, rotate
+from carom.native.maths import cross, highest, length, lowest, rotate
 from carom.particles.soft.contact import against_edge
 from carom.particles.soft.movers import mover_for
-from carom.particles.soft.pairing import add_meeting, add_poke, meets_shape, meets_soft
+from carom.particles.soft.pairing import add_meeting, add_poke, may_meet, meets_shape
 from carom.particles.soft.pins import is_exempt
 from carom.particles.soft.tree import find_facets
 from carom.state.soft import NO_ROW, Soft, Softs
@@ -32,13 +32,16 @@ def encloses(softs: Softs, soft: Soft, point: Vec) -> bool:
 
 
 @kernel
-def way_out(softs: Softs, soft: Soft, point: Vec, towards: Vec) -> int:
-    """The edge nearest to a point. For one deep inside, the nearest that faces `towards`."""
+def way_out(softs: Softs, soft: Soft, point: Vec, towards: Vec, must: bool) -> int:
+    """The edge nearest to a point. Those that face `towards` are preferred, or a `must`."""
     least, best = math.inf, NO_ROW
     for row in range(soft.edges.start, soft.edges.stop):
         a, b = softs.nodes[softs.facets[row].a].position, softs.nodes[softs.facets[row].b].position
         distance = against_edge(point, a, b, -1.0)[0]
-        if cross(towards, b - a) < 0:
+        facing = cross(towards, b - a)
+        if must and facing < 0.5 * length(towards) * length(b - a):
+            continue
+        if facing < 0:
             distance = 4 * distance + soft.spacing
         if distance < least:
             least, best = distance, row
@@ -46,10 +49,10 @@ def way_out(softs: Softs, soft: Soft, point: Vec, towards: Vec) -> int:
 
 
 @inline
-def is_swallowed(softs: Softs, owner: int, index: int) -> bool:
-    """Whether a shape is on its way out of a body, whose nodes must not cage it in."""
+def is_swallowed(softs: Softs, owner: int, guest: int) -> bool:
+    """Whether something is on its way out of a body, whose surface must not cage it in."""
     for swallow in softs.swallows:  # noqa: SIM110
-        if swallow.soft == owner and swallow.shape == index:
+        if swallow.soft == owner and swallow.guest == guest:
             return True
     return False
 
@@ -62,13 +65,13 @@ def _find_buried_corners(world: State, owner: int, index: int, time: float) -> N
     low, high = bounds(world.vertices, convex, pose)
     middle, door = (low + high) * 0.5, NO_ROW
     if length(high - low) < length(soft.high - soft.low) and encloses(softs, soft, middle):
-        door = way_out(softs, soft, middle, Vec(0.0, 0.0))  # all corners leave the same way
+        door = way_out(softs, soft, middle, Vec(0.0, 0.0), False)  # for all corners alike
         swallow = softs.swallows.add()
-        swallow.soft, swallow.shape = owner, index
+        swallow.soft, swallow.guest = owner, index
     for vertex in range(convex.start, convex.stop):
         point = pose.center + rotate(pose.rotation, world.vertices[vertex].point)
         if encloses(softs, soft, point):
-            edge = way_out(softs, soft, point, middle - point) if door == NO_ROW else door
+            edge = way_out(softs, soft, point, middle - point, False) if door == NO_ROW else door
             if edge != NO_ROW and not is_exempt(softs, softs.facets[edge].a, shape.body):
                 add_poke(world, softs.facets[edge], index, vertex, row, math.inf)
 
@@ -82,32 +85,70 @@ def _holds(softs: Softs, owner: int, slot: int) -> bool:
     return False
 
 
+@inline
+def _covers_middle(softs: Softs, soft: Soft, other: Soft) -> bool:
+    return encloses(softs, soft, other.center) and encloses(softs, other, other.center)
+
+
+@kernel
+def _find_buried_nodes(softs: Softs, owner: int, other: Soft) -> None:
+    soft, apart, deep = softs.bodies[owner], Vec(0.0, 0.0), False
+    if other.solid:  # two solids part along the line of their centres, not through every side
+        apart = other.center - soft.center
+        if length(apart) < 0.01 * min(soft.spacing, other.spacing):
+            apart = Vec(other.serial - soft.serial, 0.0)
+        deep = _covers_middle(softs, soft, other) or _covers_middle(softs, other, soft)
+        if deep:
+            soft.sunk = other.sunk = 2
+        deep = soft.sunk > 0 and other.sunk > 0
+    gap, inset = soft.radius + other.radius, Vec(0.0, 0.0)
+    if deep:
+        swallow = softs.swallows.add()
+        swallow.soft, swallow.guest = owner, -other.serial
+        inset = apart * (0.1 * gap / length(apart))  # for outlines that coincide
+    find_facets(softs, soft.low, soft.high, other.points.start, other.points.stop)
+    for found in softs.found:
+        row = softs.facets[found].a
+        point = softs.nodes[row].position
+        if encloses(softs, soft, point + inset):
+            edge = way_out(softs, soft, point, apart, deep)
+            if edge != NO_ROW:
+                add_meeting(softs, row, softs.facets[edge], gap, math.inf)
+                if deep:  # until they are clear, or their corners would hook
+                    soft.sunk = other.sunk = 2
+
+
+@kernel
+def _crosses_itself(softs: Softs, soft: Soft) -> bool:
+    for row in range(soft.edges.start, soft.edges.stop):
+        a, b = softs.nodes[softs.facets[row].a].position, softs.nodes[softs.facets[row].b].position
+        find_facets(softs, lowest(a, b), highest(a, b), soft.edges.start, row)
+        for found in softs.found:
+            facet = softs.facets[found]
+            c, d = softs.nodes[facet.a].position, softs.nodes[facet.b].position
+            astride = cross(b - a, c - a) * cross(b - a, d - a) < 0
+            if astride and cross(d - c, a - c) * cross(d - c, b - c) < 0:
+                return True
+    return False
+
+
 @kernel
 def find_buried(world: State, time: float) -> None:
     softs = world.softs
     softs.meetings.resize(0)
     softs.pokes.resize(0)
     softs.swallows.resize(0)
+    for soft in softs.bodies:
+        soft.sunk = max(soft.sunk - 1, 0)
     for owner in range(len(softs.bodies)):
         soft = softs.bodies[owner]
+        knotted = soft.solid and soft.self_collision and _crosses_itself(softs, soft)
+        soft.knotted = soft.knotted + world.dt if knotted else 0.0
         if not soft.solid:
             continue
-        find_facets(softs, soft.low, soft.high, 0, len(softs.facets))
-        for found in softs.found:
-            row = softs.facets[found].a
-            node = softs.nodes[row]
-            other = softs.bodies[node.owner]
-            if row != softs.facets[found].b or node.owner == owner or not meets_soft(soft, other):
-                continue
-            if encloses(softs, soft, node.position):
-                # Two solids part along the line of their centres, not each through every side.
-                apart = other.center - soft.center
-                if dot(apart, apart) < (1e-6 * soft.spacing) ** 2:
-                    apart = Vec(other.serial - soft.serial, 0.0)
-                edge = way_out(softs, soft, node.position, apart if other.solid else apart * 0.0)
-                if edge != NO_ROW:
-                    gap = soft.radius + other.radius
-                    add_meeting(softs, row, softs.facets[edge], gap, math.inf)
+        for other in softs.bodies:
+            if other.serial != soft.serial and may_meet(soft, other):
+                _find_buried_nodes(softs, owner, other)
         search(world, soft.low, soft.high)
         for index in world.found:
             shape = world.shapes[index]

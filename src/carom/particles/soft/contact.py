@@ -6,13 +6,15 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot, length, perp, rotate, unrotate
 from carom.particles.nearest import nearest
-from carom.particles.soft.movers import give_at, nudge, press, velocity_at
+from carom.particles.soft.movers import give_at, press, velocity_at
 from carom.state.records import Shape
 from carom.state.soft import Node
 from carom.state.world import State
 
 PUSH_OUT = 1.0
 """The speed at which an overlap is undone at most, in metres a second."""
+FIRMEST = 100.0
+"""The most that a shape accelerates rope or cloth within it, which would tighten like a bow."""
 STIFFNESS = 0.2
 """The share of a slight overlap that a sub-step undoes."""
 
@@ -136,27 +138,9 @@ def solve_rubs(world: State, h: float) -> None:
                 continue
             slip = dot(velocity, perp(normal)) + shape.surface_speed
             push = lack / (node.inverse_mass + give_at(mover, arm, normal))
+            if distance < -rub.radius and not softs.bodies[node.owner].solid:
+                push = min(push, FIRMEST * world.unit * node.mass * h)
             stick = -slip / (node.inverse_mass + give_at(mover, arm, perp(normal)))
             impulse = coulomb(normal, push, stick, rub.friction)
             node.velocity += impulse * node.inverse_mass
             press(mover, arm, -impulse)
-
-
-@kernel
-def solve_props(world: State, h: float) -> None:
-    movers = world.softs.movers
-    for prop in world.softs.props:
-        a, b, normal, tangent = movers[prop.a], movers[prop.b], prop.normal, perp(prop.normal)
-        velocity = velocity_at(b, prop.arm_b) - velocity_at(a, prop.arm_a)
-        lack = lacking_speed(world, prop.gap, dot(velocity, normal), h)
-        if lack > 0:
-            slip = dot(velocity, tangent) + prop.surface_speed
-            push = lack / (give_at(a, prop.arm_a, normal) + give_at(b, prop.arm_b, normal))
-            stick = -slip / (give_at(a, prop.arm_a, tangent) + give_at(b, prop.arm_b, tangent))
-            impulse = coulomb(normal, push, stick, prop.friction)
-            nudge(a, prop.arm_a, -impulse)
-            nudge(b, prop.arm_b, impulse)
-            a.leaning = b.leaning = True
-    for prop in world.softs.props:
-        velocity = velocity_at(movers[prop.b], prop.arm_b) - velocity_at(movers[prop.a], prop.arm_a)
-        prop.gap += dot(velocity, prop.normal) * h

@@ -13,21 +13,26 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, cross, dot, perp, rotate, sqrt, unrotate
-from carom.state.soft import BALLOON, CLOTH, JELLY, Node, Soft, Softs
+from carom.state.soft import BALLOON, CLOTH, JELLY, ROPE, Node, Soft, Softs
 
-BULK = 30.0
+BULK = 40.0
 SHEAR = BULK / (4 * BULK - 1)
 """K and mu over Young's modulus, which is 4 K mu / (K + mu)."""
 RELAXATION = 0.01
 """Viscosity over stiffness, in seconds."""
+THICKEST = 0.4
+"""The most of its ends' relative speed that a link's viscosity takes in one kick."""
+CREEP = 0.04
+"""Rope is twice as stiff against a jerk, and relaxes in this time. So a load stops bouncing."""
 
 YIELD = 0.1
 RECOVERY = 3.0
 """Squeezed by more than YIELD, a body gives way like a sponge, and swells back by this share of
 its area a second. So a crush stores little energy."""
+CRUSHED = 0.98
 
 # The most that (frequency * sub-step)² may be, by each term's own bound on its frequency.
-LINK_LIMIT, BULK_LIMIT, SHEAR_LIMIT = 1.8, 2.0, 0.1
+LINK_LIMIT, BULK_LIMIT, SHEAR_LIMIT = 1.8, 2.3, 0.1
 
 
 @inline
@@ -41,7 +46,9 @@ def _gas_quickness(soft: Soft) -> float:
 @inline
 def _link_rate(soft: Soft) -> float:
     squared = soft.quickness * soft.stiffness
-    if soft.kind == BALLOON and soft.solid:
+    if soft.kind == ROPE:
+        squared *= 2
+    elif soft.kind == BALLOON and soft.solid:
         squared += _gas_quickness(soft)
     return sqrt(squared / LINK_LIMIT)
 
@@ -70,6 +77,7 @@ def needed_rate(softs: Softs, soft: Soft) -> float:
 def _pull_links(softs: Softs, soft: Soft, stiffness: float, h: float) -> None:
     """Each link is a dashpot, and but in jelly a spring too. Cloth folds rather than push."""
     springs = 0.0 if soft.kind == JELLY else stiffness
+    slack = 0.9 if soft.kind == CLOTH else 0.0
     shortest = 0.0 if soft.kind == CLOTH else -math.inf
     for row in range(soft.links.start, soft.links.stop):
         link = softs.links[row]
@@ -78,15 +86,20 @@ def _pull_links(softs: Softs, soft: Soft, stiffness: float, h: float) -> None:
         a, b = softs.nodes[link.a], softs.nodes[link.b]
         line = b.position - a.position
         squared = dot(line, line) + 1e-12 * link.length * link.length
-        # The dashpot is implicit, so that it is stable at any viscosity.
+        if squared < slack * link.length * link.length:
+            continue
         drag = RELAXATION * stiffness * link.aspect * h
-        drag /= (1 + drag * (a.inverse_mass + b.inverse_mass)) * squared
+        drag /= max(1.0, drag * (a.inverse_mass + b.inverse_mass) / THICKEST) * squared
         impulse = line * (drag * dot(b.velocity - a.velocity, line))
         a.velocity += impulse * a.inverse_mass
         b.velocity -= impulse * b.inverse_mass
         if springs > 0:
             distance = sqrt(squared)
-            tension = springs * link.aspect * max(distance - link.length, shortest)
+            extension = max(distance - link.length, shortest)
+            if soft.kind == ROPE:
+                link.crept += (extension - link.crept) * (h / (CREEP + h))
+                extension += extension - link.crept
+            tension = springs * link.aspect * extension
             a.force += line * (tension / distance)
             b.force -= line * (tension / distance)
 
@@ -115,16 +128,18 @@ def _find_pressures(softs: Softs, soft: Soft, h: float) -> None:
             _gather(a, area, sharpness)
             _gather(b, area, sharpness)
             _gather(c, area, sharpness)
-    stiffest = BULK_LIMIT * soft.density / (h * h)
+    lost = 0.0
     for row in range(soft.nodes.start, soft.nodes.stop):
         node = softs.nodes[row]
         if node.rest_area > 0:
             share = node.area / node.rest_area
             node.fill = _refill(node.fill, share, h)
-            # Among slivers the sub-step cannot follow the full modulus.
-            bulk = min(BULK * soft.stiffness, stiffest * node.rest_area / (node.sharpness + 1e-9))
+            # Among slivers and at corners the sub-step cannot follow the full modulus.
+            bulk = min(BULK * soft.stiffness, node.firmest / (h * h * node.sharpness + 1e-100))
             node.pressure = bulk * clamp(node.fill - share, -YIELD, YIELD)
             node.area = node.sharpness = 0.0
+            lost += (1 - node.fill) * node.mass
+    soft.fill = 1 - lost / soft.mass
 
 
 @kernel
@@ -194,7 +209,7 @@ def kick(softs: Softs, soft: Soft, h: float) -> None:
 
 
 @kernel
-def calm(softs: Softs, soft: Soft, dt: float) -> None:
+def calm(softs: Softs, soft: Soft, decay: float) -> None:
     """Damp what each piece does besides moving as a whole (Müller et al. 2007)."""
     first, pieces = soft.nodes.start, softs.pieces
     pieces.resize(0)
@@ -211,7 +226,7 @@ def calm(softs: Softs, soft: Soft, dt: float) -> None:
         arm = node.position - piece.center
         piece.inertia += node.mass * dot(arm, arm)
         piece.angular_momentum += node.mass * cross(arm, node.velocity - piece.velocity)
-    loss = -math.expm1(-soft.damping * dt)
+    loss = -math.expm1(-decay)
     for row in range(first, soft.nodes.stop):
         node = softs.nodes[row]
         piece = pieces[node.piece - first]

@@ -1,29 +1,20 @@
 """Rigid bodies as soft bodies feel them.
 
 A rigid body near a soft one gets a stand-in, which takes the soft sub-steps too, so that the two
-answer each other at once at any ratio of masses. Once it is touched, its own contacts come along:
-a pebble under a jelly is held up by the ground. In the end the body is given the impulse that its
+answer each other at once at any ratio of masses. In the end the body is given the impulse that its
 stand-in took from soft bodies, and the rigid solver does the rest.
 """
 
-from carom.collision.meeting import manifold_at
 from carom.collision.pairs import refit
 from carom.geometry.convex import turned
-from carom.geometry.manifold import Manifold, Spot
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import cross, dot, perp
-from carom.state.links import follow_link
+from carom.native.maths import cross, perp
 from carom.state.paths import center_at, pace_at, pace_out, pose_at, turn_until
-from carom.state.records import DYNAMIC, NONE, UNSOLVED, Contact
 from carom.state.runaways import halt, is_sane
 from carom.state.soft import Mover, Softs
 from carom.state.waking import rouse
 from carom.state.world import State
-
-MOST_PROPPED = 64
-"""How many bodies of a pile follow one that is touched."""
-PROP_RANGE = 0.1
 
 
 @inline
@@ -80,50 +71,6 @@ def mover_for(world: State, slot: int, time: float) -> int:
         mover.pull, mover.spin_pull = body.acceleration, body.spin_rate
     expect(mover)
     return len(softs.movers) - 1
-
-
-@inline
-def _add_prop(world: State, contact: Contact, a: int, b: int, normal: Vec, spot: Spot) -> None:
-    softs, prop = world.softs, world.softs.props.add()
-    first, second = world.bodies[contact.a.body].pose, world.bodies[contact.b.body].pose
-    prop.a, prop.b, prop.normal = a, b, normal
-    prop.arm_a, prop.arm_b = spot.arm + (second.center - first.center), spot.arm
-    prop.friction, prop.surface_speed = contact.friction, contact.surface_speed
-    moved = softs.movers[b].pose.center - second.center - softs.movers[a].pose.center + first.center
-    prop.gap = max(spot.separation + dot(moved, normal), 0.0)
-
-
-@kernel
-def prop_up(world: State, first: int, time: float) -> None:
-    """List the rigid contacts of a mover, and of the movers that those lead to."""
-    softs, manifold, queue = world.softs, Manifold(), world.softs.found
-    queue.resize(0)
-    queue.append(first)
-    for position in range(MOST_PROPPED):
-        if position == len(queue):
-            return
-        mover = softs.movers[queue[position]]
-        if mover.propped:
-            continue
-        body = world.bodies[mover.body]
-        mover.propped, mover.pull, mover.spin_pull = True, body.pull, body.spin_pull
-        link = body.first_link
-        while link != NONE:
-            contact, other, link = follow_link(world, link)
-            if contact.sensor or (contact.one_way and contact.color == UNSOLVED):
-                continue
-            manifold_at(manifold, world, contact, 0.0, PROP_RANGE * world.unit)
-            if manifold.count == 0 or manifold.first.separation > PROP_RANGE * world.unit:
-                continue
-            neighbor = mover_for(world, other.body, time)
-            if softs.movers[neighbor].propped:
-                continue  # it has listed this contact
-            a, b = softs.mover_rows[contact.a.body], softs.mover_rows[contact.b.body]
-            _add_prop(world, contact, a, b, manifold.normal, manifold.first)
-            if manifold.count == 2:
-                _add_prop(world, contact, a, b, manifold.normal, manifold.second)
-            if world.bodies[other.body].kind == DYNAMIC:
-                queue.append(neighbor)
 
 
 @inline

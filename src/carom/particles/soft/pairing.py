@@ -1,10 +1,13 @@
 """Which things collide with a soft body, and the rows that list them."""
 
 from carom.native.kernel import inline, kernel
-from carom.native.maths import sqrt
+from carom.native.maths import lowest, sqrt
 from carom.state.records import Shape
 from carom.state.soft import Facet, Soft, Softs
 from carom.state.world import State
+
+PATIENCE = 0.2
+"""An outline that has crossed itself for this long may pass through itself, to come undone."""
 
 
 @inline
@@ -20,9 +23,12 @@ def meets_shape(soft: Soft, shape: Shape) -> bool:
 
 
 @inline
-def meets_soft(soft: Soft, other: Soft) -> bool:
+def may_meet(soft: Soft, other: Soft) -> bool:
+    room = lowest(soft.high - other.low, other.high - soft.low)
+    if not min(room.x, room.y) >= 0:
+        return False
     if soft.serial == other.serial:
-        return soft.self_collision
+        return soft.self_collision and soft.knotted < PATIENCE
     return passes_filter(soft, other.category, other.mask, other.group)
 
 

@@ -5,10 +5,12 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import length
-from carom.particles.soft.contact import solve_meetings, solve_pokes, solve_props, solve_rubs
-from carom.particles.soft.elastic import calm, kick, needed_rate
-from carom.particles.soft.movers import drift_movers, hand_back, kick_movers, prop_up
+from carom.particles.soft.braces import solve_braces
+from carom.particles.soft.contact import solve_meetings, solve_pokes, solve_rubs
+from carom.particles.soft.elastic import CRUSHED, calm, kick, needed_rate
+from carom.particles.soft.movers import drift_movers, hand_back, kick_movers
 from carom.particles.soft.pins import fasten_pins, hold_pins, release_pins
+from carom.particles.soft.props import prop_up, repeat_props, solve_props
 from carom.particles.soft.survey import is_stale, survey
 from carom.particles.soft.tearing import mend, tear
 from carom.state.soft import Soft, Softs
@@ -19,6 +21,8 @@ SLOWEST_RATE, FASTEST_RATE = 480.0, 30_720.0
 MOST_SUBSTEPS = 16_384
 """Sub-steps a second, and in one step. A material that would need more is softened."""
 LONGEST_STRIDE = 8
+CRUSH_DAMPING = 1000.0
+"""A crushed body oozes back into shape, rather than springing apart."""
 
 
 @kernel
@@ -43,7 +47,7 @@ def _begin(world: State, soft: Soft) -> None:
     soft.center = Vec(0.0, 0.0)
     for row in range(soft.nodes.start, soft.nodes.stop):
         node = world.softs.nodes[row]
-        node.last, node.pull = node.position, world.gravity * soft.gravity_scale
+        node.last = node.position
         soft.center += node.position / (soft.nodes.stop - soft.nodes.start)
 
 
@@ -75,6 +79,7 @@ def step_softs(world: State) -> None:
     softs = world.softs
     softs.movers.resize(0)
     softs.props.resize(0)
+    softs.braces.resize(0)
     softs.mover_rows.resize(len(world.bodies))
     for soft in softs.bodies:
         _begin(world, soft)
@@ -88,9 +93,12 @@ def step_softs(world: State) -> None:
         for soft in softs.bodies:
             if substep % soft.stride == soft.stride // 2:
                 kick(softs, soft, h * soft.stride)
+                if soft.fill < CRUSHED:
+                    calm(softs, soft, CRUSH_DAMPING * (CRUSHED - soft.fill) * h * soft.stride)
         kick_movers(softs, h)
         if substep == 0 or is_stale(world, time, h):
             survey(world, time, h)
+        repeat_props(softs)
         solve_meetings(world, h)
         solve_pokes(world, h)
         solve_rubs(world, h)
@@ -98,13 +106,14 @@ def step_softs(world: State) -> None:
         for row in range(len(softs.movers)):
             if softs.movers[row].touched and not softs.movers[row].propped:
                 prop_up(world, row, time)
+        solve_braces(softs, h)
         solve_props(world, h)
     _drift(softs, 0.5 * h)
 
     frayed = False
     for soft in softs.bodies:
         if soft.damping > 0:
-            calm(softs, soft, world.dt)
+            calm(softs, soft, soft.damping * world.dt)
         _stop_runaway(world, soft)
         if soft.tear_strain < math.inf:
             tear(softs, soft)

@@ -10,16 +10,16 @@ from carom.collision.grid import search
 from carom.geometry.convex import bounds, extent
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import dot, highest, length, lowest, rotate, sqrt, unrotate
+from carom.native.maths import dot, highest, inverse, length, lowest, rotate, sqrt, unrotate
 from carom.particles.nearest import nearest
 from carom.particles.soft.buried import find_buried, is_swallowed
 from carom.particles.soft.contact import against_edge
 from carom.particles.soft.movers import expect, mover_for
-from carom.particles.soft.pairing import add_meeting, add_poke, meets_shape, meets_soft
+from carom.particles.soft.pairing import add_meeting, add_poke, may_meet, meets_shape
 from carom.particles.soft.pins import is_exempt
 from carom.particles.soft.tree import BEAD, SKIN, find_facets, grow_tree, leaf_of
 from carom.state.records import STATIC
-from carom.state.soft import CLOTH, Facet, Node, Soft, Softs
+from carom.state.soft import CLOTH, JELLY, Facet, Node, Soft, Softs
 from carom.state.world import State
 
 FARTHEST = 4.0
@@ -78,6 +78,26 @@ def _add_rub(world: State, soft: Soft, row: int, index: int, mover: int, escape:
 
 
 @kernel
+def _rub_inner_nodes(
+    world: State, soft: Soft, index: int, row: int, play: float, escape: Vec
+) -> None:
+    """A hard blow or a crush can drive these through the surface."""
+    softs, shape, mover = world.softs, world.shapes[index], world.softs.movers[row]
+    near = soft.radius + SKIN * soft.spacing + play
+    low, high = bounds(world.vertices, shape.convex, mover.pose)
+    for inner in range(soft.nodes.start, soft.nodes.stop):
+        node = softs.nodes[inner]
+        travel = (node.velocity - mover.velocity) * softs.horizon
+        reach = near + abs(travel.x) + abs(travel.y)
+        room = lowest(node.position - low, high - node.position)
+        if min(room.x, room.y) > -reach and not node.exposed:
+            local = unrotate(mover.pose.rotation, node.position - mover.pose.center)
+            distance = nearest(world.vertices, shape.convex, local)[0]
+            if 0 < distance < reach and not is_exempt(softs, inner, shape.body):
+                _add_rub(world, soft, inner, index, row, escape)
+
+
+@kernel
 def _survey_shape(world: State, owner: int, index: int, time: float) -> None:
     """List the contacts of one soft body with one rigid shape."""
     softs, shape = world.softs, world.shapes[index]
@@ -88,7 +108,9 @@ def _survey_shape(world: State, owner: int, index: int, time: float) -> None:
         facing = rotate(rotation, shape.facing)
         if dot(soft.center - center, facing) < -extent(world.vertices, convex, mover.pose, -facing):
             return
-    height, escape = nearest(world.vertices, convex, unrotate(rotation, soft.center - center))
+    lift = world.gravity * (-0.1 * soft.spacing * inverse(length(world.gravity)))  # breaks a tie
+    middle = unrotate(rotation, soft.center + lift - center)
+    height, escape = nearest(world.vertices, convex, middle)
     escape = escape if height < 0 else Vec(0.0, 0.0)
 
     play = abs(mover.spin) * softs.horizon * body.reach + softs.skin
@@ -96,6 +118,7 @@ def _survey_shape(world: State, owner: int, index: int, time: float) -> None:
     low, high = bounds(world.vertices, convex, mover.pose)
     low, high = low + lowest(motion, still), high + highest(motion, still)
     stop = soft.edges.stop if is_swallowed(softs, owner, index) else soft.points.stop
+    rubs = len(softs.rubs)
     find_facets(softs, low - Vec(play, play), high + Vec(play, play), soft.edges.start, stop)
     for found in softs.found:
         facet = softs.facets[found]
@@ -113,6 +136,8 @@ def _survey_shape(world: State, owner: int, index: int, time: float) -> None:
             point = center + rotate(rotation, world.vertices[vertex].point)
             if against_edge(point, a.position, b.position, -1.0)[0] < reach + convex.radius:
                 add_poke(world, facet, index, vertex, row, _depth(soft, point, a, b))
+    if soft.kind == JELLY and len(softs.rubs) > rubs:
+        _rub_inner_nodes(world, soft, index, row, play, escape)
 
 
 @inline
@@ -140,13 +165,11 @@ def survey(world: State, time: float, h: float) -> None:
     softs.meetings.resize(softs.buried_meetings)
     softs.pokes.resize(softs.buried_pokes)
     softs.rubs.resize(0)
-    for soft in softs.bodies:
-        for other in softs.bodies:
-            room = lowest(soft.high - other.low, other.high - soft.low)
-            if min(room.x, room.y) >= 0 and meets_soft(soft, other):
-                _find_meetings(softs, soft, other)
     for owner in range(len(softs.bodies)):
         soft = softs.bodies[owner]
+        for other in softs.bodies:
+            if may_meet(soft, other) and not is_swallowed(softs, owner, -other.serial):
+                _find_meetings(softs, soft, other)
         search(world, soft.low, soft.high)
         for last in range(2):  # static shapes have the last word, so nothing is pressed through
             for index in world.found:

@@ -3,6 +3,7 @@
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, length
+from carom.particles.soft.stability import bound_moduli
 from carom.state.soft import BALLOON, CLOTH, JELLY, NO_ROW, ROPE, Link, Soft, Softs
 from carom.state.world import State
 
@@ -40,9 +41,8 @@ def _take_stock(softs: Softs, soft: Soft) -> None:
     for row in range(soft.triangles.start, soft.triangles.stop):
         triangle = softs.triangles[row]
         if triangle.whole:
-            softs.nodes[triangle.a].rest_area += triangle.area
-            softs.nodes[triangle.b].rest_area += triangle.area
-            softs.nodes[triangle.c].rest_area += triangle.area
+            for corner in (triangle.a, triangle.b, triangle.c):
+                softs.nodes[corner].rest_area += triangle.area
     soft.solid, soft.frayed = soft.kind in (JELLY, BALLOON), False
     for row in range(soft.links.start, soft.links.stop):
         link = softs.links[row]
@@ -55,6 +55,8 @@ def _take_stock(softs: Softs, soft: Soft) -> None:
             soft.solid = False
     for row in range(soft.nodes.start, soft.nodes.stop):
         softs.nodes[row].piece = _piece_of(softs, row)
+    if soft.kind == JELLY:
+        bound_moduli(softs, soft)
 
 
 @inline
@@ -65,20 +67,19 @@ def _add_facet(softs: Softs, a: int, b: int) -> None:
 
 @kernel
 def _list_facets(softs: Softs, soft: Soft) -> None:
-    exposed, first = softs.found, soft.nodes.start
-    exposed.resize(0)
-    for row in range(first, soft.nodes.stop):
-        exposed.append(1 if soft.kind == CLOTH or softs.nodes[row].rest_area == 0 else 0)
+    nodes = softs.nodes
+    for row in range(soft.nodes.start, soft.nodes.stop):
+        nodes[row].exposed = soft.kind == CLOTH or nodes[row].rest_area == 0
     soft.edges.start = len(softs.facets)
     for row in range(soft.links.start, soft.links.stop):
         link = softs.links[row]
         left, right = _is_there(softs, link.left), _is_there(softs, link.right)
         if link.whole and not (left and right):
             _add_facet(softs, link.b if right else link.a, link.a if right else link.b)
-            exposed[link.a - first] = exposed[link.b - first] = 1
+            nodes[link.a].exposed = nodes[link.b].exposed = True
     soft.edges.stop = soft.points.start = len(softs.facets)
-    for row in range(first, soft.nodes.stop):
-        if exposed[row - first]:
+    for row in range(soft.nodes.start, soft.nodes.stop):
+        if nodes[row].exposed:
             _add_facet(softs, row, row)
     soft.points.stop = len(softs.facets)
 

@@ -11,6 +11,7 @@ from carom.sandbox.tools.explode import ExplodeTool
 from carom.sandbox.tools.fields import PoolTool, WindTool
 from carom.sandbox.tools.grab import GrabTool
 from carom.sandbox.tools.inspect import InspectTool
+from carom.sandbox.tools.jelly import JellyTool
 from carom.sandbox.tools.joining import HingeTool, SpringTool
 from carom.sandbox.tools.outline import OutlineTool
 from carom.sandbox.tools.play import PlayTool
@@ -22,6 +23,7 @@ TOOLS: tuple[type[Tool], ...] = (
     BallTool,
     BoxTool,
     OutlineTool,
+    JellyTool,
     EraseTool,
     InspectTool,
     ExplodeTool,

@@ -26,6 +26,10 @@ class EraseTool(Tool):
             world.remove(body)
         for fluid in world.fluids:
             fluid.drain(Circle(_SPONGE * fluid.spacing, point))
+        for soft in world.soft_bodies:
+            reach = max(soft.spacing / 2, _STRIDE * self.pixel)
+            if math.dist(soft.positions[soft.nearest(point)], point) < reach:
+                world.remove(soft)
 
     def drag(self, point: Vec2) -> None:
         last = self.stroke[-2]
