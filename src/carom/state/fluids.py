@@ -1,6 +1,6 @@
 """The tables of all fluids. Only liquids, drops and loads last from step to step."""
 
-from carom.geometry.convex import Pose
+from carom.geometry.convex import Convex, Pose
 from carom.native.formula import Vec, Vecs
 from carom.native.gather import Indices
 from carom.native.lanes import Lanes
@@ -122,6 +122,9 @@ class Solid(Record):
 
     pose: Pose
     next_pose: Pose
+    last_pose: Pose  # these three only for an edge of a soft body
+    edge: Convex
+    edge_mass: float
     velocity: Vec
     spin: float
     kick: Vec  # the part of `velocity` that is the fluid's doing, beyond the expected load

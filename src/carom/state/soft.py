@@ -1,6 +1,6 @@
 """The tables of soft bodies. Each body owns one run of the nodes, links and triangles."""
 
-from carom.geometry.convex import Pose
+from carom.geometry.convex import Pose, Vertex
 from carom.native.formula import Vec
 from carom.native.record import I1, I4, Record
 from carom.native.table import Scratch, Table
@@ -67,6 +67,7 @@ class Node(Record, align=64):
     fill: float  # the share of its rest area that it now strives for: below 1 after a crush
     pull: Vec  # the acceleration from gravity and fields
     mass: float
+    grounded: bool  # it is near a rigid shape; worked out only for fluid
     exposed: bool  # it is on the surface
     owner: I4
     piece: I4  # the first node that it is still joined to
@@ -86,6 +87,9 @@ class Link(Record):
     crept: float  # a rope's extension, as its slow part has followed it
     aspect: float  # the width of material that it stands for, over its length
     whole: bool
+    load: Vec  # the force of fluid on it in the last step, and so in the next
+    borne: Vec  # that, once this step has taken it up
+    lift: Vec  # the force of fluid in a crack beneath it
 
 
 class Triangle(Record):
@@ -113,6 +117,8 @@ class Facet(Record):
 
     a: I4
     b: I4
+    link: I4
+    solid: I4  # its row among the fluid's solids
 
 
 class Bounds(Record):
@@ -260,4 +266,5 @@ class Softs(Record):
     braces: Scratch[Brace]
     swallows: Scratch[Swallow]
     pieces: Scratch[Piece]
+    vertices: Scratch[Vertex]  # of the edges, for fluid
     rings: Scratch[Ring]

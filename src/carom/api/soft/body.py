@@ -22,9 +22,11 @@ from carom.geometry import extents
 from carom.geometry.material import Filter
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
+from carom.particles.banks import list_edges
 from carom.particles.soft.pins import add_pin
 from carom.particles.soft.step import step_softs
 from carom.particles.soft.tearing import cut
+from carom.particles.wetting import close_edges, open_edges, pace_edges
 from carom.state.records import NONE
 
 ROPE_THICKNESS = 0.05
@@ -80,7 +82,16 @@ class SoftBody(Pinning):
     """
 
     __slots__ = ()
-    _kernels = (pull_softs, step_softs, add_pin, cut)
+    _kernels = (
+        pull_softs,
+        step_softs,
+        add_pin,
+        cut,
+        open_edges,
+        list_edges,
+        pace_edges,
+        close_edges,
+    )
 
     def __init__(
         self,

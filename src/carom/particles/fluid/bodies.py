@@ -83,7 +83,9 @@ def hold_grounded(fluids: Fluids) -> None:
 @inline
 def weigh(world: State, solid: Solid) -> None:
     body = world.bodies[solid.body]
-    if solid.kind == DYNAMIC:
+    if solid.body == NONE:
+        solid.inverse_mass = 1 / max(solid.edge_mass, LIGHTEST * solid.wetted)
+    elif solid.kind == DYNAMIC:
         share = 1 / max(1.0, LIGHTEST * solid.wetted * body.inverse_mass)
         solid.inverse_mass = share * body.inverse_mass
         solid.inverse_inertia = share * body.inverse_inertia

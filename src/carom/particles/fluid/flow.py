@@ -16,6 +16,7 @@ from carom.particles.fluid.pressure import press_bodies, solve_pressure
 from carom.particles.fluid.seepage import find_seepage, seep
 from carom.particles.fluid.solids import feel_solids, find_solids
 from carom.particles.fluid.viscosity import diffuse, smooth
+from carom.particles.wetting import close_edges, open_edges, pace_edges
 from carom.state.fluids import Fluids
 from carom.state.world import State
 
@@ -74,6 +75,8 @@ def _take_round(world: State, number: int, rounds: int) -> None:
     lay_grid(fluids)
     for index in range(count):
         pace_solids(world, number * count + index, rounds * count)
+        if len(world.softs.bodies):
+            pace_edges(world, number * count + index, rounds * count)
         feel_solids(world)
         if index == 0:
             find_seepage(world, number * span)
@@ -95,7 +98,11 @@ def _take_round(world: State, number: int, rounds: int) -> None:
 def flow(world: State) -> None:
     """Move the fluids through the step, and push the bodies that they touch."""
     recall_loads(world)
+    if len(world.softs.bodies):
+        open_edges(world)
     rounds = math.ceil(min(world.dt / LONGEST_ROUND, MOST_ROUNDS))
     for number in range(rounds):
         _take_round(world, number, rounds)
+    if len(world.softs.bodies):
+        close_edges(world)
     hand_back(world)

@@ -6,13 +6,13 @@ from carom.geometry.convex import turned
 from carom.native.formula import Vec
 from carom.native.kernel import kernel
 from carom.native.maths import dot, length, rotate, unrotate
+from carom.particles.banks import nearest_of
 from carom.particles.fluid.bodies import land
 from carom.particles.fluid.cells import set_place
 from carom.particles.fluid.smoothing import CLEARANCE
 from carom.particles.fluid.solids import exposure, list_nears, measure
-from carom.particles.nearest import nearest
 from carom.state.fluids import Near, Rim
-from carom.state.records import STATIC
+from carom.state.records import NONE, STATIC
 from carom.state.world import State
 
 ESCAPE = 0.1
@@ -26,7 +26,7 @@ def _sweep(world: State, near: Near, target: Vec, clearance: float) -> tuple[flo
 
     A convex shape lies behind its tangent, so the particle can safely advance to that.
     """
-    fluids, shape = world.fluids, world.shapes[near.shape]
+    fluids = world.fluids
     solid, spacing = fluids.solids[near.solid], fluids.traits[near.bead].spacing
     point = unrotate(solid.pose.rotation, fluids.beads[near.bead].position - solid.pose.center)
     end = unrotate(solid.next_pose.rotation, target - solid.next_pose.center)
@@ -39,7 +39,7 @@ def _sweep(world: State, near: Near, target: Vec, clearance: float) -> tuple[flo
         if distance < least + 0.02 * spacing or attempt == ADVANCES - 1:
             break
         point += (end - point) * ((distance - least) / (distance - final))
-        distance, normal = nearest(world.vertices, shape.convex, point)
+        distance, normal = nearest_of(world, near, point)
     return least - final, rotate(solid.next_pose.rotation, normal)
 
 
@@ -97,7 +97,7 @@ def settle(world: State) -> None:
     """Carry particles along as each solid goes back to where its body truly is."""
     fluids = world.fluids
     for solid in fluids.solids:
-        solid.next_pose = world.bodies[solid.body].pose
+        solid.next_pose = solid.last_pose if solid.body == NONE else world.bodies[solid.body].pose
     for row in fluids.shore:
         bead, moving = fluids.beads[row], False
         for index in range(bead.near_start, bead.near_stop):

@@ -6,6 +6,7 @@ from carom.collision.grid import search
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, highest, length, lowest, perp, rotate, unrotate
+from carom.particles.banks import list_edges, nearest_of
 from carom.particles.fluid.bodies import propped_mobility, solid_of, velocity_at, weigh
 from carom.particles.fluid.cells import accepts
 from carom.particles.fluid.smoothing import CLEARANCE, WALL_REACH, WALL_STIFFNESS
@@ -39,7 +40,7 @@ def is_in_solid(world: State, drop: Drop) -> bool:
 def measure(world: State, near: Near, point: Vec) -> None:
     pose, shape = world.fluids.solids[near.solid].pose, world.shapes[near.shape]
     offset = point - pose.center
-    distance, normal = nearest(world.vertices, shape.convex, unrotate(pose.rotation, offset))
+    distance, normal = nearest_of(world, near, unrotate(pose.rotation, offset))
     near.distance, near.normal = distance, rotate(pose.rotation, normal)
     near.arm = offset - near.normal * distance
     if shape.one_way and (distance < 0 or dot(normal, shape.facing) < 0.5):
@@ -88,6 +89,11 @@ def list_nears(world: State, start: int, stop: int, leeway: float, time: float) 
                 measure(world, near, bead.position)
                 if near.distance > margin + _travel(world.bodies[shape.body]) and not shape.one_way:
                     fluids.nears.pop()
+        if len(world.softs.bodies):
+            first = len(fluids.nears)
+            list_edges(world, row, margin)
+            for added in range(first, len(fluids.nears)):
+                measure(world, fluids.nears[added], bead.position)
         bead.near_stop = len(fluids.nears)
 
 

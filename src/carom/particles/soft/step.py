@@ -49,6 +49,12 @@ def _begin(world: State, soft: Soft) -> None:
         node = world.softs.nodes[row]
         node.last = node.position
         soft.center += node.position / (soft.nodes.stop - soft.nodes.start)
+    for row in range(soft.edges.start, soft.edges.stop):
+        link = world.softs.links[world.softs.facets[row].link]
+        for end in (link.a, link.b):
+            node = world.softs.nodes[end]
+            node.pull += (link.load + link.lift) * (0.5 / node.mass)
+        link.borne, link.load, link.lift = link.load, Vec(0.0, 0.0), Vec(0.0, 0.0)
 
 
 @kernel

@@ -60,9 +60,9 @@ def _take_stock(softs: Softs, soft: Soft) -> None:
 
 
 @inline
-def _add_facet(softs: Softs, a: int, b: int) -> None:
+def _add_facet(softs: Softs, a: int, b: int, link: int) -> None:
     facet = softs.facets.add()
-    facet.a, facet.b = a, b
+    facet.a, facet.b, facet.link = a, b, link
 
 
 @kernel
@@ -75,12 +75,12 @@ def _list_facets(softs: Softs, soft: Soft) -> None:
         link = softs.links[row]
         left, right = _is_there(softs, link.left), _is_there(softs, link.right)
         if link.whole and not (left and right):
-            _add_facet(softs, link.b if right else link.a, link.a if right else link.b)
+            _add_facet(softs, link.b if right else link.a, link.a if right else link.b, row)
             nodes[link.a].exposed = nodes[link.b].exposed = True
     soft.edges.stop = soft.points.start = len(softs.facets)
     for row in range(soft.nodes.start, soft.nodes.stop):
         if nodes[row].exposed:
-            _add_facet(softs, row, row)
+            _add_facet(softs, row, row, NO_ROW)
     soft.points.stop = len(softs.facets)
 
 
