@@ -9,11 +9,18 @@ from functools import partial
 from pathlib import Path
 
 from .. import engines, report
-from . import contact, fields, flight, fluids, joints, plots
+from . import contact, fields, flight, fluids, joints, plots, soft
 from .case import Case, Result
 
 # To add a table, write a module with a SECTION and list it here.
-SECTIONS = (flight.SECTION, contact.SECTION, joints.SECTION, fields.SECTION, fluids.SECTION)
+SECTIONS = (
+    flight.SECTION,
+    contact.SECTION,
+    joints.SECTION,
+    fields.SECTION,
+    fluids.SECTION,
+    soft.SECTION,
+)
 
 METHOD = """\
 ## Method

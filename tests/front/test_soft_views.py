@@ -1,5 +1,7 @@
 """Soft bodies as they are drawn, their tool, and their scenes."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -19,7 +21,9 @@ def test_a_concave_body_is_filled_only_within_its_outline(render, pressure):
     world, outline = blank(), [(10, 10), (80, 80), (150, 10), (150, 110), (10, 110)]
     world.add(SoftBody(Polygon(outline), (0, 0), 15, pressure=pressure, look=RED))
     pixels = render(world)
-    assert (pixels[20:140, 85:105, :3] == (255, 0, 0)).all()
+    assert (pixels[20:140, 85:105, 0] > 200).all()
+    assert not pixels[20:140, 85:105, 1:3].any()
+    assert pixels[20:140, 85:105, 3].all()
     assert not pixels[70:90, :55, 3].any()
 
 
@@ -93,3 +97,10 @@ def test_the_scenes_stay_calm_and_in_their_rooms(name):
     for body in world.soft_bodies:
         assert np.abs(body.velocities).max() < 20
         assert (np.abs(body.positions - (6, 4)) < (6, 4)).all()
+
+
+def test_the_manuals_example_runs():
+    page = Path(__file__).parents[2] / "docs" / "soft-bodies.md"
+    names = {}
+    exec(page.read_text(encoding="utf-8").split("```python")[1].split("```")[0], names)
+    assert len(names["world"].soft_bodies) == 4

@@ -5,10 +5,10 @@ import pickle
 import numpy as np
 import pytest
 import shapely
-
-from carom import Filter, Fluid
 from tests.physics.lab import WEIGHTLESS, G
 from tests.soft.kitchen import KINDS, balloon, jelly, one_of, rope
+
+from carom import Filter, Fluid
 
 
 def pour(rig, center, size, spacing=0.08, **options):

@@ -170,3 +170,11 @@ def test_jitter_shakes_a_body_as_a_whole(metres):
     rig.world.add(Jitter(6))
     rig.world.step()
     assert block.velocity.length == pytest.approx(0.1)
+
+
+def test_an_explosion_pushes_a_soft_body_as_it_does_a_small_rigid_one(metres):
+    rig = metres.world(WEIGHTLESS)
+    near, far = jelly(rig, (10, 0), density=2), jelly(rig, (0, 30))
+    rig.world.explode((0, 0), 20, 8)
+    assert near.velocity == pytest.approx((8 * 0.5 / 2, 0), abs=0.01)
+    assert far.speed == 0

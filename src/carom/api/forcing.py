@@ -11,7 +11,7 @@ from carom.api.startup import prepare
 from carom.forces.blast import blast
 from carom.forces.drops import blast_drops
 from carom.geometry import extents
-from carom.geometry.vec2 import VecLike
+from carom.geometry.vec2 import Vec2, VecLike
 
 STRONGEST_BLAST = 1e100
 
@@ -50,4 +50,7 @@ class Forcing:
             blast(core.state, x, y, radius, impulse)
             if core.memory.count("fluids.drops"):
                 blast_drops(core.state, x, y, radius, impulse)
+            if core.memory.count("softs.bodies"):
+                for soft in core.world.soft_bodies:
+                    soft._blast(Vec2(x, y), radius, impulse)
             return [core.owners[slot] for slot in core.memory.rows("chosen").tolist()]

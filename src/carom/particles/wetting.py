@@ -11,6 +11,7 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import cross, dot, inverse, length, perp
+from carom.particles.fluid.bodies import speed_up
 from carom.particles.fluid.cells import accepts
 from carom.particles.fluid.solids import is_in_solid
 from carom.particles.soft.buried import encloses, way_out
@@ -38,7 +39,6 @@ def _open_edge(world: State, soft: Soft, facet: Facet, backing: float) -> None:
     a, b, solid = softs.nodes[facet.a], softs.nodes[facet.b], world.fluids.solids.add()
     solid.kind, solid.edge_mass = DYNAMIC, backing * (a.mass + b.mass) / 2
     solid.inverse_mass = 1 / solid.edge_mass
-    solid.load = softs.links[facet.link].borne / solid.edge_mass
     solid.pose.center, solid.pose.rotation = (a.last + b.last) * 0.5, _heading(b.last - a.last)
     solid.next_pose = solid.pose
     solid.last_pose.center = (a.position + b.position) * 0.5
@@ -71,13 +71,15 @@ def open_edges(world: State) -> None:
 
 @optional_kernel
 def pace_edges(world: State, index: int, count: int) -> None:
-    """Add the edges' own motion to what `pace_solids` has set."""
+    """Add the edges' own motion to what `pace_solids` has set, and take back their loads."""
     softs, lag = world.softs, 2 * (count - 1 - index) / (count - 1)
     for facet in softs.facets:
         if facet.a != facet.b:
             a, b = softs.nodes[facet.a], softs.nodes[facet.b]
             solid, final = world.fluids.solids[facet.solid], (a.velocity + b.velocity) * 0.5
             solid.velocity += final + ((a.pace + b.pace) * 0.5 - final) * lag
+            load = softs.links[facet.link].borne * solid.inverse_mass
+            speed_up(solid, load * (-world.dt / count), 0.0)
             before, after = b.last - a.last, b.position - a.position
             solid.spin += math.atan2(cross(before, after), dot(before, after)) / world.dt
 
@@ -96,7 +98,7 @@ def _hand_back(softs: Softs, soft: Soft, facet: Facet, solid: Solid, dt: float) 
         b.velocity += impulse * (share * b.inverse_mass)
         if solid.touches > 0:
             link.load = link.borne + impulse / dt
-    solid.kick = solid.load = Vec(0.0, 0.0)  # which leaves nothing for the rigid bodies' turn
+    solid.kick = Vec(0.0, 0.0)  # which leaves nothing for the rigid bodies' turn
 
 
 @kernel
@@ -109,7 +111,7 @@ def _find_grounded(world: State, soft: Soft, probe: Drop) -> None:
 
 @kernel
 def _seep(world: State, soft: Soft) -> None:
-    """Press on the dry edges that lie on a shape as the still water at their rim would.
+    """Press on the edges that lie on a shape as the still water at their rim would.
 
     Without this, a light body that touched the bottom would stay there like a suction cup.
     """
@@ -124,18 +126,23 @@ def _seep(world: State, soft: Soft) -> None:
                 probe.fluid = fluids.beads[near.bead].fluid
                 probe.radius = CRACK * fluids.liquids[probe.fluid].spacing
                 _find_grounded(world, soft, probe)
-            if softs.nodes[facet.a].grounded or softs.nodes[facet.b].grounded:
-                bead, trait = fluids.beads[near.bead], fluids.traits[near.bead]
-                own = fluids.drops[bead.drop].pull / (trait.inverse_mass * trait.volume)
+            bead, trait = fluids.beads[near.bead], fluids.traits[near.bead]
+            own = fluids.drops[bead.drop].pull / (trait.inverse_mass * trait.volume)
+            beside = dot(near.normal, own) < 0.5 * length(own)
+            if beside and (softs.nodes[facet.a].grounded or softs.nodes[facet.b].grounded):
                 head += fluids.motions[near.bead].pressure - dot(own, bead.position - origin)
                 slope, count = slope + own, count + 1
     for row in range(soft.edges.start, soft.edges.stop):
         facet = softs.facets[row]
         a, b = softs.nodes[facet.a], softs.nodes[facet.b]
-        if a.grounded and b.grounded and fluids.solids[facet.solid].touches == 0:
+        link, inwards = softs.links[facet.link], perp(b.position - a.position)
+        dry = fluids.solids[facet.solid].touches == 0
+        beneath = dot(inwards, slope) < -0.5 * length(inwards) * length(slope)
+        if a.grounded and b.grounded and (dry or beneath):
             middle = (a.position + b.position) * 0.5 - origin
             pressure = max(head + dot(slope, middle), 0.0) * inverse(float(count))
-            softs.links[facet.link].lift = perp(b.position - a.position) * pressure
+            felt = max(dot(link.load, inwards), 0.0) * inverse(dot(inwards, inwards))
+            link.lift = inwards * max(pressure - felt, 0.0)
 
 
 @kernel
@@ -163,11 +170,11 @@ def close_edges(world: State) -> None:
     """Give soft bodies what the fluid did to them beyond their loads, and expect as much again."""
     softs, fluids = world.softs, world.fluids
     for soft in softs.bodies:
-        if soft.solid and soft.edges.stop > soft.edges.start:
-            _seep(world, soft)
         for row in range(soft.edges.start, soft.edges.stop):
             facet = softs.facets[row]
             _hand_back(softs, soft, facet, fluids.solids[facet.solid], world.dt)
+        if soft.solid and soft.edges.stop > soft.edges.start:
+            _seep(world, soft)
     for soft in softs.bodies:
         for drop in fluids.drops:
             point, liquid = drop.position, fluids.liquids[drop.fluid]

@@ -172,6 +172,17 @@ class Particles(Settings):
         """The index of the particle nearest to a point."""
         return int(np.hypot(*(self.positions - extents.point("point", point)).T).argmin())
 
+    def _blast(self, point: Vec2, radius: float, impulse: float) -> None:
+        """Give each particle its share, by mass, of an explosion's impulse at its distance."""
+        offsets = self.positions - point
+        distances = np.hypot(*offsets.T)[:, None]
+        if distances.min() < radius:
+            speed = min(max(impulse / self.mass, -RUNAWAY_SPEED), RUNAWAY_SPEED)
+            change = offsets / np.maximum(distances, 1e-300) * np.maximum(1 - distances / radius, 0)
+            self.velocities = np.clip(
+                self.velocities + speed * change, -RUNAWAY_SPEED, RUNAWAY_SPEED
+            )
+
     def cut(self, start: VecLike, end: VecLike) -> int:
         """Break every link that the line from `start` to `end` crosses; return how many."""
         line = (*extents.point("start", start), *extents.point("end", end))

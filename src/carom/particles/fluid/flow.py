@@ -75,9 +75,9 @@ def _take_round(world: State, number: int, rounds: int) -> None:
     lay_grid(fluids)
     for index in range(count):
         pace_solids(world, number * count + index, rounds * count)
+        feel_solids(world)
         if len(world.softs.bodies):
             pace_edges(world, number * count + index, rounds * count)
-        feel_solids(world)
         if index == 0:
             find_seepage(world, number * span)
         measure_fullness(fluids, h)
