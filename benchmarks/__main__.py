@@ -7,10 +7,28 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import accuracy, crate, drawing, emitter, engines, fluid, gravity, rays, speed, startup
+from . import (
+    accuracy,
+    calls,
+    chart,
+    crate,
+    drawing,
+    emitter,
+    engines,
+    fluid,
+    gravity,
+    rays,
+    scale,
+    speed,
+    startup,
+    threads,
+)
 
 COMMANDS = {
     "speed": speed,
+    "threads": threads,
+    "scale": scale,
+    "calls": calls,
     "crate": crate,
     "rays": rays,
     "startup": startup,
@@ -34,6 +52,23 @@ def scene(name: str) -> str:
     return name
 
 
+def part(name: str) -> str:
+    if name not in scale.PARTS:
+        raise argparse.ArgumentTypeError(f"{name!r} is none of {', '.join(scale.PARTS)}")
+    return name
+
+
+def chart_path(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() not in chart.FORMATS:
+        raise argparse.ArgumentTypeError(f"must end in one of {', '.join(chart.FORMATS)}")
+    if not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
+    if find_spec("matplotlib") is None:
+        raise argparse.ArgumentTypeError("matplotlib is missing: pip install '.[bench]'")
+    return path
+
+
 def engine_list(text: str) -> list[str]:
     names = list(dict.fromkeys(text.lower().split(",")))
     for name in names:
@@ -53,14 +88,14 @@ def make_parser() -> argparse.ArgumentParser:
         name: commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         for name, module in COMMANDS.items()
     }
-    for name in ("speed", "crate", "rays", "accuracy"):
+    for name in ("speed", "calls", "crate", "rays", "accuracy"):
         sub[name].add_argument(
             "--engines",
             type=engine_list,
             default=",".join(engines.NAMES),
             help="separated by commas (default: %(default)s)",
         )
-    for name, steps in (("speed", None), ("crate", 240)):
+    for name, steps in (("speed", None), ("threads", None), ("crate", 240)):
         sub[name].add_argument("--size", type=count, help="roughly how many bodies")
         sub[name].add_argument("--steps", type=count, default=steps, help="how many steps to time")
     for name, size, steps in (
@@ -73,6 +108,15 @@ def make_parser() -> argparse.ArgumentParser:
     sub["drawing"].add_argument("--steps", type=count, default=480, help="default: %(default)s")
     sub["speed"].add_argument("scenes", nargs="*", type=scene, help=", ".join(speed.BENCHMARKS))
     sub["speed"].add_argument("--shuffle", action="store_true", help="create in random order")
+    sub["speed"].add_argument("--chart", type=chart_path, metavar="PATH", help="draw a bar chart")
+    sub["scale"].add_argument("parts", nargs="*", type=part, help=", ".join(scale.PARTS))
+    sub["scale"].add_argument(
+        "--size", type=count, default=10_000, help="the smallest world (default: %(default)s)"
+    )
+    sub["scale"].add_argument(
+        "--steps", type=count, help=f"how many steps to run; huge takes {scale.HUGE_STEPS} at most"
+    )
+    sub["calls"].add_argument("--size", type=count, default=10_000, help="default: %(default)s")
     sub["rays"].add_argument("--size", type=count, help="how many balls")
     sub["rays"].add_argument("--rays", type=count, default=10_000, help="how many rays")
     sub["accuracy"].add_argument(
@@ -93,10 +137,16 @@ def main(arguments: list[str]) -> None:
     args = make_parser().parse_args(arguments)
     if args.command == "speed":
         names = args.scenes or list(speed.BENCHMARKS)
-        speed.run(names, args.engines, args.size, args.steps, args.shuffle)
+        if args.chart and not set(args.engines) & set(engines.PEERS):
+            sys.exit("--chart needs a peer among --engines to compare with")
+        speed.run(names, args.engines, args.size, args.steps, args.shuffle, args.chart)
+    elif args.command == "scale":
+        scale.run(args.parts or list(scale.PARTS), args.size, args.steps)
+    elif args.command == "calls":
+        calls.run(args.engines, args.size)
     elif args.command == "crate":
         crate.run(args.engines, args.size, args.steps)
-    elif args.command in ("gravity", "emitter"):
+    elif args.command in ("threads", "gravity", "emitter"):
         COMMANDS[args.command].run(args.size, args.steps)
     elif args.command == "rays":
         rays.run(args.engines, args.size, args.rays)

@@ -23,7 +23,8 @@ def _crate(pit: Scene, surface: float) -> Body:
     return Body((shape,), (0.0, min(surface + DROP, pit.room[1] / 2) - SIDE / 2))
 
 
-def _row(name: str, pit: Scene, steps: int) -> list[str]:
+def _row(name: str, pit: Scene, steps: int) -> tuple[float, list[str]]:
+    """The seconds of a step with the crate, and the cells that no other engine bears on."""
     benchmark = BENCHMARKS["ball_pit"]
     warm_up(name, benchmark, pit)
     plain, loaded = (engines.load(name)(pit, cell=benchmark.cell) for _ in range(2))
@@ -35,11 +36,11 @@ def _row(name: str, pit: Scene, steps: int) -> list[str]:
 
     scene = replace(pit, bodies=(*pit.bodies, crate))
     pose = loaded.positions(), loaded.angles()
-    return [
+    return with_crate, [
         name,
         report.duration(without),
         report.duration(with_crate),
-        f"{with_crate / without:.2f}",
+        f"{without / with_crate:.0%}",
         str(quality.outside(pit, plain.positions(), plain.angles()).sum()),
         str(quality.outside(scene, *pose)[:-1].sum()),
         mean_and_worst(quality.overlaps(scene, *pose)),
@@ -49,13 +50,23 @@ def _row(name: str, pit: Scene, steps: int) -> list[str]:
 def run(engine_names: Sequence[str], size: int | None, steps: int) -> None:
     benchmark = BENCHMARKS["ball_pit"]
     pit = benchmark.build(size or benchmark.size)
-    header = ["Engine", "Step without", "Step with", "Ratio", "Outside without", "Outside with"]
-    rows = [_row(name, pit, steps) for name in engine_names]
-    print(report.table([*header, "Overlap with, mm"], rows))
+    header = [
+        "Engine",
+        "Step without",
+        "Step with",
+        "Speed kept",
+        "Outside without",
+        "Outside with",
+    ]
+    results = {name: _row(name, pit, steps) for name in engine_names}
+    best = engines.fastest_peer({name: seconds for name, (seconds, _) in results.items()})
+    rows = [[*cells, report.speedup(seconds, best)] for seconds, cells in results.values()]
+    print(report.table([*header, "Overlap with, mm", report.SPEEDUP], rows))
     print(
         f"\n{len(pit.bodies) - 1:,} balls settle for {SETTLING_STEPS} steps. A {SIDE:g} m crate"
         f" of {MASS_RATIO:,} times a ball's mass is then\ndropped on them from up to {DROP:g} m,"
         f" and {steps} steps are timed, in turns with a pit that has no crate."
         "\nOutside counts the balls beyond a wall at the end; overlap is mean / worst."
+        f"\n{report.speedup_note('the fastest peer with the crate')}"
         f"\n\n{report.machine(engine_names)}"
     )

@@ -70,9 +70,14 @@ def run(steps: int) -> None:
         "Carom draws a frame after a ball is added": edited,
         "pyb2d3 takes a step": stepping,
     }
-    rows = [[what, report.duration(t), f"{t / stepping:.2f}"] for what, t in times.items()]
-    print(report.table([f"`ball_pit`: {balls:,} balls, {steps:,} steps", "Time", "Ratio"], rows))
+    rows = [[what, report.duration(t), report.speedup(t, stepping)] for what, t in times.items()]
     print(
+        report.table(
+            [f"`ball_pit`: {balls:,} balls, {steps:,} steps", "Time", report.SPEEDUP], rows
+        )
+    )
+    print(
+        f"\n{report.speedup_note('a step of pyb2d3')}"
         f"\nA frame is cleared and drawn at {WINDOW[0]} × {WINDOW[1]} pixels, off screen, with"
         "\nevery ball in view. One thread; pyb2d3 has sleep off and 4 sub-steps."
         f"\n\n{report.machine(['carom', 'pyb2d3', 'pygame-ce'])}"

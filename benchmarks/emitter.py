@@ -47,10 +47,8 @@ def run(size: int, steps: int | None) -> None:
     titles = [f"carom: {f.emitter.count:,} particles; {name}" for name, f in fountains.items()]
     titles.append(f"pyb2d3: `tumbler`, {len(scene.bodies):,} bodies")
     rows = [
-        [title, report.duration(seconds), f"{seconds / times[-1]:.2f}"]
+        [title, report.duration(seconds), report.speedup(seconds, times[-1])]
         for title, seconds in zip(titles, times, strict=True)
     ]
-    print(report.table(["Scene", "Step", "Ratio"], rows))
-    print(
-        f"\nRatio is the time over pyb2d3's. One thread.\n\n{report.machine(['carom', 'pyb2d3'])}"
-    )
+    print(report.table(["Scene", "Step", report.SPEEDUP], rows))
+    print(f"\n{report.speedup_note('pyb2d3')} One thread.\n\n{report.machine(['carom', 'pyb2d3'])}")

@@ -46,22 +46,22 @@ def run(size: int, steps: int | None) -> None:
     dam, small, large = _dam(size), _pool(size), _pool(10 * size)
     peer, splash = speed.interleave([engines.load("pyb2d3")(scene), cast(Any, dam)], steps)
     few, many = speed.interleave(cast(Any, [small, large]), max(steps // 4, 1))
-    growth = (many / large.count) / (few / small.count)
+    per_particle = report.speedup(many / large.count, few / small.count)
     rows = [
         [f"`ball_pit` in pyb2d3, {len(scene.bodies):,} bodies", report.duration(peer), ""],
         [
             f"Dam break, {dam.count:,} particles",
             report.duration(splash),
-            f"{splash / peer:.2f} of pyb2d3's step",
+            f"{report.speedup(splash, peer)}, against pyb2d3",
         ],
         [f"Water {DEPTH:g} m deep, {small.count:,} particles", report.duration(few), ""],
         [
             f"Water {DEPTH:g} m deep, {large.count:,} particles",
             report.duration(many),
-            f"{growth:.2f} times the time for each particle",
+            f"{per_particle}, for each particle, against the row above",
         ],
     ]
-    print(report.table(["Scene", "Step", "Ratio"], rows), end="\n\n", flush=True)
+    print(report.table(["Scene", "Step", report.SPEEDUP], rows), end="\n\n", flush=True)
     answers = [[c.title, c.right, str(accuracy.judge(c, "carom"))] for c in SECTION.cases]
     print(report.table(["Case", "Right result", "carom"], answers))
     print(

@@ -25,16 +25,20 @@ def run(size: int, steps: int) -> None:
             [
                 name,
                 report.duration(seconds),
-                f"{seconds / times[-1]:.2f}",
+                report.speedup(seconds, times[-1]),
                 f"{np.median(forces):.3%} / {np.quantile(forces, 0.99):.3%}",
                 f"{nbody.energy_errors(start, nbody.figure_eight(), 10_000).max():.2e}",
                 f"{nbody.energy_errors(start, nbody.kepler(), 100_000).max():.2e}",
             ]
         )
-    print(report.table(["Engine", "Step", "Ratio", "Force error", "Figure eight", "Kepler"], rows))
+    print(
+        report.table(
+            ["Engine", "Step", report.SPEEDUP, "Force error", "Figure eight", "Kepler"], rows
+        )
+    )
     print(
         f"\nA disc of {len(system.masses):,} bodies that do not collide, theta {nbody.THETA}, one"
-        " thread. Ratio is the time\nover REBOUND's. Force error is median / 99th percentile. The"
-        " orbits give the largest relative\nenergy error, at 1,000 steps a period."
+        f" thread.\n{report.speedup_note('REBOUND')} Force error is median / 99th percentile."
+        "\nThe orbits give the largest relative energy error, at 1,000 steps a period."
         f"\n\n{report.machine(RUNNERS)}"
     )

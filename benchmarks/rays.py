@@ -96,22 +96,26 @@ def run(engine_names: Sequence[str], size: int | None, count: int) -> None:
             cast()
             best[index] = min(best[index], time.perf_counter() - start)
 
+    timed = zip(methods, best, strict=True)
+    peer = min((t for (name, _, _), t in timed if name.startswith(engines.PEERS)), default=None)
     lengths = np.hypot(*(ends - starts).T)
     rows = [
         [
             name,
             report.duration(seconds),
             report.duration(seconds / count),
-            report.figure(seconds / best[0]),
+            report.speedup(seconds, peer),
             f"{(own < 1).mean():.1%}",
             f"{(abs(own - fractions[0]) * lengths < SAME_POINT).mean():.2%}",
         ]
         for (name, _, _), seconds, own in zip(methods, best, fractions, strict=True)
     ]
-    print(report.table(["Method", "All rays", "One ray", "Ratio", "Hit", "Same point"], rows))
+    print(
+        report.table(["Method", "All rays", "One ray", report.SPEEDUP, "Hit", "Same point"], rows)
+    )
     print(
         f"\n{count:,} rays between random points of a room in which {len(pit.bodies) - 1:,} balls"
-        f" have settled; the best of {ROUNDS} turns.\nRatio is the time over that of the first row,"
-        f" and a point is the same within {report.length(SAME_POINT)} of the first row's."
+        f" have settled; the best of {ROUNDS} turns.\n{report.speedup_note()}"
+        f" A point is the same within {report.length(SAME_POINT)} of the first row's."
         f"\n\n{report.machine(engine_names)}"
     )

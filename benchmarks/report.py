@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from importlib import metadata
 from pathlib import Path
 
+SPEEDUP = "Times as fast"  # the heading of every ratio of times
+
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
@@ -24,7 +26,22 @@ def length(metres: float) -> str:
     return f"{figure(1000 * metres)} mm" if 1e-6 <= abs(metres) < 1 else f"{figure(metres)} m"
 
 
+def memory(size: float) -> str:
+    return f"{figure(size / 1e3)} kB" if size < 1e6 else f"{figure(size / 1e6)} MB"
+
+
+def speedup(seconds: float | None, reference: float | None) -> str:
+    """How many times as fast as the reference, if both were measured."""
+    return figure(reference / seconds) if seconds and reference else "–"
+
+
+def speedup_note(reference: str = "the fastest peer") -> str:
+    return f"{SPEEDUP} as {reference}: higher is better."
+
+
 def duration(seconds: float) -> str:
+    if seconds < 1e-6:
+        return f"{figure(1e9 * seconds)} ns"
     if seconds < 1e-3:
         return f"{figure(1e6 * seconds)} µs"
     return f"{figure(1e3 * seconds)} ms" if seconds < 1 else f"{figure(seconds)} s"

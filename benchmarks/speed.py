@@ -7,8 +7,9 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from . import engines, quality, report, scenes
+from . import chart, engines, quality, report, scenes
 from .engines import Array, Engine
 from .model import Scene
 
@@ -75,8 +76,9 @@ def run(
     size: int | None,
     steps: int | None,
     shuffle: bool,
+    chart_path: Path | None = None,
 ) -> None:
-    rows = []
+    rows, timed = [], {}
     for name in names:
         print(f"timing {name}", file=sys.stderr)
         benchmark = BENCHMARKS[name]
@@ -86,19 +88,20 @@ def run(
             warm_up(engine, benchmark, scene)
         runners = [engines.load(engine)(scene, cell=benchmark.cell) for engine in engine_names]
         times = dict(zip(engine_names, interleave(runners, scene.steps), strict=True))
-        best = min((times[peer] for peer in engines.PEERS if peer in times), default=None)
+        timed[name], best = times, engines.fastest_peer(times)
         title = f"`{name}`: {len(scene.bodies):,} bodies, {scene.steps:,} steps"
         for runner, (engine, seconds) in zip(runners, times.items(), strict=True):
-            ratio = f"{seconds / best:.2f}" if best else "–"
-            timing = [title, engine, report.duration(seconds), ratio]
+            timing = [title, engine, report.duration(seconds), report.speedup(seconds, best)]
             rows.append(timing + _quality(runner, benchmark.measure))
             title = ""
 
-    header = ["Scene", "Engine", "Step", "Ratio", "Overlap, mm", "Sag", "Energy"]
+    header = ["Scene", "Engine", "Step", report.SPEEDUP, "Overlap, mm", "Sag", "Energy"]
     print(report.table([*header, "Joint gap, mm", "Outside"], rows))
     print(
-        "\nRatio is the time per step over that of the fastest peer: lower is faster. Quality is"
+        f"\n{report.speedup_note()} Quality is"
         "\nthat of the last step; overlap and joint gap are mean / worst. One thread, sleep off,"
         f"\nbodies created in {'random' if shuffle else 'scene'} order."
         f"\n\n{report.machine(engine_names)}"
     )
+    if chart_path:
+        chart.save(chart_path, timed)
