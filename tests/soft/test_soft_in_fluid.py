@@ -103,3 +103,12 @@ def test_a_wet_jelly_continues_to_the_bit_from_a_pickle(metres):
         for _ in range(20):
             world.step()
     assert (twin.soft_bodies[0].positions == rig.world.soft_bodies[0].positions).all()
+
+
+def test_a_floating_balloon_does_not_spin_itself_up(metres):
+    rig = metres.room(3, 3)
+    pour(rig, (1.5, 0.4), (3, 0.8))
+    ball = balloon(rig, (1.5, 1.3), density=0.05, pressure=1)
+    ball.body.velocities = (ball.positions - (1.5, 1.3))[:, ::-1] * (-2, 2)
+    rig.run(8)
+    assert ball.speed < 1.2

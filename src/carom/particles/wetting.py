@@ -10,7 +10,7 @@ import math
 
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
-from carom.native.maths import cross, dot, inverse, length, perp
+from carom.native.maths import cross, dot, inverse, length, perp, rotate, unrotate
 from carom.particles.fluid.bodies import speed_up
 from carom.particles.fluid.cells import accepts
 from carom.particles.fluid.solids import is_in_solid
@@ -97,7 +97,9 @@ def _hand_back(softs: Softs, soft: Soft, facet: Facet, solid: Solid, dt: float) 
         a.velocity += impulse * (share * a.inverse_mass)
         b.velocity += impulse * (share * b.inverse_mass)
         if solid.touches > 0:
-            link.load = link.borne + impulse / dt
+            # A load that did not turn with its edge would spin a floating ball ever faster.
+            turn = unrotate(_heading(b.last - a.last), solid.last_pose.rotation)
+            link.load = rotate(turn, link.borne + impulse / dt)
     solid.kick = Vec(0.0, 0.0)  # which leaves nothing for the rigid bodies' turn
 
 

@@ -3,9 +3,9 @@
 Click to cut the cloth or the rope.
 """
 
-from carom import Capsule, Circle, Drag, Look, Material, SoftBody, Vec2, World
+from carom import Box, Capsule, Circle, Drag, Look, Material, SoftBody, Vec2, World
 
-PREVIEW = 1.2
+PREVIEW = 1.7
 
 
 def build() -> World:
@@ -16,11 +16,11 @@ def build() -> World:
     for column in range(0, curtain.columns, 6):
         curtain.pin(column)
 
-    world.add_body(Capsule((8.6, 0), (8.6, 3.6), 0.04), kind="static")
-    flag = world.add(SoftBody.cloth((8.7, 3.5), (11.1, 2.1), 0.2, density=0.2, gravity_scale=0.3))
+    world.add_body(Capsule((8.6, 0), (8.6, 2.5), 0.04), kind="static")
+    flag = world.add(SoftBody.cloth((8.7, 2.4), (11.1, 1.2), 0.2, density=0.2, gravity_scale=0.3))
     for row in range(flag.rows):
         flag.pin(row * flag.columns)
-    world.add(Drag(linear=1, flow=(7, 0), region=Circle(1.9, (10.4, 2.6))))
+    world.add(Drag(linear=2, flow=(7, 0), region=Box(3.4, 2.4, (10.3, 1.3))))
 
     ball = world.add_body(Circle(0.4), position=(10.9, 7.2), material=Material(density=12))
     rope = world.add(SoftBody.rope((6.8, 7.6), (10.5, 7.2), segments=16, look=Look(color="tan")))
