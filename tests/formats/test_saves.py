@@ -3,6 +3,7 @@ import json
 import os
 import random
 import zipfile
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -92,10 +93,15 @@ def path(tmp_path):
     return tmp_path / "level.carom"
 
 
+@pytest.fixture(scope="module")
+def everything():
+    return run(load(DATA / "everything.toml"), 40)
+
+
 @pytest.fixture
-def busy(path):
+def busy(everything, path):
     """A world with one of everything, in full swing and saved."""
-    world = run(load(DATA / "everything.toml"), 40)
+    world = deepcopy(everything)
     world.save(path)
     return world
 
