@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from carom import Box, Capsule, Circle, Filter, Look, Polygon, Segment, World
+from carom import Box, Capsule, Circle, Filter, Hinge, Look, Polygon, Segment, World
 from carom.view import Camera, draw
 from carom.view.canvas import painting
 from carom.view.figures import Figures
@@ -187,6 +187,14 @@ def test_each_overlay_adds_to_the_picture(render, name):
         pushed.apply_force((0, 1000))
         world.step()
     assert (render(world, debug=name) != render(world)).any()
+
+
+def test_the_joint_overlay_ties_an_anchor_to_its_body(render):
+    world = pixel_world()
+    world.add(Hinge(world.add_body(Circle(5), position=(120, 60)), None, (20, 60)))
+    change = (render(world, debug="joints") != render(world)).any(axis=2)
+    assert change[25:115, 60].all()
+    assert not change[:, :50].any()
 
 
 def test_an_empty_world_draws_nothing(render):

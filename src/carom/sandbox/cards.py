@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
-from carom.sandbox.commands import COMMANDS, TOOL_KEYS
+from carom.sandbox.commands import COMMANDS
 from carom.sandbox.widgets import MUTED, TEXT, Ui
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def paint_keys(app: Sandbox, left: int, top: int) -> None:
     """List what the mouse and the keys do."""
     rows = [
         *app.tool.help,
-        (f"1 to {TOOL_KEYS[: len(app.tools)][-1]}", "Choose a tool"),
+        ("Digits", "Choose a tool"),
         ("Right drag", "Pan"),
         ("Wheel", "Zoom"),
         ("Drop a file", "Picture or scene"),

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 Button = tuple[str, Callable[[], object], Color | None]
 
-_MARGIN, _GAP, _GROUP_GAP = 10, 4, 14
+_MARGIN, _TOP, _GAP, _GROUP_GAP = 10, 7, 4, 14
+_TOOL_GROUPS = 2
 _TIMELINE_HEIGHT = 18
 
 
@@ -25,10 +26,15 @@ def paint(app: Sandbox) -> int:
     """Draw the bar, in as many rows as it needs, and return its height."""
     ui, session, width = app.ui, app.session, app.ui.surface.get_width()
     placed: list[tuple[Button, Rect]] = []
-    x, y = _MARGIN, 7
-    for group in _groups(app):
+    x, y = _MARGIN, _TOP
+    groups = _groups(app)
+    widths = {label: ui.measure(label)[0] + 18 for group in groups for label, _, _ in group}
+    needed = sum(widths.values()) + _GAP * len(widths) + _GROUP_GAP * len(groups)
+    for index, group in enumerate(groups):
+        if index == _TOOL_GROUPS and needed > width and y == _TOP:
+            x, y = _MARGIN, y + BUTTON_HEIGHT + _GAP  # the tools keep a row to themselves
         for button in group:
-            size = ui.measure(button[0])[0] + 18, BUTTON_HEIGHT
+            size = widths[button[0]], BUTTON_HEIGHT
             if x + size[0] > width - _MARGIN and x > _MARGIN:
                 x, y = _MARGIN, y + BUTTON_HEIGHT + _GAP
             placed.append((button, Rect((x, y), size)))

@@ -42,7 +42,7 @@ def draw(
 
     Without a camera, a world in pixels is drawn as it is, and any other is fitted to the surface
     as it stands at the first call. `debug` is True, or names from "shapes", "contacts",
-    "velocities", "forces" and "sleep".
+    "joints", "velocities", "forces" and "sleep".
     """
     checks.instance("world", world, World)
     checks.instance("surface", surface, pygame.Surface)

@@ -13,6 +13,7 @@ from carom.view.palette import SHADOW
 
 _OUTLINE = (235, 241, 255, 220)
 _CONTACT = (255, 236, 92, 255)
+_JOINT = (110, 225, 255, 255)
 _VELOCITY = (108, 255, 176, 255)
 _FORCE = (255, 170, 235, 255)
 _ASLEEP = (24, 30, 52, 200)
@@ -46,6 +47,18 @@ def contacts(canvas: Canvas, world: World) -> None:
     canvas.dots(touching.points, 4, _CONTACT)
 
 
+def joints(canvas: Canvas, world: World) -> None:
+    """Each joint's anchors, joined to each other and to the centres of their bodies."""
+    paths = [
+        (j.a.center_of_mass, j.anchor_a, j.anchor_b, j.b.center_of_mass if j.b else j.anchor_b)
+        for j in world.joints
+    ]
+    points = np.reshape(paths, (-1, 4, 2))
+    canvas.lines(points[:, :-1], points[:, 1:], 3.5, SHADOW)
+    canvas.lines(points[:, :-1], points[:, 1:], 1.5, _JOINT)
+    canvas.dots(points[:, 1:3], 6, _JOINT)
+
+
 def velocities(canvas: Canvas, world: World) -> None:
     """An arrow along each body's velocity."""
     canvas.arrows(poses(world)[0], world.bodies.velocities * _LOOK_AHEAD, _VELOCITY)
@@ -74,6 +87,7 @@ def sleep(canvas: Canvas, world: World) -> None:
 OVERLAYS: dict[str, Callable[[Canvas, World], None]] = {
     "sleep": sleep,
     "shapes": shapes,
+    "joints": joints,
     "velocities": velocities,
     "forces": forces,
     "contacts": contacts,
