@@ -86,6 +86,11 @@ def test_a_shot_at_a_hanging_chain_adds_no_energy_and_parts_no_link(lab, restitu
     assert gaps.max() < 0.5
 
 
+@pytest.mark.xfail(reason="mending the kink that a bounce leaves lifts the chain")
+def test_a_light_elastic_shot_at_a_chain_adds_under_a_thousandth():
+    assert shoot_chain(Lab(False, True), 1, 0.1)[0] < 0.001
+
+
 @pytest.mark.xfail(reason="after a bounce, links go straight for the rest of the step")
 def test_a_heavy_elastic_shot_parts_no_link():
     assert all(shoot_chain(Lab(False, True), 1, mass)[1].max() < 0.1 for mass in (10, 20, 30))

@@ -26,7 +26,7 @@ def overlaps(proxy: Proxy, low: Vec, high: Vec) -> bool:
 
 
 @inline
-def _column(coordinate: float) -> int:
+def column_of(coordinate: float) -> int:
     return math.floor(clamp(coordinate, -1e18, 1e18))
 
 
@@ -37,13 +37,13 @@ def _pitch(world: State) -> int:
 
 
 @inline
-def _cell(world: State, x: int, y: int, tier: int) -> int:
+def cell_at(world: State, x: int, y: int, tier: int) -> int:
     """Cells are numbered in reading order, so near ones never share a bucket."""
     return x + y * _pitch(world) + tier * 0x9E37_79B1
 
 
 @inline
-def _bucket(world: State, cell: int) -> int:
+def bucket_of(world: State, cell: int) -> int:
     return cell & (len(world.buckets) - 1)
 
 
@@ -51,15 +51,15 @@ def _bucket(world: State, cell: int) -> int:
 def _enter_bucket(world: State, index: int) -> None:
     proxy = world.proxies[index]
     corner = proxy.low * world.tiers[proxy.tier].density
-    proxy.cell = _cell(world, _column(corner.x), _column(corner.y), proxy.tier)
-    bucket = _bucket(world, proxy.cell)
+    proxy.cell = cell_at(world, column_of(corner.x), column_of(corner.y), proxy.tier)
+    bucket = bucket_of(world, proxy.cell)
     proxy.next_in_bucket, world.buckets[bucket] = world.buckets[bucket], index
 
 
 @inline
 def _leave_bucket(world: State, index: int) -> None:
     proxy = world.proxies[index]
-    bucket = _bucket(world, proxy.cell)
+    bucket = bucket_of(world, proxy.cell)
     before = world.buckets[bucket]
     if before == index:
         world.buckets[bucket] = proxy.next_in_bucket
@@ -157,11 +157,11 @@ def search(world: State, low: Vec, high: Vec) -> None:
                 count += overlaps(world.proxies[index], low, high)
                 index = world.proxies[index].next_in_tier
             continue
-        left, right = _column(start.x), _column(stop.x)
-        for y in range(_column(start.y), _column(stop.y) + 1):
+        left, right = column_of(start.x), column_of(stop.x)
+        for y in range(column_of(start.y), column_of(stop.y) + 1):
             x = left
             while x <= right:
-                index = world.buckets[_bucket(world, _cell(world, x, y, rank))]
+                index = world.buckets[bucket_of(world, cell_at(world, x, y, rank))]
                 queue[waiting] = index * TIERS + rank
                 waiting, x = waiting + (index != NONE), x + 1
     while served < waiting:

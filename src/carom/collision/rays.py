@@ -8,7 +8,7 @@ instead, so a ray of any length costs at most twice a pass over the shapes.
 import math
 
 from carom.collision.board import cross_board, lay_board
-from carom.collision.grid import _bucket, _cell, _column
+from carom.collision.grid import bucket_of, cell_at, column_of
 from carom.collision.inquiry import Inquiry, Sighting, Survey, tolerance_at
 from carom.collision.targets import cover_seam, span_within, try_box
 from carom.geometry.cast import NO_LEAN
@@ -53,7 +53,7 @@ def _walk(world: State, inquiry: Inquiry, survey: Survey) -> bool:
         return False
 
     forwards, slowness = pace.x > 0, 1 / pace.x
-    column = _column(origin.x + pace.x * near + (-behind.x if forwards else ahead.x))
+    column = column_of(origin.x + pace.x * near + (-behind.x if forwards else ahead.x))
     while budget > 0:
         enter = (column - ahead.x - origin.x) * slowness
         leave = (column + 1 + behind.x - origin.x) * slowness
@@ -62,12 +62,12 @@ def _walk(world: State, inquiry: Inquiry, survey: Survey) -> bool:
             return True
         first, last = origin.y + pace.y * enter, origin.y + pace.y * leave
         low, high = min(first, last) - behind.y, max(first, last) + ahead.y
-        budget -= _column(high - low) + 1
+        budget -= column_of(high - low) + 1
         if budget < 0:
             break
-        for row in range(_column(low), _column(high) + 1):
-            cell = _cell(world, row, column, rank) if steep else _cell(world, column, row, rank)
-            index = world.buckets[_bucket(world, cell)]
+        for row in range(column_of(low), column_of(high) + 1):
+            cell = cell_at(world, row, column, rank) if steep else cell_at(world, column, row, rank)
+            index = world.buckets[bucket_of(world, cell)]
             while index != NONE:
                 if world.proxies[index].cell == cell:
                     try_box(world, inquiry, index)
