@@ -1,8 +1,10 @@
-"""Settings for every test: repeatable, and silent."""
+"""Settings for every test, which are repeatable and silent, and the units they run in."""
 
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
+from lab import Lab
 
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 
@@ -15,3 +17,22 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("carom")
+
+LABS = [Lab(pixels, sleep) for pixels in (False, True) for sleep in (True, False)]
+
+
+@pytest.fixture(scope="session", params=LABS, ids=str)
+def lab(request):
+    """Metres and pixels, with sleep on and off. It holds no state, so Hypothesis may reuse it."""
+    return request.param
+
+
+@pytest.fixture(scope="session", params=[lab for lab in LABS if lab.sleep], ids=str)
+def sleepy_lab(request):
+    """Metres and pixels, with sleep on."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def metres():
+    return LABS[0]

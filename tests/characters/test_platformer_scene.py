@@ -26,3 +26,14 @@ def test_keys_jump_onto_a_ledge_and_drop_off_it():
         run(world, 1)
         assert hero.position == pytest.approx((12, feet + 0.7))
     assert not platformer.on_key(world, "r")
+
+
+def test_the_hero_stops_when_the_key_that_set_it_walking_comes_up():
+    world = platformer.build()
+    (hero,) = world.characters
+    platformer.on_key(world, "left")
+    platformer.on_key(world, "right")
+    platformer.on_key_up(world, "left")
+    assert hero.speed == platformer.PACE
+    platformer.on_key_up(world, "right")
+    assert hero.speed == 0

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 import shapely
-from tests.physics.lab import DT, WEIGHTLESS, G, heading
+from lab import DT, WEIGHTLESS, G, heading
 
 from carom import (
     Attractor,

@@ -6,7 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
-from tests.physics.lab import WEIGHTLESS
+from lab import WEIGHTLESS
 
 from carom import (
     Attractor,

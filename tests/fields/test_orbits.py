@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from tests.physics.lab import WEIGHTLESS
+from lab import WEIGHTLESS
 
 from carom import Attractor, Circle, Filter, MutualGravity, World
 

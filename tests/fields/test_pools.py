@@ -5,8 +5,8 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from lab import G, cases, headings
 from shapely import affinity
-from tests.physics.lab import G, cases, headings
 
 from carom import Box, Capsule, Circle, Polygon, Pool, World
 

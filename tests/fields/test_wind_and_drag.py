@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.physics.lab import DT, WEIGHTLESS, G, cases, heading, headings
+from lab import DT, WEIGHTLESS, G, cases, heading, headings
 
 from carom import Circle, Drag, Jitter, Polygon, Vec2, Wind, World
 

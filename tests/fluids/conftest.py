@@ -1,5 +1,5 @@
 import pytest
-from tests.physics.lab import Lab
+from lab import Lab
 
 
 @pytest.fixture(scope="session", params=[Lab(False, True), Lab(True, False)], ids=str)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lab import SHAPES, G, Lab, cases
 from tests.fluids.tank import Water
-from tests.physics.lab import SHAPES, G, Lab, cases
 
 from carom import Capsule, Hinge, Rod
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lab import G, Lab, cases
 from tests.fluids.tank import Water
-from tests.physics.lab import G, Lab, cases
 
 from carom import Attractor, Drag, Filter, Pool, Wind
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import shapely
 from hypothesis import given
-from tests.physics.lab import cases, seeds
+from lab import cases, seeds
 
 from carom import Box, Capsule, Circle, Filter, Fluid, Polygon, RemovedError, Segment, World
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import shapely
-from tests.physics.lab import DT
+from lab import DT
 
 from carom import SoftBody
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from tests.physics.lab import WEIGHTLESS, G
+from lab import WEIGHTLESS, G
 from tests.soft.kitchen import KINDS, balloon, cloth, jelly, one_of, rope, run
 
 
@@ -86,8 +86,8 @@ def test_a_jelly_bears_a_crate_and_recovers(lab, density):
 
 
 @pytest.mark.parametrize(("spacing", "dt"), [(0.25, 1 / 60), (0.0625, 1 / 60), (0.125, 1 / 10)])
-def test_jelly_shortens_as_hookes_law_says_at_any_spacing_and_step(units, spacing, dt):
-    rig, stiffness = units.world(WEIGHTLESS), 200
+def test_jelly_shortens_as_hookes_law_says_at_any_spacing_and_step(sleepy_lab, spacing, dt):
+    rig, stiffness = sleepy_lab.world(WEIGHTLESS), 200
     rig.floor(friction=0)
     block = jelly(rig, (0, 0.505), spacing=spacing, stiffness=stiffness, damping=12)
     plate = rig.box((0, 1.06), (2, 0.1), friction=0, fixed_rotation=True, mass=0.2)
@@ -113,8 +113,8 @@ def test_a_free_disc_of_jelly_wobbles_alike_at_any_spacing_and_step(metres, spac
 
 
 @pytest.mark.parametrize(("segments", "dt"), [(4, 1 / 60), (40, 1 / 60), (10, 1 / 10)])
-def test_a_weight_stretches_a_rope_as_hookes_law_says(units, segments, dt):
-    rig = units.world()
+def test_a_weight_stretches_a_rope_as_hookes_law_says(sleepy_lab, segments, dt):
+    rig = sleepy_lab.world()
     weight = rig.ball((0, -2.2), 0.2, mass=2)
     line = rope(rig, (0, 0), (0, -2), segments=segments, stiffness=8000).pin(0)
     line.body.pin(-1, weight.body)
@@ -124,8 +124,8 @@ def test_a_weight_stretches_a_rope_as_hookes_law_says(units, segments, dt):
 
 
 @pytest.mark.parametrize("spacing", [0.5, 0.1])
-def test_hanging_cloth_stretches_as_hookes_law_says(units, spacing):
-    rig = units.world()
+def test_hanging_cloth_stretches_as_hookes_law_says(sleepy_lab, spacing):
+    rig = sleepy_lab.world()
     sheet = cloth(rig, (0, 0), (1, -2), spacing, stiffness=400, damping=20)
     sheet.pin(*range(sheet.body.columns))
     rig.run(3)
@@ -133,8 +133,8 @@ def test_hanging_cloth_stretches_as_hookes_law_says(units, spacing):
 
 
 @pytest.mark.parametrize("spacing", [0.2, 0.05])
-def test_a_balloon_swells_until_its_skin_balances_the_gas(units, spacing):
-    rig = units.world(WEIGHTLESS)
+def test_a_balloon_swells_until_its_skin_balances_the_gas(sleepy_lab, spacing):
+    rig = sleepy_lab.world(WEIGHTLESS)
     ball = balloon(rig, (0, 0), 1, pressure=24, stiffness=100, spacing=spacing)
     rig.run(4)
     assert ball.area == pytest.approx(math.pi * 1.2**2, rel=0.01)  # e (1 + e) = 24 / 100
@@ -151,8 +151,8 @@ def test_a_balloon_bears_a_crate_and_keeps_its_area(lab):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_free_flight_is_on_the_parabola(units, kind):
-    rig = units.world()
+def test_free_flight_is_on_the_parabola(sleepy_lab, kind):
+    rig = sleepy_lab.world()
     body = one_of(kind, rig, (0, 0), velocity=(3, 4), gravity_scale=0.5)
     rig.run(2)
     assert body.center == pytest.approx((6, 8 - 0.25 * G * 4), abs=1e-6)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 import shapely
-from tests.physics.lab import WEIGHTLESS, G
+from lab import WEIGHTLESS, G
 from tests.soft.kitchen import KINDS, balloon, cloth, jelly, one_of, rope
 
 from carom import Filter, Hinge, Polygon, Pulley, Rod, Slider, Vec2, Weld
@@ -32,11 +32,11 @@ def test_soft_bodies_push_each_other_and_keep_momentum(metres, kind, other):
 
 
 @pytest.mark.parametrize(("slope", "slides"), [(0.45, False), (0.7, True)])
-def test_friction_on_a_slope_is_coulombs(units, slope, slides):
+def test_friction_on_a_slope_is_coulombs(sleepy_lab, slope, slides):
     angle = math.atan(slope)
-    rig = units.world((G * math.sin(angle), -G * math.cos(angle)))
+    rig = sleepy_lab.world((G * math.sin(angle), -G * math.cos(angle)))
     rig.floor(friction=1)
-    slab = jelly(rig, (0, 0.155), units.box(2, 0.3), 0.15, friction=0.25, damping=10)
+    slab = jelly(rig, (0, 0.155), sleepy_lab.box(2, 0.3), 0.15, friction=0.25, damping=10)
     rig.run(1)
     before = slab.velocity.x
     rig.run(1)
@@ -45,10 +45,10 @@ def test_friction_on_a_slope_is_coulombs(units, slope, slides):
     assert slides or abs(slab.center.x) < 0.02
 
 
-def test_a_belt_carries_a_jelly_as_it_does_a_box(units):
-    rig = units.world()
+def test_a_belt_carries_a_jelly_as_it_does_a_box(sleepy_lab):
+    rig = sleepy_lab.world()
     rig.floor(surface_speed=1)
-    block, box = jelly(rig, (0, 0.255), units.box(1, 0.5)), rig.box((5, 0.5))
+    block, box = jelly(rig, (0, 0.255), sleepy_lab.box(1, 0.5)), rig.box((5, 0.5))
     rig.run(2)
     assert block.velocity.x == pytest.approx(box.velocity.x, rel=0.02)
 
@@ -63,16 +63,16 @@ def test_a_moving_jelly_drags_a_box_along_by_friction(metres):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_nothing_thrown_passes_through_a_segment(units, kind):
-    rig = units.world()
-    rig.add(units.segment((-50, 0), (50, 0)), kind="static")
+def test_nothing_thrown_passes_through_a_segment(sleepy_lab, kind):
+    rig = sleepy_lab.world()
+    rig.add(sleepy_lab.segment((-50, 0), (50, 0)), kind="static")
     body = one_of(kind, rig, (0, 2), velocity=(0, -100))
     assert rig.track(0.5, lambda: body.positions[:, 1].min()).min() > 0
 
 
 @pytest.mark.parametrize("offset", [0, 0.03, 0.06])
-def test_a_bullet_does_not_pass_between_a_jellys_particles(units, offset):
-    rig = units.world(WEIGHTLESS)
+def test_a_bullet_does_not_pass_between_a_jellys_particles(sleepy_lab, offset):
+    rig = sleepy_lab.world(WEIGHTLESS)
     block, bullet = jelly(rig, (0, 0)), rig.ball((-3, offset), 0.02, velocity=(200, 0))
     for _ in range(10):
         rig.world.step()
@@ -97,8 +97,8 @@ def test_a_pebble_under_a_jelly_stays_on_the_ground_and_outside(lab):
     assert not block.region.contains(shapely.Point(pebble.position))
 
 
-def test_a_jelly_wakes_a_sleeping_box_and_pushes_it(units):
-    rig = units.world()
+def test_a_jelly_wakes_a_sleeping_box_and_pushes_it(sleepy_lab):
+    rig = sleepy_lab.world()
     rig.floor(friction=0.05)
     box = rig.box((2, 0.5))
     rig.run(1)
@@ -144,8 +144,8 @@ def test_a_light_plank_held_by_joints_bears_a_heavy_jelly(metres, hold):
     assert block.positions[:, 1].min() - plank.position.y == pytest.approx(0.05, abs=0.02)
 
 
-def test_a_rope_is_a_hammock(units):
-    rig = units.world()
+def test_a_rope_is_a_hammock(sleepy_lab):
+    rig = sleepy_lab.world()
     rope(rig, (-1.5, 0), (1.5, 0), 3.2).pin(0, -1)
     ball = rig.ball((0.2, 0.5), 0.25)
     assert rig.track(3, lambda: ball.position.y).min() > -0.5
@@ -209,9 +209,11 @@ def test_a_sensor_stops_nothing(metres):
     assert block.velocity == pytest.approx((0, -G))
 
 
-def test_a_jelly_jumps_through_a_one_way_platform_and_lands_on_it(units):
-    rig = units.world()
-    rig.add(units.box(4, 0.2, one_way=units.direction((0, 1))), at=(0, -0.1), kind="static")
+def test_a_jelly_jumps_through_a_one_way_platform_and_lands_on_it(sleepy_lab):
+    rig = sleepy_lab.world()
+    rig.add(
+        sleepy_lab.box(4, 0.2, one_way=sleepy_lab.direction((0, 1))), at=(0, -0.1), kind="static"
+    )
     block = jelly(rig, (0, -1), velocity=(0, 6.5))
     rig.run(2.5)
     assert block.center.y == pytest.approx(0.5, abs=0.03)
@@ -219,8 +221,8 @@ def test_a_jelly_jumps_through_a_one_way_platform_and_lands_on_it(units):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("at", [(0, 0), (0.3, 0.7), (1.4, 0.2)])
-def test_a_body_made_inside_a_solid_does_not_explode(units, kind, at):
-    rig = units.world(WEIGHTLESS)
+def test_a_body_made_inside_a_solid_does_not_explode(sleepy_lab, kind, at):
+    rig = sleepy_lab.world(WEIGHTLESS)
     rig.box((0, 0), (3, 2), kind="static")
     body = one_of(kind, rig, at, **({"pressure": 1} if kind == "balloon" else {}))
     assert rig.track(2.5, lambda: body.speed).max() < 6
@@ -246,8 +248,8 @@ def test_a_box_made_inside_is_put_out(metres, make):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_body_crushed_flat_does_not_explode_and_recovers(units, kind):
-    rig = units.room(8, 6)
+def test_a_body_crushed_flat_does_not_explode_and_recovers(sleepy_lab, kind):
+    rig = sleepy_lab.room(8, 6)
     body = one_of(kind, rig, (4, 0.6))
     press = rig.box((4, 1.7), (7.9, 1), kind="kinematic", velocity=(0, -1))
     speeds = [*rig.track(1.4, lambda: body.speed)]

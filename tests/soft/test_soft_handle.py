@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.physics.lab import cases, seeds
+from lab import cases, seeds
 
 from carom import (
     Box,

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 import shapely
-from tests.physics.lab import WEIGHTLESS, G
+from lab import WEIGHTLESS, G
 from tests.soft.kitchen import KINDS, balloon, jelly, one_of, rope
 
 from carom import Filter, Fluid
@@ -35,16 +35,16 @@ def test_a_jelly_of_half_the_waters_density_floats_half_under(lab):
     assert raft.area == pytest.approx(1.2, rel=0.05)
 
 
-def test_a_dense_jelly_sinks(units):
-    rig = units.room(3, 3)
+def test_a_dense_jelly_sinks(sleepy_lab):
+    rig = sleepy_lab.room(3, 3)
     water, block = pour(rig, (1.5, 0.6), (3, 1.2)), jelly(rig, (1.5, 1.8), density=6)
     rig.run(3)
     assert block.positions[:, 1].min() < 0.08
     assert count_inside(rig, block, water) == 0
 
 
-def test_a_very_light_balloon_rides_calmly(units):
-    rig = units.room(3, 3)
+def test_a_very_light_balloon_rides_calmly(sleepy_lab):
+    rig = sleepy_lab.room(3, 3)
     pour(rig, (1.5, 0.4), (3, 0.8))
     ball = balloon(rig, (1.5, 1.4), density=0.05, pressure=1)
     rig.run(3)
@@ -52,33 +52,36 @@ def test_a_very_light_balloon_rides_calmly(units):
     assert ball.speed < 0.5
 
 
-def test_a_light_jelly_made_on_the_bottom_sheds_its_water_and_rises(units):
-    rig = units.room(3, 3)
+def test_a_light_jelly_made_on_the_bottom_sheds_its_water_and_rises(sleepy_lab):
+    rig = sleepy_lab.room(3, 3)
     water = pour(rig, (1.5, 0.6), (3, 1.2))
-    block = jelly(rig, (1.5, 0.255), units.box(1, 0.5), density=0.5)
+    block = jelly(rig, (1.5, 0.255), sleepy_lab.box(1, 0.5), density=0.5)
     assert rig.track(4, lambda: block.speed).max() < 15
     assert block.center.y > 1.2
     assert count_inside(rig, block, water) == 0
     assert places(rig, water)[:, 1].min() > 0
 
 
-def test_a_slack_rope_holds_water_and_its_pins_bear_the_weight(units):
-    rig = units.world()
+def test_a_slack_rope_holds_water_and_its_pins_bear_the_weight(sleepy_lab):
+    rig = sleepy_lab.world()
     line = rope(rig, (-1.5, 2), (1.5, 2), 4).pin(0, -1)
     water = pour(rig, (0, 1.3), (0.8, 0.4))
     rig.run(2)
     force = rig.track(2, lambda: (line.body.pin_force(0) + line.body.pin_force(-1)).y).mean()
-    assert abs(force) / units.scale**3 == pytest.approx((2 * 0.32 + line.mass) * G, rel=0.05)
+    assert abs(force) / sleepy_lab.scale**3 == pytest.approx((2 * 0.32 + line.mass) * G, rel=0.05)
     assert places(rig, water)[:, 1].min() > line.positions[:, 1].min()
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_blob_that_hits_a_soft_body_keeps_momentum(units, kind):
-    rig = units.world(WEIGHTLESS)
+def test_a_blob_that_hits_a_soft_body_keeps_momentum(sleepy_lab, kind):
+    rig = sleepy_lab.world(WEIGHTLESS)
     body, water = one_of(kind, rig, (0, 0)), pour(rig, (0, 1.2), (0.6, 0.6), 0.05)
-    water.velocities = units.vector((0, -3))
+    water.velocities = sleepy_lab.vector((0, -3))
     rig.run(0.8)
-    mass, velocity = water.mass / units.scale**2, units.metres(water.velocities.mean(axis=0))
+    mass, velocity = (
+        water.mass / sleepy_lab.scale**2,
+        sleepy_lab.metres(water.velocities.mean(axis=0)),
+    )
     assert body.velocity.y < -0.5
     assert (body.velocity * body.mass + velocity * mass).y == pytest.approx(-3 * mass, rel=0.02)
 

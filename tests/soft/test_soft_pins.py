@@ -4,19 +4,21 @@ import math
 
 import numpy as np
 import pytest
-from tests.physics.lab import WEIGHTLESS, G
+from lab import WEIGHTLESS, G
 from tests.soft.kitchen import KINDS, balloon, cloth, jelly, one_of, rope
 
 from carom import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_pin_stays_put_and_bears_the_weight(units, kind):
-    rig = units.world()
+def test_a_pin_stays_put_and_bears_the_weight(sleepy_lab, kind):
+    rig = sleepy_lab.world()
     body = one_of(kind, rig, (0, 0))
     index = body.body.nearest(rig.point((0, 0.5)))
     body.pin(index)
-    forces = rig.track(8, lambda: units.metres(body.body.pin_force(index)) / units.scale**2)
+    forces = rig.track(
+        8, lambda: sleepy_lab.metres(body.body.pin_force(index)) / sleepy_lab.scale**2
+    )
     assert (body.positions[index] == body.first[index]).all()
     assert forces[120:, 1].mean() == pytest.approx(body.mass * G, rel=0.02)
     body.body.unpin(index)
@@ -33,8 +35,8 @@ def test_a_moved_pin_arrives_in_one_step(metres):
     assert line.velocities[0] == pytest.approx((6, 0))
 
 
-def test_a_pin_follows_a_turning_kinematic_body(units):
-    rig = units.world()
+def test_a_pin_follows_a_turning_kinematic_body(sleepy_lab):
+    rig = sleepy_lab.world()
     wheel = rig.ball((0, 0), 1, kind="kinematic", angular_velocity=1)
     line = rope(rig, (1, 0), (3, 0), segments=10)
     line.body.pin(0, wheel.body)
@@ -76,8 +78,8 @@ def test_removing_a_body_removes_its_pins_only_and_restoring_brings_them_back(me
 
 
 @pytest.mark.parametrize(("mass", "breaks"), [(1, False), (6, True)])
-def test_a_rope_breaks_once_and_only_under_too_much_load(units, mass, breaks):
-    rig = units.world()
+def test_a_rope_breaks_once_and_only_under_too_much_load(sleepy_lab, mass, breaks):
+    rig = sleepy_lab.world()
     weight = rig.ball((0, -2.2), 0.2, mass=mass)
     line = rope(rig, (0, 0), (0, -2), segments=10, stiffness=8000, tear_strain=0.1).pin(0)
     line.body.pin(-1, weight.body)
@@ -102,8 +104,8 @@ def test_a_jelly_pulled_too_far_tears_in_two_and_keeps_its_mass(metres):
     assert bar.mass == pytest.approx(1)
 
 
-def test_cut_cloth_falls_freely_below_the_cut(units):
-    rig = units.world()
+def test_cut_cloth_falls_freely_below_the_cut(sleepy_lab):
+    rig = sleepy_lab.world()
     sheet = cloth(rig, (0, 0), (1, -2)).pin(*range(6))
     assert sheet.body.cut(rig.point((-1, -0.9)), rig.point((2, -0.9))) == 6
     assert sheet.area == pytest.approx(1.8)
@@ -132,10 +134,10 @@ def test_a_cut_balloon_collapses(metres):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_wind_is_one_force_on_the_whole_body(units, kind):
-    rig = units.world()
+def test_wind_is_one_force_on_the_whole_body(sleepy_lab, kind):
+    rig = sleepy_lab.world()
     body = one_of(kind, rig, (0, 0))
-    rig.world.add(Wind(units.vector((2, 0)) * units.scale**2))
+    rig.world.add(Wind(sleepy_lab.vector((2, 0)) * sleepy_lab.scale**2))
     rig.run(1)
     assert body.velocity == pytest.approx((2 / body.mass, -G))
 

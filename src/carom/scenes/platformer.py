@@ -1,7 +1,6 @@
 """A small platform game, with slopes, stairs, lifts, crates and coins.
 
-Left and Right set the hero walking, Up or Space jumps, and Down stops, or drops through a thin
-platform.
+Left and Right walk, Up or Space jumps, and Down drops through a thin platform.
 """
 
 import math
@@ -66,8 +65,12 @@ def on_key(world: World, key: str) -> bool:
             hero.walk(PACE if key == "right" else -PACE)
         elif key in ("up", "space"):
             hero.jump(LEAP)
-        elif key == "down" and hero.speed:
-            hero.walk(0)
         elif key == "down":
             hero.drop_through()
     return key in ("left", "right", "up", "space", "down")
+
+
+def on_key_up(world: World, key: str) -> None:
+    for hero in world.characters:
+        if key == ("right" if hero.speed > 0 else "left"):
+            hero.walk(0)
