@@ -218,6 +218,18 @@ def test_fluids_go_on_alike_after_pouring_in_turns(path):
             world.remove(oil)
 
 
+def test_soft_bodies_go_on_alike_in_water_and_inside_each_other(path):
+    world = World()
+    world.add_walls((0, 0), (2, 3))
+    world.add(SoftBody(Box(0.6, 0.6), (1, 0.5), 0.2))
+    world.add(SoftBody(Circle(0.3), (1.15, 0.6), 0.2, pressure=5))
+    world.add(SoftBody.rope((0.2, 1.2), (0.6, 0.4), segments=4)).pin(0)
+    world.add(Fluid(Box(2, 1, (1, 0.5)), 0.15))
+    for _ in range(4):
+        run(world, 1).save(path)
+        assert_goes_on_alike(world, load(path), 6)
+
+
 def test_characters_go_on_alike_after_one_was_removed(path):
     world = World()
     world.add_walls((0, 0), (9, 9))

@@ -94,6 +94,14 @@ RULES: dict[str, dict[str, Rule]] = {
     "characters.walkers": {**_all(REBUILT, "* sieve body ground_body wall"), "ground": LINK},
     "fluids.drops": {**_all(REBUILT, "* fluid"), "pressure": VALUE},
     "fluids.loads": {"body": LINK},
+    "softs.bodies": {
+        **_all(REBUILT, "* serial kind nodes links triangles category mask group points edges"),
+        "stride": REBUILT,
+        "fill": Within(-1, 2),
+        "knotted": Within(0, 1e300),
+        "sunk": Within(-(2**31), 2**31 - 1),
+    },
+    "softs.links": {**_all(REBUILT, "* a b left right"), **_all(VALUE, "crept load borne lift")},
     "softs.nodes": {**_all(REBUILT, "* owner piece"), **_all(VALUE, "last")},
     "softs.pins": {**_all(REBUILT, "* node body mover"), "force": SOLVER},
 }
