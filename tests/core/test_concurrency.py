@@ -27,6 +27,13 @@ def pile(seed, count=60):
     return world
 
 
+def crowd(threads):
+    """Enough contacts for a step to be shared among threads."""
+    world = World.screen(500, 500, threads=threads)
+    world.add_bodies(Box(10, 10), np.mgrid[5:500:10, 105:500:10].reshape(2, -1).T)
+    return world
+
+
 def run(world, steps=60):
     for _ in range(steps):
         world.step()
@@ -45,6 +52,12 @@ def test_worlds_in_threads_give_the_bits_of_a_serial_run(quick_switches):
     with ThreadPoolExecutor(4) as pool:
         threaded = list(pool.map(lambda seed: run(pile(seed)), range(8)))
     assert threaded == [run(pile(seed)) for seed in range(8)]
+
+
+def test_large_worlds_that_compete_for_helpers_give_the_bits_of_one_thread(quick_switches):
+    with ThreadPoolExecutor(3) as pool:
+        threaded = list(pool.map(lambda threads: run(crowd(threads), 10), [None, 2, 3]))
+    assert threaded == [run(crowd(threads=1), 10)] * 3
 
 
 def test_step_lets_other_threads_run():
@@ -118,9 +131,10 @@ def in_a_fork(job):
 @needs_fork
 @forks_with_threads
 def test_forked_child_steps_on_as_the_parent_does():
-    world = pile(0)
-    run(world, 10)
-    assert in_a_fork(lambda: run(world)) == run(world)
+    world = crowd(threads=2)
+    run(world, 5)
+    assert world._core.large  # so the parent has helper threads, which the child will lack
+    assert in_a_fork(lambda: run(world, 5)) == run(world, 5)
 
 
 @needs_fork
