@@ -96,7 +96,6 @@ class Link(Record):
 
     others: Indices
     gradient: Vecs  # of the shared volume, as the lane's own particle moves
-    weight: Lanes  # the same, over the offset
 
 
 class Bundle(Record):
@@ -224,6 +223,7 @@ class Fluids(Record):
     rims: Scratch[Rim]
     bundles: Scratch[Bundle]
     links: Scratch[Link]
+    weights: Scratch[Lanes]  # by link: gradient over offset. Apart, as most passes do without it
 
     seats: Scratch[I4]  # by body: its row in `solids`, if that row names it
     solids: Scratch[Solid]

@@ -54,7 +54,7 @@ def measure_fullness(fluids: Fluids, h: float) -> None:
             offset = (other.rough - rough) + (other.rest - rest)
             q = smaller(length(offset) * scale, 1.0)
             fullness += share * bump(q)
-            link.weight = weight = (volume * scale * scale * share) * steepness(q)
+            fluids.weights[index] = weight = (volume * scale * scale * share) * steepness(q)
             link.gradient = slope = offset * weight
             gradient += slope
             compliance += dot(slope, slope) * inverse_mass

@@ -95,3 +95,4 @@ def link_neighbors(fluids: Fluids) -> None:
         bundle.start, bundle.stop = start, len(links)
         bundle.pull = gather(fluids.needs, bundle.own).shift
         bundle.inverse_mass = gather(fluids.traits, bundle.own).inverse_mass
+    fluids.weights.resize(len(links))

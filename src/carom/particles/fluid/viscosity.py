@@ -33,7 +33,7 @@ def smooth(fluids: Fluids, h: float) -> None:
         drift, crowding = Vecs(zero, zero), gather(fluids.rims, bundle.own).gradient * excess
         for index in range(bundle.start, bundle.stop):
             link = fluids.links[index]
-            other, weight = gather(fluids.motions, link.others), link.weight
+            other, weight = gather(fluids.motions, link.others), fluids.weights[index]
             if fluids.mixed:
                 theirs = gather(fluids.traits, link.others).inverse_mass
                 lightest = larger(larger(own, theirs), 1e-30)
@@ -67,8 +67,8 @@ def _shear(fluids: Fluids, h: float) -> None:
                 theirs = kind.viscosity / larger(kind.inverse_mass * kind.volume, 1e-30)
                 shared = 4.0 * own * (theirs / larger(own + theirs, 1e-30))
             other = gather(fluids.motions, link.others).velocity
-            drift += (other - velocity) * (link.weight * shared)
-            total += link.weight
+            drift += (other - velocity) * (fluids.weights[index] * shared)
+            total += fluids.weights[index]
         drift *= bundle.inverse_mass / larger(total / CROWDED, 1.0)
         bundle.change = (drift + rim.wind - velocity * rim.grip) * h
 
