@@ -16,10 +16,10 @@ from carom.sandbox.display import WINDOW_SIZE, window
 from carom.sandbox.picker import PICTURE_SIZE, PICTURES, paint_picture
 from carom.sandbox.session import Program
 from carom.view import Camera, draw, palette
-from carom.view.files import replacing
 from carom.view.framing import resized
 from carom.view.writers.gif import GifStream
 from carom.view.writers.png import to_image
+from carom.writing import replacing
 
 HERE = Path(__file__).parent
 COLUMNS = 3

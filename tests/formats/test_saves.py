@@ -1,4 +1,3 @@
-import contextlib
 import json
 import os
 import random
@@ -23,7 +22,6 @@ from carom import (
     Look,
     Material,
     Polygon,
-    RunawayError,
     SoftBody,
     World,
     load,
@@ -40,8 +38,7 @@ ELL = Polygon([(0, 0), (0.6, 0), (0.6, 0.2), (0.2, 0.2), (0.2, 0.6), (0, 0.6)])
 
 def run(world, steps):
     for _ in range(steps):
-        with contextlib.suppress(RunawayError):  # Wild edits may cause one; the step is whole.
-            world.step()
+        world.step()
     return world
 
 
@@ -266,9 +263,6 @@ def test_the_model_alone_holds_the_whole_world(busy, reopen, tmp_path):
     assert copy.joints[0].angle < -0.1
     assert [getattr(thing, "broken", False) for thing in members(copy)].count(True) == 1
     assert copy.walls.left is copy.bodies[0]
-    # Which way the next impact is resolved is the solver's memory, and changes its outcome.
-    for ours, theirs in zip(busy.bodies, copy.bodies, strict=True):
-        copy._core.rows["crowded"][theirs._slot] = busy._core.rows["crowded"][ours._slot]
     assert run(copy, 10).bodies.positions == pytest.approx(run(busy, 10).bodies.positions, abs=0.01)
 
 

@@ -6,7 +6,7 @@ from carom.collision.pairs import pair_again
 from carom.native.kernel import kernel
 from carom.rigid.joints.results import undo_joint
 from carom.state.joints import GRAB, Joint
-from carom.state.records import NONE
+from carom.state.records import DYNAMIC, NONE
 from carom.state.waking import wake
 from carom.state.world import State
 
@@ -26,6 +26,8 @@ def new_joint(world: State, kind: int, a: int, b: int) -> int:
         joint.next_a, world.bodies[a].first_joint = world.bodies[a].first_joint, index
     joint.next_b, world.bodies[b].first_joint = world.bodies[b].first_joint, index
     joints.count += 1
+    if world.bodies[a].kind == DYNAMIC and world.bodies[b].kind == DYNAMIC:
+        world.bodies[a].crowded = world.bodies[b].crowded = True  # as their first step would find
     return index
 
 

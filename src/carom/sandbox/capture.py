@@ -11,9 +11,9 @@ from PIL import Image, ImageOps
 
 from carom.sandbox.session import Session
 from carom.view import palette
-from carom.view.files import replacing, unused_name
 from carom.view.writers.gif import GifStream
 from carom.view.writers.png import to_image
+from carom.writing import replacing, unused_name
 
 _FRAME_SECONDS = 1 / 25
 _LONGEST_FRAME = 0.2  # after this, the window waits for the encoder

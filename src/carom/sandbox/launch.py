@@ -15,7 +15,7 @@ from carom.sandbox.display import WINDOW_SIZE, NoDisplayError, window, window_si
 from carom.sandbox.session import Program
 from carom.scenes import Scene
 from carom.view import Camera, arguments, record
-from carom.view.files import unused_name
+from carom.writing import unused_name
 
 _FALLBACK_SECONDS = 4
 

@@ -14,9 +14,9 @@ from carom import World, checks
 from carom.view import arguments, palette
 from carom.view.camera import Camera
 from carom.view.drawing import draw
-from carom.view.files import replacing
 from carom.view.framing import resized, screen_size
 from carom.view.writers import FILMS, TRAJECTORIES, gif
+from carom.writing import replacing
 
 _SIZE = (800, 500)
 _LONGEST_ADVANCE = 0.2  # `advance` drops time beyond a quarter of a second

@@ -1,10 +1,6 @@
 """The container of a save: a zip file, written atomically and read within the limits."""
 
-import errno
 import io
-import os
-import secrets
-import shutil
 import struct
 import zipfile
 import zlib
@@ -13,6 +9,7 @@ from pathlib import Path
 
 from carom.errors import FormatError
 from carom.formats import limits, parsing
+from carom.writing import replacing
 
 MAGIC = b"PK\x03\x04"
 MODEL = "model.json"
@@ -45,22 +42,11 @@ def write(path: Path, entries: Mapping[str, bytes]) -> None:
     packed = _pack(entries, zipfile.ZIP_DEFLATED)
     if _excess(sizes, len(packed)):
         packed = _pack(entries, zipfile.ZIP_STORED)
-    target = path.resolve()  # through a link, not over it
-    if target.exists() and not target.is_file():
-        raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "Not a file", str(path))
-    draft = target.with_name(f".carom-{secrets.token_hex(4)}.tmp")
     try:
-        with draft.open("xb") as file:
-            file.write(packed)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with replacing(path) as draft:
+            draft.write_bytes(packed)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read(path: Path) -> dict[str, bytes]:

@@ -6,6 +6,7 @@ import errno
 import itertools
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()  # write through a link, not over it
     if target.is_dir():
         raise IsADirectoryError(errno.EISDIR, "Is a folder", str(path))
+    if target.exists() and not target.is_file():
+        raise OSError(errno.EINVAL, "Not a file", str(path))
     draft = target.with_name(f".carom-{secrets.token_hex(4)}{path.suffix}")
     try:
         draft.touch(exist_ok=False)
@@ -25,6 +28,10 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OSError(error.errno, reason, str(path)) from None
     try:
         yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
