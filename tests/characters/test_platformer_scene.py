@@ -21,6 +21,7 @@ def test_keys_jump_onto_a_ledge_and_drop_off_it():
     world = platformer.build()
     (hero,) = world.characters
     hero.position = (12, 3.2)
+    platformer.on_key_up(world, "right")
     for key, feet in (("down", 2.5), ("space", 4.7), ("down", 2.5)):
         assert platformer.on_key(world, key)
         run(world, 1)

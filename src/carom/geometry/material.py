@@ -5,6 +5,8 @@ from carom.geometry.value import Value, put
 
 ALL = 2**64 - 1
 """The mask with every category in it. `ALL & ~bits` leaves some out."""
+_LARGEST = 1e15
+"""The solver holds the properties of surfaces in float32."""
 
 
 class Material(Value):
@@ -46,6 +48,9 @@ class Material(Value):
         resistance = checks.non_negative("rolling_resistance", rolling_resistance)
         put(self, "rolling_resistance", resistance)
         put(self, "surface_speed", checks.number("surface_speed", surface_speed))
+        for name in self._arguments[1:]:
+            if abs(value := getattr(self, name)) > _LARGEST:
+                raise ValueError(f"{name} must be at most {_LARGEST:g} in size, not {value:g}")
 
 
 class Filter(Value):

@@ -12,7 +12,7 @@ from carom.state.links import follow_link
 from carom.state.paths import coast
 from carom.state.records import NONE, STATIC, UNSOLVED, Body, Contact
 from carom.state.runaways import halt, is_sane
-from carom.state.scratch import Batch, Level
+from carom.state.scratch import Batch, Level, Twist
 from carom.state.world import State
 
 RUNAWAY, OUTGROWN, OFF_COURSE = 1, 2, 4
@@ -105,9 +105,30 @@ def _sweep_all(world: State, body: Body, fast: bool) -> None:
             _guard(world, index, safe_depth(world, contact, a, b))
 
 
+@inline
+def _lay_path(body: Body, speed: Twist, shift: Twist, dt: float) -> None:
+    """A path to the solver's end pose and velocity.
+
+    A body that slides or rolls steadily gains its speed along the way, so that a bounce in
+    mid-step finds the speed that belongs to that height. Any other has its end speed throughout.
+    """
+    coast(body)
+    steady = False
+    if not body.crowded and body.first_joint == NONE:
+        gain, most = length(speed.linear - body.velocity), length(body.pull) * dt
+        steady = 0.01 * most < gain < 1.5 * most
+    if steady:
+        body.acceleration = (speed.linear - body.velocity) / dt
+        body.spin_rate = (speed.angular - body.spin) / dt
+    else:
+        body.velocity, body.spin = speed.linear, speed.angular
+    body.glide = shift.linear / dt - (body.velocity + speed.linear) * 0.5
+    body.spin_glide = shift.angular / dt - (body.spin + speed.angular) * 0.5
+
+
 @kernel
 def harvest_bodies(world: State, start: int, stop: int) -> None:
-    """Put each body that was pushed on a straight path to where the solver left it.
+    """Put each body that was pushed on a path to where the solver left it.
 
     One that felt nothing keeps its exact parabola.
     """
@@ -121,10 +142,7 @@ def harvest_bodies(world: State, start: int, stop: int) -> None:
         expected, body.supported = body.supported, weight.pushed
         if not weight.pushed:
             continue
-        coast(body)
-        body.velocity, body.spin = speed.linear, speed.angular
-        body.glide = shift.linear / dt - body.velocity
-        body.spin_glide = shift.angular / dt - body.spin
+        _lay_path(body, speed, shift, dt)
         moved = length(shift.linear) + abs(shift.angular) * body.reach
         weight.fate = RUNAWAY * (not is_sane(world, body)) + FAST * (moved > body.inner)
         weight.fate += OFF_COURSE * (not expected) + OUTGROWN * (not moved < body.leeway)

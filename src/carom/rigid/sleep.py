@@ -14,14 +14,14 @@ from carom.state.tuning import JITTER_SPEED
 from carom.state.world import State
 
 REST_SECONDS, REST_STEPS = 0.5, 10
-REST_DISTANCE = 0.001
+REST_DISTANCE = 0.0025
 
 
 @inline
 def _is_calm(world: State, body: Body) -> bool:
     radius = body.reach + body.inner
     moved = length(body.pose.center - body.rest_center) + abs(body.angle - body.rest_angle) * radius
-    if body.rest_steps == 0 or moved > min(REST_DISTANCE * world.unit, 0.01 * radius):
+    if body.rest_steps == 0 or moved > min(REST_DISTANCE * world.unit, 0.02 * radius):
         body.rest_center, body.rest_angle = body.pose.center, body.angle
         body.rest_time, body.rest_steps = 0.0, 0
     body.rest_time += world.dt
