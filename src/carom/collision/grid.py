@@ -11,6 +11,7 @@ from carom.native.bits import lowest_bit
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp
+from carom.native.table import prefetch
 from carom.state.records import NONE, Proxy
 from carom.state.world import State
 
@@ -159,15 +160,17 @@ def search(world: State, low: Vec, high: Vec) -> None:
             continue
         left, right = column_of(start.x), column_of(stop.x)
         for y in range(column_of(start.y), column_of(stop.y) + 1):
-            x = left
-            while x <= right:
-                index = world.buckets[bucket_of(world, cell_at(world, x, y, rank))]
+            cell, last = cell_at(world, left, y, rank), cell_at(world, right, y, rank)
+            while cell != last + 1:
+                index = world.buckets[bucket_of(world, cell)]
+                prefetch(world.proxies[index], 1)
                 queue[waiting] = index * TIERS + rank
-                waiting, x = waiting + (index != NONE), x + 1
+                waiting, cell = waiting + (index != NONE), cell + 1
     while served < waiting:
         found[count] = index = queue[served] >> TIER_BITS
         proxy, rank = world.proxies[index], queue[served] & (TIERS - 1)
         count += (proxy.tier == rank) & overlaps(proxy, low, high)
+        prefetch(world.proxies[proxy.next_in_bucket], 1)
         queue[waiting] = proxy.next_in_bucket * TIERS + rank
         waiting, served = waiting + (proxy.next_in_bucket != NONE), served + 1
     found.resize(count)

@@ -125,6 +125,10 @@ def _move_proxy(world: State, index: int, low: Vec, high: Vec) -> None:
         world.found[fresh] = found
         fresh += not (placed & overlaps(world.proxies[found], old_low, old_high))
     for position in range(fresh):
+        prefetch(world.shapes[world.found[position]], 2)
+    for position in range(fresh):
+        prefetch(world.bodies[world.shapes[world.found[position]].body], 3)
+    for position in range(fresh):
         if _may_pair(world, shape, world.shapes[world.found[position]]):
             _pair(world, index, world.found[position])
 

@@ -19,8 +19,10 @@ def preload(world: State, neighbors: bool) -> None:
     """Fetch the shapes and contacts of the bodies in `world.cursors`, which this uses up."""
     cursors, count = world.cursors, 0
     for slot in cursors:
+        prefetch(world.bodies[slot], 5)
+    for slot in cursors:
         body = world.bodies[slot]
-        prefetch(body, 5)
+        prefetch(world.contacts[body.first_link >> 1], 3)
         prefetch(world.shapes[body.first_shape], 2)
         prefetch(world.proxies[body.first_shape], 1)
         cursors[count] = body.first_link
@@ -28,8 +30,8 @@ def preload(world: State, neighbors: bool) -> None:
     while count > 0:
         left, count = count, 0
         for position in range(left):
-            contact, other, link = follow_link(world, cursors[position])
-            prefetch(contact, 3)
+            _, other, link = follow_link(world, cursors[position])
+            prefetch(world.contacts[link >> 1], 3)
             prefetch(world.proxies[other.shape], 1)
             if neighbors:
                 prefetch(world.bodies[other.body], 3)

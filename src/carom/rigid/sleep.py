@@ -14,19 +14,23 @@ from carom.state.tuning import JITTER_SPEED
 from carom.state.world import State
 
 REST_SECONDS, REST_STEPS = 0.5, 10
-REST_DISTANCE = 0.0025
+REST_DISTANCE, COASTING = 0.001, 2.5
 
 
 @inline
 def _is_calm(world: State, body: Body) -> bool:
     radius = body.reach + body.inner
     moved = length(body.pose.center - body.rest_center) + abs(body.angle - body.rest_angle) * radius
-    if body.rest_steps == 0 or moved > min(REST_DISTANCE * world.unit, 0.02 * radius):
+    speed = length(body.velocity) + abs(body.spin) * radius
+    allowed = min(REST_DISTANCE * world.unit, 0.01 * radius)
+    if speed <= 1.001 * body.rest_speed:  # what is not speeding up will not get far
+        allowed *= COASTING
+    if body.rest_steps == 0 or moved > allowed:
         body.rest_center, body.rest_angle = body.pose.center, body.angle
-        body.rest_time, body.rest_steps = 0.0, 0
+        body.rest_time, body.rest_steps, body.rest_speed = 0.0, 0, speed
     body.rest_time += world.dt
     body.rest_steps = min(body.rest_steps + 1, REST_STEPS)
-    slow = length(body.velocity) + abs(body.spin) * radius < JITTER_SPEED * world.unit
+    slow = speed < JITTER_SPEED * world.unit
     return slow and body.rest_time >= REST_SECONDS and body.rest_steps == REST_STEPS
 
 

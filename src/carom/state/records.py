@@ -59,6 +59,7 @@ class Body(Record, align=64):
     rest_angle: float
     rest_time: F4
     next_asleep: I4  # a sleeping island is a ring
+    rest_speed: F4  # as it got there
     rest_steps: I1
     arriving: bool  # move_to was called for the next step
     steered: bool  # its velocity comes from move_to
