@@ -225,7 +225,7 @@ class Body(Moving):
 
     @linear_damping.setter
     def linear_damping(self, value: float) -> None:
-        self._write(linear_damping=checks.non_negative("linear_damping", value))
+        self._write(linear_damping=checks.non_negative("linear_damping", value), damped=True)
 
     @property
     def angular_damping(self) -> float:
@@ -234,7 +234,7 @@ class Body(Moving):
 
     @angular_damping.setter
     def angular_damping(self, value: float) -> None:
-        self._write(angular_damping=checks.non_negative("angular_damping", value))
+        self._write(angular_damping=checks.non_negative("angular_damping", value), damped=True)
 
     @property
     def gravity_scale(self) -> float:

@@ -118,6 +118,8 @@ def put(world: State, index: int, low: Vec, high: Vec) -> None:
         rank += 1
     while rank > 0 and width <= 2 * world.tiers[rank - 1].size:
         rank -= 1
+    if rank < TIERS - 1 and world.tiers[rank + 1].count > world.tiers[rank].count:
+        rank += 1  # like sizes gather in one tier, which makes searches shorter
     tier = world.tiers[rank]
     if proxy.placed and proxy.tier == rank:
         _leave_bucket(world, index)

@@ -160,7 +160,7 @@ def examine(world: State, start: int, stop: int, alone: bool) -> None:
         elif not (a.round and b.round) and contact.wear < math.inf and not contact.passing:
             carry_over(contact, a, b)
             if contact.color == UNSOLVED:
-                if contact.gap > _reach(world, contact, a, b) + 0.5 * contact.wear:
+                if contact.gap > _reach(world, contact, a, b):
                     fate = _when_apart(world, contact, a, b)
             elif (
                 contact.wear < WORN * b.inner

@@ -146,6 +146,9 @@ def _fit(world: State, body: Body, until: float, mend: bool) -> bool:
     forth = highest(still, highest(middle, motion)) + Vec(margin, margin)
     ahead = body.velocity * (LOOKAHEAD * world.dt if until > 0 else 0.0)
 
+    # A body in a pile jostles, and has many neighbours. One in flight just goes on.
+    padding, overgrowth = (0.2, 1.5) if body.supported else (0.0, 2.5)
+
     index, leeway = body.first_shape, math.inf
     while index != NONE:
         shape, proxy = world.shapes[index], world.proxies[index]
@@ -155,11 +158,11 @@ def _fit(world: State, body: Body, until: float, mend: bool) -> bool:
         else:
             now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
         low, high = now_low + back, now_high + forth
-        slack = 0.0 if body.kind == STATIC else near + 0.2 * shape.inner
+        slack = 0.0 if body.kind == STATIC else near + padding * shape.inner
         roomy_low = low + lowest(still, ahead) - Vec(slack, slack)
         roomy_high = high + highest(still, ahead) + Vec(slack, slack)
         room = lowest(low - proxy.low, proxy.high - high)
-        excess = (proxy.high - proxy.low) - (roomy_high - roomy_low) * 1.5
+        excess = (proxy.high - proxy.low) - (roomy_high - roomy_low) * overgrowth
         if min(room.x, room.y) < 0 or max(excess.x, excess.y) > 0 or not proxy.placed:
             if not mend:
                 return False

@@ -19,7 +19,7 @@ def preload(world: State, neighbors: bool) -> None:
     """Fetch the shapes and contacts of the bodies in `world.cursors`, which this uses up."""
     cursors, count = world.cursors, 0
     for slot in cursors:
-        prefetch(world.bodies[slot], 5)
+        prefetch(world.bodies[slot], 4)
     for slot in cursors:
         body = world.bodies[slot]
         prefetch(world.contacts[body.first_link >> 1], 3)

@@ -9,7 +9,7 @@ from carom.native.kernel import inline
 from carom.native.maths import cross, dot, rotate
 from carom.state.records import UNSOLVED, Body, Contact, Point
 
-WORN = 0.05
+WORN = 0.08
 """The wear, as a share of b's inner radius, at which a manifold must be made anew."""
 
 

@@ -67,9 +67,7 @@ def _against_circle(
 
 
 @inline
-def _best_face(
-    vertices: Table[Vertex], a: Convex, b: Convex, pose: Pose, enough: float
-) -> tuple[float, int]:
+def _best_face(vertices: Table[Vertex], a: Convex, b: Convex, pose: Pose) -> tuple[float, int]:
     """The face of a that b, posed in a's frame, lies farthest outside of."""
     best, edge = -math.inf, a.start
     for index in range(a.start, a.stop):
@@ -78,8 +76,6 @@ def _best_face(
         height = dot(face.normal, pose.center - face.point) - farthest(vertices, b, inwards)
         if height > best:
             best, edge = height, index
-            if best > enough:
-                break
     return best, edge
 
 
@@ -156,9 +152,9 @@ def collide(
     edge, flip = a.start, a.stop - a.start == 1 and b.stop - b.start > 1
     if a.stop - a.start > 1 and b.stop - b.start > 1:
         enough = within + a.radius + b.radius
-        height, edge = _best_face(vertices, a, b, b_in_a, enough)
+        height, edge = _best_face(vertices, a, b, b_in_a)
         if height <= enough:
-            other_height, other_edge = _best_face(vertices, b, a, a_in_b, enough)
+            other_height, other_edge = _best_face(vertices, b, a, a_in_b)
             if other_height > height + tolerance:
                 height, edge, flip = other_height, other_edge, True
         if height > enough:

@@ -43,6 +43,7 @@ def new_body(
     set_pose(body, Vec(x, y), angle)
     body.kind, body.velocity, body.spin = kind, Vec(velocity_x, velocity_y), spin
     body.linear_damping, body.angular_damping = linear_damping, angular_damping
+    body.damped = linear_damping > 0 or angular_damping > 0
     body.gravity_scale, body.max_speed = gravity_scale, max_speed
     return slot
 

@@ -15,12 +15,13 @@ from carom.collision.meeting import (
     restitution_of,
 )
 from carom.geometry.manifold import Manifold
-from carom.native.kernel import kernel
+from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, length, perp
 from carom.rigid.joints.impacts import join_joints
 from carom.rigid.rows import add_row, catch_up, strike
 from carom.state.links import follow_link
-from carom.state.records import NONE
+from carom.state.paths import center_at
+from carom.state.records import NONE, Body
 from carom.state.tuning import JITTER_SPEED, TOUCH
 from carom.state.world import State
 
@@ -69,6 +70,13 @@ def _join(world: State, index: int, manifold: Manifold, now: float, first: bool)
         row.restitution = restitution if restitution * speed > bar else 0.0
 
 
+@inline
+def _clearly_apart(a: Body, b: Body, now: float, touch: float) -> bool:
+    """A quick test, for circles."""
+    offset, reach = center_at(a, now) - center_at(b, now), a.inner + b.inner + 2 * touch
+    return a.round and b.round and dot(offset, offset) > reach * reach
+
+
 @kernel
 def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> None:
     """List the struck bodies and their rows, breadth first, as far as the step's budget allows."""
@@ -84,6 +92,8 @@ def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> 
             index = link >> 1
             contact, other, link = follow_link(world, link)
             if contact.joined or contact.sensor or world.bodies[other.body].frozen:
+                continue
+            if _clearly_apart(world.bodies[slot], world.bodies[other.body], now, touch):
                 continue
             manifold_at(manifold, world, contact, now, touch)
             if manifold.first.separation <= touch and not is_ghost(world, contact, manifold, now):

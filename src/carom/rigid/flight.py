@@ -55,7 +55,7 @@ def _steer(body: Body, dt: float) -> None:
 def gather_forces(world: State, start: int, stop: int) -> None:
     """Start each awake body's `pull` from gravity and the user's forces."""
     for position in range(start, stop):
-        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
+        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
         body = world.bodies[world.awake[position]]
         body.last_center, body.last_angle = body.pose.center, body.angle
         if body.kind != DYNAMIC:
@@ -73,16 +73,16 @@ def launch(world: State, start: int, stop: int) -> None:
     """Fold damping and the speed limit into `pull`, and set each awake body on its parabola."""
     dt, least = world.dt, STANDSTILL * world.unit
     for position in range(start, stop):
-        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
+        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
         body = world.bodies[world.awake[position]]
         if body.kind == DYNAMIC:
             held = body.supported
-            if body.linear_damping > 0:
+            if body.damped and body.linear_damping > 0:
                 body.pull = Vec(
                     _damped(body.velocity.x, body.pull.x, body.linear_damping, dt, least, held),
                     _damped(body.velocity.y, body.pull.y, body.linear_damping, dt, least, held),
                 )
-            if body.angular_damping > 0:
+            if body.damped and body.angular_damping > 0:
                 damping = body.angular_damping
                 body.spin_pull = _damped(body.spin, body.spin_pull, damping, dt, STANDSTILL, held)
             if body.max_speed < math.inf:
@@ -110,7 +110,7 @@ def run_errands(world: State) -> None:
 def arrive(world: State, start: int, stop: int) -> None:
     """Bring each awake body to the end of its path."""
     for position in range(start, stop):
-        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 5)
+        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
         body = world.bodies[world.awake[position]]
         move_on(body, world.dt)
         coast(body)

@@ -32,7 +32,8 @@ def strike(world: State, slot: int, now: float) -> None:
     body = world.bodies[slot]
     if body.kind == DYNAMIC and not body.struck:
         catch_up(body, now)
-        wake(world, slot)
+        if world.may_sleep:
+            wake(world, slot)
         body.struck, body.clock = True, now
         world.struck.append(slot)
 

@@ -54,6 +54,7 @@ class Body(Record, align=64):
     level: I1  # its island takes substeps * 2 ** level sub-steps
     patience: I1  # the steps for which it keeps its level unneeded
     forced: bool  # it is listed in world.forced
+    damped: bool
 
     rest_center: Vec  # where it has been for `rest_time`
     rest_angle: float

@@ -46,7 +46,7 @@ def _all(rule: Rule, names: str) -> dict[str, Rule]:
 RULES: dict[str, dict[str, Rule]] = {
     "bodies": {
         **_all(REBUILT, "kind first_joint angle velocity spin clock struck frozen last_hit"),
-        **_all(REBUILT, "gravity_scale linear_damping angular_damping max_speed"),
+        **_all(REBUILT, "gravity_scale linear_damping angular_damping damped max_speed"),
         **_all(REBUILT, "forced force torque brief_force brief_torque arriving steered"),
         **_all(NEAR, "pose inner reach local_center mass inertia inverse_mass inverse_inertia"),
         **_all(LINK, "first_shape first_link next_asleep awake"),
