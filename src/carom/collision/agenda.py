@@ -35,7 +35,7 @@ def _push(world: State, entry: Appointment) -> None:
 
 @inline
 def _preload_soonest(world: State) -> None:
-    for place in range(min(15, len(world.agenda))):
+    for place in range(min(31, len(world.agenda))):
         entry = world.agenda[place]
         if not entry.preloaded:
             entry.preloaded = True

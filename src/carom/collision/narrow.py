@@ -17,7 +17,7 @@ from carom.collision.reports import set_touching
 from carom.geometry.manifold import Manifold, Spot, between_points, collide
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import dot, length
+from carom.native.maths import clamp, dot, length
 from carom.native.table import prefetch
 from carom.state.paths import travel
 from carom.state.records import UNSOLVED, Body, Contact, Point
@@ -141,6 +141,23 @@ def _touches(world: State, contact: Contact, fate: int) -> bool:
     return fate == SOLVED and contact.gap < TOUCH * world.unit
 
 
+@inline
+def _is_idle(world: State, contact: Contact, a: Body, b: Body) -> bool:
+    """A short cut for two balls in flight that have no past together and will pass each other."""
+    if a.supported | b.supported | a.crowded | b.crowded:
+        return False
+    offset, dt = b.pose.center - a.pose.center, world.dt
+    motion, bend = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
+    share = clamp(-dot(offset, motion) / (dot(motion, motion) + 1e-300), 0.0, 1.0)
+    nearest, clear = offset + motion * share, a.inner + b.inner + SPECULATION * world.unit
+    past = contact.touching | contact.sensor | contact.passing | contact.jammed
+    idle = (dot(nearest, nearest) > clear * clear) & (bend.x == 0) & (bend.y == 0)
+    contact.gap = -math.inf  # which is not measured here
+    if idle:
+        contact.inset = 0.0
+    return idle & (not past) & (contact.color == UNSOLVED)
+
+
 @kernel
 def examine(world: State, start: int, stop: int, alone: bool) -> None:
     """Give a verdict on each of a run of the live contacts."""
@@ -154,6 +171,9 @@ def examine(world: State, start: int, stop: int, alone: bool) -> None:
         contact, verdict = world.contacts[world.live[position]], world.verdicts[position]
         a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
         renew(contact)
+        if a.round and b.round and _is_idle(world, contact, a, b):
+            verdict.fate, verdict.routine = APART, True
+            continue
         contact.approach, fate = 0.0, UNDECIDED
         if contact.sensor:
             contact.gap, fate = 0.0, SWEPT

@@ -152,13 +152,14 @@ def _fit(world: State, body: Body, until: float, mend: bool) -> bool:
     index, leeway = body.first_shape, math.inf
     while index != NONE:
         shape, proxy = world.shapes[index], world.proxies[index]
+        inner = shape.inner if body.compound else body.inner
         if body.round:
             radius = Vec(body.inner, body.inner)
             now_low, now_high = body.pose.center - radius, body.pose.center + radius
         else:
             now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
         low, high = now_low + back, now_high + forth
-        slack = 0.0 if body.kind == STATIC else near + padding * shape.inner
+        slack = 0.0 if body.kind == STATIC else near + padding * inner
         roomy_low = low + lowest(still, ahead) - Vec(slack, slack)
         roomy_high = high + highest(still, ahead) + Vec(slack, slack)
         room = lowest(low - proxy.low, proxy.high - high)
@@ -168,7 +169,8 @@ def _fit(world: State, body: Body, until: float, mend: bool) -> bool:
                 return False
             _move_proxy(world, index, roomy_low, roomy_high)
         room = lowest(now_low - proxy.low, proxy.high - now_high)
-        index, leeway = shape.next, min(leeway, min(room.x, room.y) - near)
+        index = shape.next if body.compound else NONE
+        leeway = min(leeway, min(room.x, room.y) - near)
     body.leeway = leeway if body.clock == 0 else 0.0
     return True
 
@@ -186,7 +188,6 @@ def refit_listed(world: State) -> None:
     for position in range(len(movers)):
         prefetch(world.bodies[movers[min(position + 2 * GROUP, len(movers) - 1)]], 4)
         coming = world.bodies[movers[min(position + GROUP, len(movers) - 1)]].first_shape
-        prefetch(world.shapes[coming], 1)
         prefetch(world.proxies[coming], 1)
         movers[count] = slot = movers[position]
         count += not _fit(world, world.bodies[slot], world.dt, False)
