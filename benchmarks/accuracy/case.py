@@ -34,7 +34,7 @@ class Plot:
     exact: float | dict[float, float]  # the right y, drawn as a level line; or measured points
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # a key by identity, as its plot may hold a dict
 class Case:
     title: str
     right: str
