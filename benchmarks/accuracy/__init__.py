@@ -38,7 +38,8 @@ METHOD = """\
   would improve many of the peers' figures.
 - The peers have no call to resize a room, so their walls are replaced. Pymunk has no hit event,
   so its `begin` callback counts as one.
-- A hinge's target is a `GearJoint` in pymunk."""
+- A hinge's target is a `GearJoint` in pymunk.
+- What Carom still gets wrong, outside these cases, is in [Limits](limits.md#known-faults)."""
 
 
 @dataclass(frozen=True)
