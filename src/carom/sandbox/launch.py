@@ -14,7 +14,7 @@ from carom.sandbox.app import Sandbox
 from carom.sandbox.display import WINDOW_SIZE, NoDisplayError, window, window_size
 from carom.sandbox.session import Program
 from carom.scenes import Scene
-from carom.view import Camera, arguments, record
+from carom.view import Camera, arguments
 from carom.writing import unused_name
 
 _FALLBACK_SECONDS = 4
@@ -84,12 +84,5 @@ def _run(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: 
         return
     program = build(True)
     path = unused_name(program.name, ".gif")
-    record(
-        program.world,
-        path,
-        seconds=_FALLBACK_SECONDS,
-        camera=program.camera,
-        on_frame=program.on_frame,
-        on_draw=program.on_draw,
-    )
+    program.record(path, _FALLBACK_SECONDS)
     print(f"Wrote {path}")

@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 from carom.sandbox.session import Program
-from carom.view import record
 
 _SECONDS = 5
 
@@ -24,14 +23,7 @@ def animate(program: Program) -> None:
     """Display the next few seconds below the cell."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "world.gif")
-        record(
-            program.world,
-            path,
-            seconds=_SECONDS,
-            camera=program.camera,
-            on_frame=program.on_frame,
-            on_draw=program.on_draw,
-        )
+        program.record(path, _SECONDS)
         data = base64.b64encode(path.read_bytes()).decode()
     # As HTML, since not every front end shows the type image/gif.
     html = f'<img alt="A Carom world in motion" src="data:image/gif;base64,{data}">'

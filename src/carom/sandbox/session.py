@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from weakref import WeakSet
 
 import pygame
@@ -15,7 +16,7 @@ from carom import Body, Grab, Material, RunawayError, Vec2, World
 from carom.sandbox.energy import EnergyLog
 from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
-from carom.view import Camera, Sounds
+from carom.view import Camera, Sounds, record
 from carom.view.extent import extent, room
 from carom.view.figures import figures_of
 from carom.view.framing import screen_size
@@ -47,6 +48,17 @@ class Program:
         """Build a scene of the gallery."""
         world = scene.build()
         return cls(world, scene.name, scene.hint, **scene.callbacks(world))
+
+    def record(self, path: Path, seconds: float) -> None:
+        """Write what the window would have shown to a file."""
+        record(
+            self.world,
+            path,
+            seconds=seconds,
+            camera=self.camera,
+            on_frame=self.on_frame,
+            on_draw=self.on_draw,
+        )
 
 
 class Session:
