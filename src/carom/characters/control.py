@@ -11,7 +11,7 @@ from carom.characters.footing import UPRIGHT, ground_velocity, nears_step, run_u
 from carom.characters.obstacles import NOTHING, Trip, along, begin_trip, is_light, look_around
 from carom.characters.sweeps import get_clear, sweep
 from carom.characters.travel import travel
-from carom.collision.pairs import refit
+from carom.collision.proxies import refit
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length

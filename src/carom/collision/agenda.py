@@ -20,7 +20,8 @@ from carom.state.world import State
 
 @inline
 def _sooner(first: Appointment, second: Appointment) -> bool:
-    return first.time < second.time or (first.time == second.time and first.stamp < second.stamp)
+    tied = (first.time == second.time) & (first.stamp < second.stamp)
+    return (first.time < second.time) | tied
 
 
 @inline
@@ -55,8 +56,7 @@ def next_impact(world: State) -> tuple[int, float]:
         last, place = heap.pop(), 0
         while 2 * place + 1 < len(heap):
             child = 2 * place + 1
-            if child + 1 < len(heap) and _sooner(heap[child + 1], heap[child]):
-                child += 1
+            child += _sooner(heap[min(child + 1, len(heap) - 1)], heap[child])  # a coin toss
             if not _sooner(heap[child], last):
                 break
             heap[place], place = heap[child], child

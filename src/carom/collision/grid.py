@@ -10,7 +10,7 @@ import math
 from carom.native.bits import lowest_bit
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp
+from carom.native.maths import clamp, larger
 from carom.native.table import prefetch
 from carom.state.records import NONE, Proxy
 from carom.state.world import State
@@ -51,7 +51,8 @@ def bucket_of(world: State, cell: int) -> int:
 @inline
 def _enter_bucket(world: State, index: int) -> None:
     proxy = world.proxies[index]
-    corner = proxy.low * world.tiers[proxy.tier].density
+    tier = world.tiers[proxy.tier]
+    corner, tier.widest = proxy.low * tier.density, larger(tier.widest, _width(proxy))
     proxy.cell = cell_at(world, column_of(corner.x), column_of(corner.y), proxy.tier)
     bucket = bucket_of(world, proxy.cell)
     proxy.next_in_bucket, world.buckets[bucket] = world.buckets[bucket], index
@@ -81,20 +82,12 @@ def make_room(world: State) -> None:
         world.proxies.add().tier = 32
     if len(world.buckets) < 4 * len(world.proxies):
         world.buckets.resize(max(256, 2 * len(world.buckets)))
-        for bucket in range(len(world.buckets)):
-            world.buckets[bucket] = NONE
-        for index in range(len(world.proxies)):
-            if world.proxies[index].placed:
-                _enter_bucket(world, index)
+        refile(world)
 
 
 @kernel
-def take_out(world: State, index: int) -> None:
+def _leave_tier(world: State, index: int) -> None:
     proxy = world.proxies[index]
-    if not proxy.placed:
-        return
-    proxy.placed = False
-    _leave_bucket(world, index)
     tier = world.tiers[proxy.tier]
     world.proxies[proxy.next_in_tier].previous_in_tier = proxy.previous_in_tier
     world.proxies[proxy.previous_in_tier].next_in_tier = proxy.next_in_tier
@@ -110,30 +103,70 @@ def take_out(world: State, index: int) -> None:
 
 
 @kernel
-def put(world: State, index: int, low: Vec, high: Vec) -> None:
-    """Place or move a proxy."""
-    proxy, width = world.proxies[index], max(high.x - low.x, high.y - low.y)
-    rank = proxy.tier
+def take_out(world: State, index: int) -> None:
+    if world.proxies[index].placed:
+        world.proxies[index].placed = False
+        _leave_bucket(world, index)
+        _leave_tier(world, index)
+
+
+@inline
+def _width(proxy: Proxy) -> float:
+    return larger(proxy.high.x - proxy.low.x, proxy.high.y - proxy.low.y)
+
+
+@inline
+def _tier_for(world: State, proxy: Proxy) -> int:
+    rank, width = proxy.tier, _width(proxy)
     while rank < TIERS - 1 and width > 2 * world.tiers[rank].size:
         rank += 1
     while rank > 0 and width <= 2 * world.tiers[rank - 1].size:
         rank -= 1
     if rank < TIERS - 1 and world.tiers[rank + 1].count > world.tiers[rank].count:
         rank += 1  # like sizes gather in one tier, which makes searches shorter
-    tier = world.tiers[rank]
-    if proxy.placed and proxy.tier == rank:
+    return rank
+
+
+@kernel
+def _enter_tier(world: State, index: int, rank: int) -> None:
+    proxy, tier = world.proxies[index], world.tiers[rank]
+    if proxy.placed:
+        _leave_tier(world, index)
+    proxy.placed, proxy.tier = True, rank
+    proxy.previous_in_tier, proxy.next_in_tier = NONE, tier.first
+    world.proxies[tier.first].previous_in_tier = tier.first = index
+    tier.count += 1
+    if tier.count == 1:
+        world.used_tiers.append(rank)
+
+
+@kernel
+def put(world: State, index: int, low: Vec, high: Vec) -> None:
+    """Place or move a proxy."""
+    proxy = world.proxies[index]
+    if proxy.placed:
         _leave_bucket(world, index)
-    else:
-        take_out(world, index)
-        proxy.placed, proxy.tier = True, rank
-        proxy.previous_in_tier, proxy.next_in_tier = NONE, tier.first
-        world.proxies[tier.first].previous_in_tier = tier.first = index
-        tier.count += 1
-        if tier.count == 1:
-            world.used_tiers.append(rank)
-    tier.widest = max(tier.widest, width)
     proxy.low, proxy.high = low, high
+    rank = _tier_for(world, proxy)
+    if not (proxy.placed and proxy.tier == rank):
+        _enter_tier(world, index, rank)
     _enter_bucket(world, index)
+
+
+@kernel
+def refile(world: State) -> None:
+    """File every proxy afresh, by the box that it has now."""
+    for bucket in range(len(world.buckets)):
+        world.buckets[bucket] = NONE
+    for rank in world.used_tiers:
+        world.tiers[rank].widest = 0.0
+    for index in range(len(world.proxies)):
+        proxy = world.proxies[index]
+        if proxy.placed:
+            cells = _width(proxy) * world.tiers[proxy.tier].density
+            if not 0.5 < cells <= 2:
+                _enter_tier(world, index, _tier_for(world, proxy))
+            _enter_bucket(world, index)
 
 
 @kernel

@@ -1,30 +1,17 @@
-"""The contact cache. Two shapes that may collide have a contact just when their proxies overlap.
-
-That rule needs no table of known pairs: a proxy that moves gains a contact with whatever its new
-box overlaps and its old box did not.
-"""
+"""The contact cache. Two shapes that may collide have a contact just when their proxies overlap."""
 
 import math
 
 from carom.collision.colors import release_color
-from carom.collision.grid import overlaps, put, search, take_out
-from carom.collision.preload import LARGE, preload
+from carom.collision.grid import search, take_out
 from carom.collision.reports import set_touching
-from carom.geometry.convex import bounds
 from carom.native.bits import exclude, include
-from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import highest, lowest, sqrt
-from carom.native.table import prefetch
+from carom.native.maths import sqrt
 from carom.state.links import attach, detach, follow_joint, follow_link, own_end
-from carom.state.paths import swing
-from carom.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Body, Contact, Shape
-from carom.state.tuning import SLOP, SPECULATION
+from carom.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Contact, Shape
+from carom.state.tuning import SLOP
 from carom.state.world import State
-
-GROUP = 8
-LOOKAHEAD = 2.0
-"""A new proxy has room for this many more steps of its body's motion."""
 
 
 @inline
@@ -35,7 +22,7 @@ def filters_match(a: Shape, b: Shape) -> bool:
 
 
 @inline
-def _may_pair(world: State, a: Shape, b: Shape) -> bool:
+def may_pair(world: State, a: Shape, b: Shape) -> bool:
     if a.body == b.body or not filters_match(a, b):
         return False
     ours, theirs = (a.body, b.body) if world.bodies[a.body].kind == DYNAMIC else (b.body, a.body)
@@ -67,7 +54,7 @@ def describe(world: State, contact: Contact) -> None:
 
 
 @kernel
-def _pair(world: State, first: int, second: int) -> None:
+def pair(world: State, first: int, second: int) -> None:
     a, b = world.shapes[first], world.shapes[second]
     body_a, body_b = world.bodies[a.body], world.bodies[b.body]
     if body_a.kind > body_b.kind or (body_a.kind == body_b.kind and a.body > b.body):
@@ -107,97 +94,16 @@ def unpair(world: State, index: int) -> None:
 
 
 @kernel
-def _move_proxy(world: State, index: int, low: Vec, high: Vec) -> None:
-    shape, proxy = world.shapes[index], world.proxies[index]
-    old_low, old_high, placed = proxy.low, proxy.high, proxy.placed
-    link = world.bodies[shape.body].first_link if placed else NONE
+def are_paired(world: State, first: int, second: int) -> bool:
+    slot_a, slot_b = world.shapes[first].body, world.shapes[second].body
+    # The ground's list may be very long.
+    link = world.bodies[slot_a if world.bodies[slot_a].kind == DYNAMIC else slot_b].first_link
     while link != NONE:
-        ours, contact = own_end(world, link).shape == index, link >> 1
-        _, other, link = follow_link(world, link)
-        if ours and not overlaps(world.proxies[other.shape], low, high):
-            unpair(world, contact)
-    put(world, index, low, high)
-    if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
-        return
-    search(world, low, high)
-    fresh = 0
-    for found in world.found:
-        world.found[fresh] = found
-        fresh += not (placed & overlaps(world.proxies[found], old_low, old_high))
-    for position in range(fresh):
-        prefetch(world.shapes[world.found[position]], 2)
-    for position in range(fresh):
-        prefetch(world.bodies[world.shapes[world.found[position]].body], 3)
-    for position in range(fresh):
-        if _may_pair(world, shape, world.shapes[world.found[position]]):
-            _pair(world, index, world.found[position])
-
-
-@kernel
-def _fit(world: State, body: Body, until: float, mend: bool) -> bool:
-    """Whether a body's proxies suit its path from its clock on. If `mend`, they are made to."""
-    span, still = until - body.clock, Vec(0.0, 0.0)
-    # A parabola lies within the triangle of its ends and the meeting point of their tangents.
-    middle = (body.velocity + body.glide) * (0.5 * span)
-    motion = middle * 2.0 + body.acceleration * (0.5 * span * span)
-    near = 0.5 * SPECULATION * world.unit
-    margin = near + min(swing(body, until), 2 * body.reach)
-    back = lowest(still, lowest(middle, motion)) - Vec(margin, margin)
-    forth = highest(still, highest(middle, motion)) + Vec(margin, margin)
-    ahead = body.velocity * (LOOKAHEAD * world.dt if until > 0 else 0.0)
-
-    # A body in a pile jostles, and has many neighbours. One in flight just goes on.
-    padding, overgrowth = (0.2, 1.5) if body.supported else (0.0, 2.5)
-
-    index, leeway = body.first_shape, math.inf
-    while index != NONE:
-        shape, proxy = world.shapes[index], world.proxies[index]
-        inner = shape.inner if body.compound else body.inner
-        if body.round:
-            radius = Vec(body.inner, body.inner)
-            now_low, now_high = body.pose.center - radius, body.pose.center + radius
-        else:
-            now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
-        low, high = now_low + back, now_high + forth
-        slack = 0.0 if body.kind == STATIC else near + padding * inner
-        roomy_low = low + lowest(still, ahead) - Vec(slack, slack)
-        roomy_high = high + highest(still, ahead) + Vec(slack, slack)
-        room = lowest(low - proxy.low, proxy.high - high)
-        excess = (proxy.high - proxy.low) - (roomy_high - roomy_low) * overgrowth
-        if min(room.x, room.y) < 0 or max(excess.x, excess.y) > 0 or not proxy.placed:
-            if not mend:
-                return False
-            _move_proxy(world, index, roomy_low, roomy_high)
-        room = lowest(now_low - proxy.low, proxy.high - now_high)
-        index = shape.next if body.compound else NONE
-        leeway = min(leeway, min(room.x, room.y) - near)
-    body.leeway = leeway if body.clock == 0 else 0.0
-    return True
-
-
-@kernel
-def refit(world: State, body: Body, until: float) -> None:
-    """See that a body's proxies cover its path from its clock on."""
-    _fit(world, body, until, True)
-
-
-@kernel
-def refit_listed(world: State) -> None:
-    """Refit the bodies in `world.movers` for the whole step."""
-    movers, count = world.movers, 0
-    for position in range(len(movers)):
-        prefetch(world.bodies[movers[min(position + 2 * GROUP, len(movers) - 1)]], 4)
-        coming = world.bodies[movers[min(position + GROUP, len(movers) - 1)]].first_shape
-        prefetch(world.proxies[coming], 1)
-        movers[count] = slot = movers[position]
-        count += not _fit(world, world.bodies[slot], world.dt, False)
-    for position in range(count):
-        if position % GROUP == 0 and len(world.awake) > LARGE:
-            for later in range(position, min(position + GROUP, count)):
-                world.cursors.append(movers[later])
-            preload(world, False)
-        _fit(world, world.bodies[movers[position]], world.dt, True)
-    movers.resize(0)
+        contact, _, link = follow_link(world, link)
+        a, b = contact.a.shape, contact.b.shape
+        if (a == first and b == second) or (a == second and b == first):
+            return True
+    return False
 
 
 @kernel
@@ -231,6 +137,6 @@ def pair_again(world: State, a: int, b: int) -> None:
         search(world, world.proxies[index].low, world.proxies[index].high)
         for found in world.found:
             shape = world.shapes[found]
-            if shape.body == a and _may_pair(world, world.shapes[index], shape):
-                _pair(world, index, found)
+            if shape.body == a and may_pair(world, world.shapes[index], shape):
+                pair(world, index, found)
         index = world.shapes[index].next

@@ -222,6 +222,15 @@ def _lane_of(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -
     return builder.fpext(builder.extract_element(*args), F64)
 
 
+def positives(values: Lanes) -> int:  # type: ignore[empty-body]
+    """A bit for each lane that is above zero."""
+
+
+def _positives(_context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+    above = builder.fcmp_ordered(">", args[0], WIDE([0.0] * WIDTH))
+    return builder.zext(builder.bitcast(above, ir.IntType(WIDTH)), I64)
+
+
 def with_lane(values: Lanes, lane: int, value: float) -> Lanes:  # type: ignore[empty-body]
     """The same values, but for one lane."""
 
@@ -235,6 +244,7 @@ define(
     with_lane, lambda _values, _lane, value: LANES if value == types.float64 else None, _with_lane
 )
 define(lane_of, lambda *_: types.float64, _lane_of)
+define(positives, lambda _values: types.int64, _positives)
 define(gather, _gather_type, _gather)
 define(scatter, _scatter_type, _scatter)
 define(read_rows, lambda *_: LANES, _read_rows)

@@ -3,7 +3,8 @@
 import math
 
 from carom.collision.grid import make_room
-from carom.collision.pairs import describe, refit, withdraw
+from carom.collision.pairs import describe, withdraw
+from carom.collision.proxies import refit
 from carom.native.bits import exclude
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel

@@ -1,6 +1,6 @@
 """Moving and pushing bodies between steps. Bulk forms work on `world.chosen`."""
 
-from carom.collision.pairs import refit
+from carom.collision.proxies import refit
 from carom.native.formula import Vec
 from carom.native.kernel import kernel
 from carom.native.maths import dot

@@ -2,7 +2,9 @@
 
 from carom.characters.control import find_ways, set_off
 from carom.collision.narrow import file_verdicts
-from carom.collision.pairs import refit_listed
+from carom.collision.proxies import refit_listed
+from carom.collision.sheet import close_sheet
+from carom.collision.tidying import is_time_to_tidy, tidy_contacts
 from carom.forces.bodies import apply_fields
 from carom.forces.drops import pull_drops
 from carom.forces.points import pull_sparks
@@ -15,7 +17,7 @@ from carom.particles.fluid.flow import flow
 from carom.particles.soft.step import step_softs
 from carom.particles.sparks import emit_sparks, move_sparks
 from carom.rigid.crew import ARRIVE, EXAMINE, LAUNCH, PULL, SEAT, Crew, share
-from carom.rigid.flight import run_errands
+from carom.rigid.flight import has_other_pulls, run_errands
 from carom.rigid.impacts import resolve_impacts
 from carom.rigid.islands import find_islands
 from carom.rigid.joints.results import break_joints
@@ -46,6 +48,7 @@ STAGES = (
 @long_kernel
 def step(world: State, crew: Crew, dt: float) -> int:
     """Move the world on by `dt`. Returns which of its event tables have rows."""
+    close_sheet(world)  # if the last step ran out of memory
     world.dt = dt
     world.times.resize(0)
     world.times.append(seconds())
@@ -56,7 +59,8 @@ def step(world: State, crew: Crew, dt: float) -> int:
 
     # Set each awake body on the parabola that it would fly if it met nothing.
     list_members(world.awake_set, world.awake)
-    share(world, crew, PULL, 0, len(world.awake))
+    if has_other_pulls(world):
+        share(world, crew, PULL, 0, len(world.awake))
     if len(world.fields.rows):
         apply_fields(world)
     if len(world.fluids.drops):
@@ -69,9 +73,12 @@ def step(world: State, crew: Crew, dt: float) -> int:
     world.times.append(seconds())
 
     # Find the shapes that those paths bring near, and which of them rest on each other.
+    if is_time_to_tidy(world):
+        tidy_contacts(world)
     refit_listed(world)
     world.times.append(seconds())
     if len(world.softs.bodies):
+        close_sheet(world)
         pull_softs(world)
         step_softs(world)
     world.times.append(seconds())
@@ -99,6 +106,7 @@ def step(world: State, crew: Crew, dt: float) -> int:
 
     # Follow the paths through the step, bending them at each impact.
     resolve_impacts(world)
+    close_sheet(world)
     share(world, crew, ARRIVE, 0, len(world.awake))
     if len(world.characters.walkers):
         find_ways(world)

@@ -14,7 +14,8 @@ from carom.state.records import DYNAMIC, Body
 from carom.state.runaways import halt, is_sane
 from carom.state.world import State
 
-REFIT, HALT = 1, 2
+REFIT, HALT, WAS_SOLVED = 1, 2, 4
+"""What a launch notes of a body for later stages, which then need not read its row."""
 STANDSTILL = 1e-9
 """Damping never quite stops a body, so below this speed we do."""
 
@@ -51,30 +52,42 @@ def _steer(body: Body, dt: float) -> None:
     body.steered, body.arriving = body.arriving, False
 
 
+@inline
+def _gather_forces(world: State, body: Body) -> None:
+    body.last_center, body.last_angle = body.pose.center, body.angle
+    if body.kind != DYNAMIC:
+        _steer(body, world.dt)
+        return
+    body.pull, body.spin_pull = world.gravity * body.gravity_scale, 0.0
+    if body.forced:
+        body.pull += (body.force + body.brief_force) * body.inverse_mass
+        body.spin_pull = (body.torque + body.brief_torque) * body.inverse_inertia
+        body.brief_force, body.brief_torque = Vec(0.0, 0.0), 0.0
+
+
+@inline
+def has_other_pulls(world: State) -> bool:
+    """Whether fields or fluids add to `pull`. If not, `launch` saves a pass by gathering it."""
+    return len(world.fields.rows) > 0 or len(world.fluids.drops) > 0
+
+
 @kernel
 def gather_forces(world: State, start: int, stop: int) -> None:
     """Start each awake body's `pull` from gravity and the user's forces."""
     for position in range(start, stop):
         prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
-        body = world.bodies[world.awake[position]]
-        body.last_center, body.last_angle = body.pose.center, body.angle
-        if body.kind != DYNAMIC:
-            _steer(body, world.dt)
-            continue
-        body.pull, body.spin_pull = world.gravity * body.gravity_scale, 0.0
-        if body.forced:
-            body.pull += (body.force + body.brief_force) * body.inverse_mass
-            body.spin_pull = (body.torque + body.brief_torque) * body.inverse_inertia
-            body.brief_force, body.brief_torque = Vec(0.0, 0.0), 0.0
+        _gather_forces(world, world.bodies[world.awake[position]])
 
 
 @kernel
 def launch(world: State, start: int, stop: int) -> None:
     """Fold damping and the speed limit into `pull`, and set each awake body on its parabola."""
-    dt, least = world.dt, STANDSTILL * world.unit
+    dt, least, gathered = world.dt, STANDSTILL * world.unit, has_other_pulls(world)
     for position in range(start, stop):
         prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
         body = world.bodies[world.awake[position]]
+        if not gathered:
+            _gather_forces(world, body)
         if body.kind == DYNAMIC:
             held = body.supported
             if body.damped and body.linear_damping > 0:
@@ -91,8 +104,8 @@ def launch(world: State, start: int, stop: int) -> None:
                 body.pull = (final - body.velocity) / dt
             body.acceleration, body.spin_rate = body.pull, body.spin_pull
         pace_out(body, dt)
-        outgrown = not body.stride < body.leeway
-        world.errands[position] = (REFIT if outgrown else 0) if is_sane(world, body) else HALT
+        errand = REFIT * (not body.stride < body.leeway) if is_sane(world, body) else HALT
+        world.errands[position] = errand + WAS_SOLVED * (body.supported | body.crowded)
 
 
 @kernel
@@ -100,10 +113,10 @@ def run_errands(world: State) -> None:
     """Do what `launch` could not while threads shared it."""
     for position in range(len(world.errands)):
         slot, errand = world.awake[position], world.errands[position]
-        if errand == HALT:
+        if errand & HALT:
             halt(world, slot)
             pace_out(world.bodies[slot], world.dt)
-        world.movers.append_if(slot, errand != 0)
+        world.movers.append_if(slot, errand & (REFIT | HALT) != 0)
 
 
 @kernel

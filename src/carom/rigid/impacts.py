@@ -9,7 +9,7 @@ import math
 from carom.collision.agenda import foresee, next_impact
 from carom.collision.ghosts import is_ghost
 from carom.collision.meeting import is_cushioned, manifold_at, safe_depth
-from carom.collision.pairs import refit
+from carom.collision.proxies import refit
 from carom.collision.reports import report_hit, set_touching
 from carom.collision.sensors import sense
 from carom.geometry.manifold import Manifold

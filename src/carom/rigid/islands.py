@@ -11,6 +11,7 @@ from carom.collision.meeting import load_of
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, highest, inverse, length, lowest
+from carom.rigid.flight import WAS_SOLVED
 from carom.rigid.joints.demands import stretch_demand, unite_joints, weigh_joints
 from carom.rigid.roots import CONTACT_CYCLES, SEATED, root_of, unite
 from carom.state.records import Contact
@@ -138,10 +139,11 @@ def find_islands(world: State) -> None:
         weigh_joints(world, WORK // 2)
 
     down = world.gravity * inverse(length(world.gravity))
-    for slot in world.awake:
+    for position in range(len(world.awake)):
+        slot = world.awake[position]
         if seats[slot] != SEATED:
-            body = world.bodies[slot]
-            if body.supported or body.crowded:
+            if position >= len(world.errands) or world.errands[position] & WAS_SOLVED:
+                body = world.bodies[slot]
                 body.level, body.supported, body.crowded = 0, False, False
         elif sizes[roots[slot]] <= (WORK // 2 if islands[roots[slot]].jointed else LARGEST_REFINED):
             _survey(world, slot, down)

@@ -24,8 +24,9 @@ def root_of(roots: Table[I4], slot: int) -> int:
 
 @inline
 def unite(roots: Table[I4], a: int, b: int) -> None:
-    a, b = root_of(roots, a), root_of(roots, b)
-    roots[max(a, b)] = min(a, b)
+    if roots[a] != roots[b]:
+        root_a, root_b = root_of(roots, a), root_of(roots, b)
+        roots[a] = roots[b] = roots[root_a] = roots[root_b] = min(root_a, root_b)
 
 
 @inline

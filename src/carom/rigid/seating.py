@@ -7,56 +7,75 @@ order within a colour does not matter, so results are the same at any lane width
 from carom.collision.colors import COLORS, OVERFLOW
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
+from carom.native.record import Record
 from carom.rigid.joints.seating import count_joints, seat_joints
 from carom.rigid.roots import SEATED, seat_body
 from carom.state.records import NONE
-from carom.state.scratch import LEVELS
+from carom.state.scratch import LEVELS, Verdict
 from carom.state.world import State
 
 SEAT_BLOCK = 4
 """Classes start on multiples of this, the most seats that one vector holds."""
 BINS = 2 * COLORS
+ZONE_BITS = 4
+"""A large bin is sorted into up to 16 runs of nearby bodies, so that threads keep to their own."""
+
+
+class _Zoning(Record):
+    bits: int
+    shift: int  # from a body's slot to its zone
 
 
 @inline
-def _count(world: State) -> None:
-    levels, tallies = world.levels, world.tallies
+def _tally_of(world: State, zoning: _Zoning, contact: Verdict) -> int:
+    group = world.ranks[contact.b] * BINS + contact.group
+    zone = 0 if contact.group >> 1 == OVERFLOW else contact.b >> zoning.shift
+    return (group << zoning.bits) + zone
+
+
+@inline
+def _count(world: State, zoning: _Zoning) -> None:
+    levels, tallies, finest = world.levels, world.tallies, 0
     levels.resize(0)
     for _ in range(LEVELS):
         levels.add()
-    tallies.resize(LEVELS * BINS)
-    for index in range(LEVELS * BINS):
-        tallies[index] = 0
+    world.ranks.resize(len(world.bodies))
     for slot in world.awake:
         if world.seats[slot] == SEATED:
-            levels[world.islands[world.roots[slot]].level].seat_stop += 1
-    for contact in world.solved:
-        rank = world.islands[world.roots[contact.b]].level
-        tallies[rank * BINS + contact.group] += 1
-        if contact.anchored:
+            world.ranks[slot] = rank = world.islands[world.roots[slot]].level
             levels[rank].seat_stop += 1
+            finest = max(finest, rank)
+    tallies.resize((finest + 1) * BINS << zoning.bits)
+    for index in range(len(tallies)):
+        tallies[index] = 0
+    for contact in world.solved:
+        tallies[_tally_of(world, zoning, contact)] += 1
+        if contact.anchored:
+            levels[world.ranks[contact.b]].seat_stop += 1
 
 
 @inline
-def _open_batches(world: State, group: int) -> None:
-    """Add the batches of one bin, and leave in its tally the first of them."""
-    left, color = world.tallies[group], group % BINS >> 1
-    world.tallies[group] = len(world.lineups)
+def _open_batches(world: State, zoning: _Zoning, group: int) -> None:
+    """Add the batches of one bin, and leave in each of its tallies the first lane of that zone."""
+    left, color, tallies = 0, group % BINS >> 1, world.tallies
+    for zone in range(group << zoning.bits, (group + 1) << zoning.bits):
+        tallies[zone], left = len(world.lineups) * WIDTH + left, left + tallies[zone]
     stop = len(world.lineups) + (left + WIDTH - 1) // WIDTH
     while left > 0:
-        world.lineups.resize(len(world.lineups) + 1)
-        batch = world.lineups[len(world.lineups) - 1]
-        batch.count, batch.double = 0, group & 1 == 1
-        batch.anchored, batch.rolling = color > OVERFLOW, False
-        batch.color_stop, batch.noted = len(world.lineups) if color == OVERFLOW else stop, 0
-        for lane in range(WIDTH):  # spare lanes work on the empty contact and the empty seat
-            batch.a[lane] = batch.b[lane] = batch.contacts[lane] = NONE
-        left -= 1 if color == OVERFLOW else WIDTH
+        batch = world.lineups.add()  # spare lanes work on the empty contact and the empty seat
+        batch.count, batch.double = 1 if color == OVERFLOW else min(left, WIDTH), group & 1 == 1
+        batch.anchored = color > OVERFLOW
+        batch.color_stop = len(world.lineups) if color == OVERFLOW else stop
+        left -= batch.count
 
 
 @kernel
 def seat_everything(world: State) -> None:
-    _count(world)
+    zoning = _Zoning()
+    zoning.bits = ZONE_BITS if len(world.solved) > 2000 else 0
+    while len(world.bodies) >> zoning.shift >= 1 << zoning.bits:
+        zoning.shift += 1
+    _count(world, zoning)
     if world.joints.count:
         count_joints(world)
     world.lineups.resize(0)
@@ -68,7 +87,7 @@ def seat_everything(world: State) -> None:
         seats += count + (-count & (SEAT_BLOCK - 1))
         if count > 0:
             for group in range(rank * BINS, (rank + 1) * BINS):
-                _open_batches(world, group)
+                _open_batches(world, zoning, group)
         level.batch_stop = len(world.lineups)
 
     world.batches.resize(len(world.lineups))
@@ -80,20 +99,18 @@ def seat_everything(world: State) -> None:
         world.weights[seat].body = NONE
     for slot in world.awake:
         if world.seats[slot] == SEATED:
-            level = world.levels[world.islands[world.roots[slot]].level]
-            world.seats[slot] = seat_body(world, level, slot)
+            world.seats[slot] = seat_body(world, world.levels[world.ranks[slot]], slot)
     if world.joints.count:
         seat_joints(world)
     for contact in world.solved:
-        rank = world.islands[world.roots[contact.b]].level
-        group = rank * BINS + contact.group
-        batch = world.lineups[world.tallies[group]]
-        lane = batch.count
+        tally = _tally_of(world, zoning, contact)
+        place = world.tallies[tally]
+        world.tallies[tally] += WIDTH if contact.group >> 1 == OVERFLOW else 1
+        batch, lane = world.lineups[place // WIDTH], place % WIDTH
         batch.contacts[lane], batch.b[lane] = contact.contact, world.seats[contact.b]
         if contact.anchored:
-            batch.a[lane] = seat_body(world, world.levels[rank], contact.a)
+            batch.a[lane] = seat_body(world, world.levels[world.ranks[contact.b]], contact.a)
         else:
             batch.a[lane] = world.seats[contact.a]
-        batch.rolling |= contact.rolling
-        batch.count += 1
-        world.tallies[group] += (batch.count == WIDTH) | (contact.group >> 1 == OVERFLOW)
+        if contact.rolling:
+            batch.rolling = True

@@ -37,15 +37,17 @@ class Settings(Record):
 
 
 class Joint(Record, align=64):
-    """The solver gathers it sixteen bytes at a time. A free hinge needs only the first 96."""
+    """The solver gathers it sixteen bytes at a time. A free hinge needs only the first 104."""
 
     arm_a: Vec4
     arm_b: Vec4
     gap: Vec4  # from anchor a to anchor b
     first_force: F4
     second_force: F4
-    force: Vec4  # on b, over the last step
-    torque: F4
+    a: I4
+    b: I4
+    next_a: I4  # in the lists of the two bodies
+    next_b: I4
     place: I4  # its batch times the lane width, plus its lane
     kind: I1
     linked: bool  # neither free nor broken
@@ -55,11 +57,12 @@ class Joint(Record, align=64):
     per_mass: bool  # its stiffness, damping and motor force are to be multiplied by the mass
     plain: bool  # it only holds two coordinates
     joined: bool  # part of the impact or the equations being solved
-    a: I4
-    b: I4
+    torque: F4
     offset_a: Vec  # the anchors, from the centres of mass, in the bodies' frames
     offset_b: Vec
+    force: Vec4  # on b, over the last step
 
+    spring_force: F4
     limit_force: F4
     motor_force: F4
     is_servo: F4
@@ -75,9 +78,6 @@ class Joint(Record, align=64):
     stiffness: F4
     damping: F4
 
-    spring_force: F4
-    next_a: I4  # in the lists of the two bodies
-    next_b: I4
     settings: Settings
 
 

@@ -26,6 +26,7 @@ from carom.state.scratch import (
     Verdict,
     Weight,
 )
+from carom.state.sheet import Move, Sheet
 from carom.state.soft import Softs
 from carom.state.sparks import Sparks
 
@@ -58,6 +59,7 @@ class State(Record):
     buckets: Table[I4]
     tiers: Table[Tier]
     used_tiers: Table[I4]
+    sheet: Sheet
 
     characters: Characters
     fluids: Fluids
@@ -72,6 +74,7 @@ class State(Record):
     found: Scratch[I4]  # shapes, from a search of the grid
     suspects: Scratch[int]
     movers: Scratch[I4]  # bodies that may have outgrown their proxies
+    moves: Scratch[Move]
     errands: Scratch[I1]  # for each awake body, what its launch left to do
     cursors: Scratch[I4]
     verdicts: Scratch[Verdict]
@@ -83,6 +86,7 @@ class State(Record):
     roots: Scratch[I4]  # by body
     sizes: Scratch[I4]  # by root
     seats: Scratch[I4]  # by body: its row in the solver
+    ranks: Scratch[I1]  # by body: the level of its island
     islands: Scratch[Island]
     substep: Substep
     levels: Scratch[Level]

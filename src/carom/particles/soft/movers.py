@@ -5,7 +5,7 @@ answer each other at once at any ratio of masses. In the end the body is given t
 stand-in took from soft bodies, and the rigid solver does the rest.
 """
 
-from carom.collision.pairs import refit
+from carom.collision.proxies import refit
 from carom.geometry.convex import turned
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel

@@ -21,7 +21,7 @@ def count_joints(world: State) -> None:
     joints, tallies = world.joints, world.joints.tallies
     tallies.resize(0)
     for entry in joints.active:
-        entry.level = rank = world.islands[world.roots[entry.mover]].level
+        entry.level = rank = world.ranks[entry.mover]
         if entry.anchored:
             world.levels[rank].seat_stop += 1
         group = entry.group * LEVELS + rank

@@ -1,0 +1,164 @@
+"""Keeps each piece's proxy around its path, and the contacts in step with the proxies.
+
+A proxy that moves gains a contact with whatever its new box overlaps and its old box did not, so
+no table of known pairs is needed.
+"""
+
+import math
+
+from carom.collision.grid import overlaps, put, search
+from carom.collision.pairs import are_paired, may_pair, pair, unpair
+from carom.collision.sheet import close_sheet, enlarge, find_meetings, is_open, open_sheet
+from carom.geometry.convex import bounds
+from carom.native.bits import list_members
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.maths import highest, larger, lowest, smaller
+from carom.native.table import prefetch
+from carom.state.links import follow_link, own_end
+from carom.state.paths import swing
+from carom.state.records import NONE, STATIC, Body
+from carom.state.sheet import Move
+from carom.state.tuning import SPECULATION
+from carom.state.world import State
+
+AHEAD = 8
+LOOKAHEAD = 2.0
+"""A new proxy has room for this many more steps of its body's motion."""
+SHEET_LOOKAHEAD = 0.0
+FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.05
+"""The sheet pays when this many of the proxies move, and this share of them."""
+
+
+@inline
+def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
+    """Add to `world.moves` the proxies of a body that do not suit its path from its clock on."""
+    span, still = until - body.clock, Vec(0.0, 0.0)
+    # A parabola lies within the triangle of its ends and the meeting point of their tangents.
+    middle = (body.velocity + body.glide) * (0.5 * span)
+    motion = middle * 2.0 + body.acceleration * (0.5 * span * span)
+    near = 0.5 * SPECULATION * world.unit
+    margin = near + smaller(swing(body, until), 2 * body.reach)
+    back = lowest(still, lowest(middle, motion)) - Vec(margin, margin)
+    forth = highest(still, highest(middle, motion)) + Vec(margin, margin)
+    ahead = body.velocity * (lookahead * world.dt)
+
+    # A body in a pile jostles, and has many neighbours. One in flight just goes on.
+    padding, overgrowth = (0.2, 1.5) if body.supported else (0.0, 2.5)
+
+    index, leeway, move = body.first_shape, math.inf, Move()
+    while index != NONE:
+        shape, proxy = world.shapes[index], world.proxies[index]
+        inner = shape.inner if body.compound else body.inner
+        if body.round:
+            radius = Vec(body.inner, body.inner)
+            now_low, now_high = body.pose.center - radius, body.pose.center + radius
+        else:
+            now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
+        low, high = now_low + back, now_high + forth
+        slack = 0.0 if body.kind == STATIC else near + padding * inner
+        move.shape, move.low = index, low + lowest(still, ahead) - Vec(slack, slack)
+        move.high = high + highest(still, ahead) + Vec(slack, slack)
+        excess = (proxy.high - proxy.low) - (move.high - move.low) * overgrowth
+        misfit = highest(excess, highest(proxy.low - low, high - proxy.high))
+        moves = (larger(misfit.x, misfit.y) > 0) | (not proxy.placed)
+        world.moves.append_if(move, moves)
+        low, high = (move.low, move.high) if moves else (proxy.low, proxy.high)
+        room = lowest(now_low - low, high - now_high)
+        leeway = smaller(leeway, smaller(room.x, room.y) - near)
+        index = shape.next if body.compound else NONE
+    body.leeway = leeway if body.clock == 0 else 0.0
+
+
+@kernel
+def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
+    shape, proxy = world.shapes[index], world.proxies[index]
+    old_low, old_high, placed = proxy.low, proxy.high, proxy.placed
+    link = world.bodies[shape.body].first_link if placed else NONE
+    while link != NONE:
+        ours, contact = own_end(world, link).shape == index, link >> 1
+        _, other, link = follow_link(world, link)
+        if ours and not overlaps(world.proxies[other.shape], low, high):
+            unpair(world, contact)
+    put(world, index, low, high)
+    if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
+        return
+    search(world, low, high)
+    for found in world.found:
+        known = placed & overlaps(world.proxies[found], old_low, old_high)
+        if not known and may_pair(world, shape, world.shapes[found]):
+            pair(world, index, found)
+
+
+@kernel
+def _pair_meetings(world: State) -> None:
+    meetings, last = world.sheet.meetings, len(world.sheet.meetings) - 1
+    for position in range(len(meetings)):
+        later = meetings[min(position + 2 * AHEAD, last)]
+        sooner = meetings[min(position + AHEAD, last)]
+        for side in range(2):
+            prefetch(world.shapes[later.b if side else later.a], 1)
+            prefetch(world.proxies[later.b if side else later.a], 1)
+            prefetch(world.bodies[world.shapes[sooner.b if side else sooner.a].body], 2)
+        a, b = meetings[position].a, meetings[position].b
+        if not overlaps(world.proxies[a], world.proxies[b].low, world.proxies[b].high):
+            continue
+        if may_pair(world, world.shapes[a], world.shapes[b]) and not (
+            meetings[position].doubtful and are_paired(world, a, b)
+        ):
+            pair(world, a, b)
+
+
+@kernel
+def _unpair_parted(world: State) -> None:
+    list_members(world.live_set, world.live)
+    parted, last = world.cursors, len(world.live) - 1
+    for position in range(len(world.live)):
+        prefetch(world.contacts[world.live[min(position + 2 * AHEAD, last)]], 1)
+        contact = world.contacts[world.live[position]]
+        a, b = world.proxies[contact.a.shape], world.proxies[contact.b.shape]
+        parted.append_if(world.live[position], not overlaps(a, b.low, b.high))
+    for index in parted:
+        unpair(world, index)
+    parted.resize(0)
+
+
+@kernel
+def _move_one_by_one(world: State) -> None:
+    for move in world.moves:
+        if is_open(world) and enlarge(world, move.shape, move.low, move.high):
+            _pair_meetings(world)
+        else:
+            close_sheet(world)
+            _move_in_grid(world, move.shape, move.low, move.high)
+
+
+@kernel
+def refit(world: State, body: Body, until: float) -> None:
+    """See that a body's proxies cover its path from its clock on."""
+    if until == 0:
+        close_sheet(world)
+    world.moves.resize(0)
+    _fit(world, body, until, SHEET_LOOKAHEAD if is_open(world) or until == 0 else LOOKAHEAD)
+    if len(world.moves):
+        _move_one_by_one(world)
+
+
+@kernel
+def refit_listed(world: State) -> None:
+    """Refit the bodies in `world.movers` for the whole step."""
+    movers, last = world.movers, len(world.movers) - 1
+    enough = max(FEWEST_FOR_SHEET, SHARE_FOR_SHEET * len(world.proxies))
+    lookahead = SHEET_LOOKAHEAD if len(movers) > enough else LOOKAHEAD
+    world.moves.resize(0)
+    for position in range(len(movers)):
+        prefetch(world.bodies[movers[min(position + 2 * AHEAD, last)]], 4)
+        prefetch(world.proxies[world.bodies[movers[min(position + AHEAD, last)]].first_shape], 1)
+        _fit(world, world.bodies[movers[position]], world.dt, lookahead)
+    movers.resize(0)
+    if len(world.moves) > enough and not is_open(world) and open_sheet(world):
+        _unpair_parted(world)
+        find_meetings(world)
+        _pair_meetings(world)
+    else:
+        _move_one_by_one(world)
