@@ -46,7 +46,7 @@ def test_any_number_of_threads_gives_the_same_bits(alone, threads):
 
 def test_a_small_world_calls_no_helper(monkeypatch):
     calls = []
-    monkeypatch.setattr("carom.api.stepping.call_helpers", calls.append)
+    monkeypatch.setattr("carom.api.stepping.step_with_help", lambda *call: calls.append(call))
     world = World.screen(800, 600, threads=4)
     world.add_bodies(Circle(10), [(20 + 15 * i, 300 + 25 * (i % 2)) for i in range(50)])
     outcome(world)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from carom import checks
 from carom.api.core import Core
 from carom.api.events import Events, Hit, Touch
-from carom.api.threads import call_helpers, dismiss_helpers
+from carom.api.threads import step_with_help
 from carom.errors import RunawayError
 from carom.pipeline.drive import clear_forces
 from carom.pipeline.step import HAS_RUNAWAYS, IS_LARGE, step
@@ -104,19 +104,11 @@ class Stepping:
         if core.has_forces:
             core.has_forces = clear_forces(core.state)
 
-    def _step_with_help(self, dt: float) -> int:
-        core = self._core
-        try:
-            call_helpers(core)
-            return step(core.state, core.crew.handle, dt)
-        finally:
-            dismiss_helpers(core)
-
     def _take_step(self, dt: float) -> None:
         core, news = self._core, self._core.news
         try:
             flags = (
-                self._step_with_help(dt) if core.large else step(core.state, core.crew.handle, dt)
+                step_with_help(core, dt) if core.large else step(core.state, core.crew.handle, dt)
             )
             core.large = flags & IS_LARGE
             if flags or news.pending:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 from collections import deque
 from typing import TYPE_CHECKING
 
 from carom.native.machine import processors
+from carom.pipeline.step import step
 from carom.rigid.crew import assist
 
 if TYPE_CHECKING:
@@ -25,15 +27,15 @@ class _Helper(threading.Thread):
 
     def run(self) -> None:
         while self.bell.acquire():
-            if self.core is not None:
+            core = self.core
+            if core is not None:
                 try:
-                    assist(self.core.state, self.core.crew.handle)
+                    assist(core.state, core.crew.handle)
                 except BaseException:
-                    self.core.crew.fields["failed"] = 1  # or the step would wait for ever
+                    core.crew.fields["reply"]["failed"] = 1  # or the step would wait for ever
                     _everyone.remove(self)
                     raise
-            self.core = None
-            _idle.append(self)
+            del core
 
 
 _idle: deque[_Helper] = deque()
@@ -50,28 +52,37 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget)
 
 
-def call_helpers(core: Core) -> None:
-    """Set helpers going for a step. Worlds share them, so there may be fewer than asked for."""
+def _free_helper(wanted: int) -> _Helper | None:
+    with contextlib.suppress(IndexError):
+        return _idle.pop()
+    if len(_everyone) >= max(wanted, processors() - 1):
+        return None
+    helper = _Helper()
+    try:
+        helper.start()
+    except RuntimeError:  # the system has no thread to give, and the step needs none
+        return None
+    _everyone.append(helper)
+    return helper
+
+
+def step_with_help(core: Core, dt: float) -> int:
+    """Take a step. Worlds share the helpers, so there may be fewer than asked for."""
     wanted = (core.world.threads or min(processors(), MOST_BY_DEFAULT)) - 1
-    if wanted == 0:
-        return
-    fields = core.crew.fields
-    fields["on_duty"], fields["failed"], fields["helped"] = 1, 0, True
-    for _ in range(wanted):
-        try:
-            helper = _idle.pop()
-        except IndexError:
-            if len(_everyone) >= max(wanted, processors() - 1):
-                return
-            helper = _Helper()
-            try:
-                helper.start()
-            except RuntimeError:  # the system has no thread to give, and the step needs none
-                return
-            _everyone.append(helper)
-        helper.core = core
-        helper.bell.release()
-
-
-def dismiss_helpers(core: Core) -> None:
-    core.crew.fields["on_duty"], core.crew.fields["helped"] = 0, False
+    fields, called = core.crew.fields, []
+    try:
+        fields["offer"]["on_duty"], fields["reply"], fields["taken"] = 1, (0, 0), 0
+        while len(called) < wanted and (helper := _free_helper(wanted)):
+            called.append(helper)
+            helper.core = core
+            if helper.bell.locked():
+                helper.bell.release()
+        fields["helpers"] = len(called)
+        return step(core.state, core.crew.handle, dt)
+    finally:
+        fields["offer"]["on_duty"] = fields["helpers"] = 0
+        # A helper cannot list itself as idle: it would not get the GIL before the next step.
+        for helper in called:
+            helper.core = None
+            if helper in _everyone:
+                _idle.append(helper)

@@ -94,16 +94,18 @@ def unpair(world: State, index: int) -> None:
 
 
 @kernel
-def are_paired(world: State, first: int, second: int) -> bool:
+def contact_between(world: State, first: int, second: int) -> int:
+    """The contact of two shapes, or NONE."""
     slot_a, slot_b = world.shapes[first].body, world.shapes[second].body
     # The ground's list may be very long.
     link = world.bodies[slot_a if world.bodies[slot_a].kind == DYNAMIC else slot_b].first_link
     while link != NONE:
+        index = link >> 1
         contact, _, link = follow_link(world, link)
         a, b = contact.a.shape, contact.b.shape
-        if (a == first and b == second) or (a == second and b == first):
-            return True
-    return False
+        if ((a == first) & (b == second)) | ((a == second) & (b == first)):
+            return index
+    return NONE
 
 
 @kernel

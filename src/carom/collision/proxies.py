@@ -7,10 +7,9 @@ no table of known pairs is needed.
 import math
 
 from carom.collision.grid import overlaps, put, search
-from carom.collision.pairs import are_paired, may_pair, pair, unpair
-from carom.collision.sheet import close_sheet, enlarge, find_meetings, is_open, open_sheet
+from carom.collision.pairs import contact_between, may_pair, pair, unpair
+from carom.collision.sheet import close_sheet, enlarge, find_changes, is_open, open_sheet
 from carom.geometry.convex import bounds
-from carom.native.bits import list_members
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import highest, larger, lowest, smaller
@@ -71,16 +70,22 @@ def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
 
 
 @kernel
-def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
-    shape, proxy = world.shapes[index], world.proxies[index]
-    old_low, old_high, placed = proxy.low, proxy.high, proxy.placed
-    link = world.bodies[shape.body].first_link if placed else NONE
+def _unpair_parted(world: State, index: int) -> None:
+    proxy, link = world.proxies[index], world.bodies[world.shapes[index].body].first_link
     while link != NONE:
         ours, contact = own_end(world, link).shape == index, link >> 1
         _, other, link = follow_link(world, link)
-        if ours and not overlaps(world.proxies[other.shape], low, high):
+        if ours and not overlaps(world.proxies[other.shape], proxy.low, proxy.high):
             unpair(world, contact)
+
+
+@kernel
+def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
+    shape, proxy = world.shapes[index], world.proxies[index]
+    old_low, old_high, placed = proxy.low, proxy.high, proxy.placed
     put(world, index, low, high)
+    if placed:
+        _unpair_parted(world, index)
     if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
         return
     search(world, low, high)
@@ -91,43 +96,32 @@ def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
 
 
 @kernel
-def _pair_meetings(world: State) -> None:
-    meetings, last = world.sheet.meetings, len(world.sheet.meetings) - 1
-    for position in range(len(meetings)):
-        later = meetings[min(position + 2 * AHEAD, last)]
-        sooner = meetings[min(position + AHEAD, last)]
+def _follow_changes(world: State) -> None:
+    changes, last = world.sheet.changes, len(world.sheet.changes) - 1
+    for position in range(len(changes)):
+        later = changes[min(position + 2 * AHEAD, last)]
+        sooner = changes[min(position + AHEAD, last)]
         for side in range(2):
             prefetch(world.shapes[later.b if side else later.a], 1)
             prefetch(world.proxies[later.b if side else later.a], 1)
             prefetch(world.bodies[world.shapes[sooner.b if side else sooner.a].body], 2)
-        a, b = meetings[position].a, meetings[position].b
+        soonest = world.shapes[changes[min(position + AHEAD // 2, last)].a]
+        prefetch(world.contacts[world.bodies[soonest.body].first_link >> 1], 1)
+
+        a, b = changes[position].a, changes[position].b
+        contact = NONE if changes[position].strangers else contact_between(world, a, b)
         if not overlaps(world.proxies[a], world.proxies[b].low, world.proxies[b].high):
-            continue
-        if may_pair(world, world.shapes[a], world.shapes[b]) and not (
-            meetings[position].doubtful and are_paired(world, a, b)
-        ):
+            if contact != NONE:
+                unpair(world, contact)
+        elif contact == NONE and may_pair(world, world.shapes[a], world.shapes[b]):
             pair(world, a, b)
-
-
-@kernel
-def _unpair_parted(world: State) -> None:
-    list_members(world.live_set, world.live)
-    parted, last = world.cursors, len(world.live) - 1
-    for position in range(len(world.live)):
-        prefetch(world.contacts[world.live[min(position + 2 * AHEAD, last)]], 1)
-        contact = world.contacts[world.live[position]]
-        a, b = world.proxies[contact.a.shape], world.proxies[contact.b.shape]
-        parted.append_if(world.live[position], not overlaps(a, b.low, b.high))
-    for index in parted:
-        unpair(world, index)
-    parted.resize(0)
 
 
 @kernel
 def _move_one_by_one(world: State) -> None:
     for move in world.moves:
         if is_open(world) and enlarge(world, move.shape, move.low, move.high):
-            _pair_meetings(world)
+            _follow_changes(world)
         else:
             close_sheet(world)
             _move_in_grid(world, move.shape, move.low, move.high)
@@ -157,8 +151,9 @@ def refit_listed(world: State) -> None:
         _fit(world, world.bodies[movers[position]], world.dt, lookahead)
     movers.resize(0)
     if len(world.moves) > enough and not is_open(world) and open_sheet(world):
-        _unpair_parted(world)
-        find_meetings(world)
-        _pair_meetings(world)
+        for index in world.sheet.leavers:
+            _unpair_parted(world, index)
+        find_changes(world)
+        _follow_changes(world)
     else:
         _move_one_by_one(world)

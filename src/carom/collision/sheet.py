@@ -9,13 +9,13 @@ While the sheet is open it stands in for the grid, whose lists are out of date.
 """
 
 from carom.collision.grid import TIERS, column_of, refile
-from carom.native.bits import include, list_members, lowest_bit
+from carom.native.bits import lowest_bit
 from carom.native.formula import Vec, Vecs, spread
 from carom.native.gather import positives, read_rows, write_rows
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
-from carom.native.maths import highest, larger, lowest
+from carom.native.maths import highest, larger, lowest, smaller
 from carom.native.record import Record
 from carom.state.records import NONE
 from carom.state.sheet import Filing, Sheet
@@ -132,8 +132,12 @@ def open_sheet(world: State) -> bool:
             _write(sheet, place, proxy.low, proxy.high)
     for place in range(0, past, WIDTH):
         write_rows(sheet.edges, past + place, read_rows(sheet.edges, place))
+    sheet.leavers.resize(0)
     for move in world.moves:
-        _write(sheet, past + sheet.filings[move.shape].place, move.low, move.high)
+        filing = sheet.filings[move.shape]
+        _write(sheet, past + filing.place, move.low, move.high)
+        if filing.cell < sheet.cells and not _is_at_home(sheet, filing, move.low, move.high):
+            sheet.leavers.append(move.shape)
     return True
 
 
@@ -161,19 +165,19 @@ def _gaps(sheet: Sheet, box: _Box, place: int) -> Lanes:
 
 @inline
 def _scan(sheet: Sheet, shape: int, now: _Box, was: _Box, past: int, start: int, stop: int) -> None:
-    """Note the boxes that `now` overlaps, unless `was` overlapped them as they are at `past`.
+    """Note the boxes whose overlap with `now` is not as it was with `was`, as they were at `past`.
 
     Rounding keeps the order of two edges or makes them equal, so only a gap of zero is in doubt.
     """
     while start < stop:
-        before = _gaps(sheet, was, past + start)
-        fresh = ~(positives(_gaps(sheet, now, start)) | positives(-before))
-        fresh &= (1 << min(stop - start, WIDTH)) - 1
-        while fresh:
-            lane, fresh = lowest_bit(fresh), fresh & (fresh - 1)
-            meeting = sheet.meetings.add()
-            meeting.a, meeting.b = shape, sheet.entries[start + lane].shape
-            meeting.doubtful = positives(before) >> lane & 1 == 0
+        before, after = _gaps(sheet, was, past + start), _gaps(sheet, now, start)
+        same = positives(larger(smaller(before, after), -larger(before, after)))
+        changed = ~same & ((1 << min(stop - start, WIDTH)) - 1)
+        while changed:
+            lane, changed = lowest_bit(changed), changed & (changed - 1)
+            change = sheet.changes.add()
+            change.a, change.b = shape, sheet.entries[start + lane].shape
+            change.strangers = positives(before) >> lane & 1 == 1
         start += WIDTH
 
 
@@ -188,14 +192,14 @@ def _scan_cells(
 
 
 @kernel
-def find_meetings(world: State) -> None:
-    """List the pairs of proxies that the moves of `open_sheet` brought together.
+def find_changes(world: State) -> None:
+    """List the pairs of proxies that the moves of `open_sheet` brought together or took apart.
 
     To meet each pair once, a box looks only to its right and above, and a stray only back.
     """
     sheet, now, was = world.sheet, _Box(), _Box()
     past, starts, cells = 4 * sheet.stride, sheet.starts, sheet.cells
-    sheet.meetings.resize(0)
+    sheet.changes.resize(0)
     for place in range(len(sheet.entries)):
         shape, cell = sheet.entries[place].shape, sheet.entries[place].cell
         _read(now, sheet, place)
@@ -210,7 +214,7 @@ def find_meetings(world: State) -> None:
 
 @kernel
 def enlarge(world: State, shape: int, low: Vec, high: Vec) -> bool:
-    """Make a proxy cover a box too, and list its meetings. False if the sheet has no room."""
+    """Make a proxy cover a box too, and list its changes. False if the sheet has no room."""
     sheet, proxy, now, was = world.sheet, world.proxies[shape], _Box(), _Box()
     filing, low, high = sheet.filings[shape], lowest(low, proxy.low), highest(high, proxy.high)
     _read(was, sheet, filing.place)
@@ -223,7 +227,7 @@ def enlarge(world: State, shape: int, low: Vec, high: Vec) -> bool:
     proxy.low, proxy.high = low, high
     _write(sheet, filing.place, low, high)
     _read(now, sheet, filing.place)
-    sheet.meetings.resize(0)
+    sheet.changes.resize(0)
     stray = filing.cell == sheet.cells
     for row in range(0 if stray else 3):
         left = (filing.cell + (row - 1) * sheet.pitch - 1) & (sheet.cells - 1)

@@ -39,9 +39,17 @@ def contains(words: Table[int], member: int) -> bool:
 
 @inline
 def list_members(words: Table[int], members: Table[I4]) -> None:
-    members.resize(0)
+    count = 0
     for index in range(len(words)):
         word = words[index]
-        while word != 0:
-            members.append(64 * index + lowest_bit(word))
-            word &= word - 1
+        if word == -1:  # common, and done in a few vector instructions
+            members.resize(count + 64)
+            for bit in range(64):
+                members[count + bit] = 64 * index + bit
+            count += 64
+        elif word != 0:
+            members.resize(count + 64)
+            while word != 0:
+                members[count] = 64 * index + lowest_bit(word)
+                word, count = word & (word - 1), count + 1
+    members.resize(count)

@@ -27,7 +27,7 @@ class Counter:
 
     @staticmethod
     def storage() -> Storage:
-        return Storage(np.dtype(("i8", (8,))), _COUNTER, 64)  # a cache line to itself
+        return Storage(np.dtype("i8"), _COUNTER, 8)
 
 
 def peek(counter: Counter) -> int:  # type: ignore[empty-body]

@@ -5,41 +5,70 @@ does which. The stepping thread takes chunks from the front and helpers from the
 waits only for chunks that a helper has begun: a helper that never shows up costs nothing.
 """
 
+import math
+
 from carom.collision.narrow import examine
 from carom.native.kernel import inline, kernel, long_kernel
 from carom.native.record import Record
-from carom.native.system import Counter, bump, give_way, peek, publish
+from carom.native.system import Counter, bump, give_way, peek, publish, seconds
 from carom.rigid.contact_lanes import prepare, relax, rescale, solve
 from carom.rigid.flight import arrive, gather_forces, launch
 from carom.rigid.harvest import harvest_bodies, harvest_contacts
+from carom.rigid.kicks import drift, first_kick, kick, weigh_pulls
 from carom.rigid.roots import fill_seats
 from carom.state.scratch import Level
 from carom.state.world import State
 
-PULL, LAUNCH, EXAMINE, SEAT, PREPARE, RESCALE, SOLVE, RELAX, FORCES, PATHS, ARRIVE = range(11)
-ROWS_A_CHUNK, BATCHES_A_CHUNK = 256, 24
-PATIENT_SPINS = 4000
+PULL, LAUNCH, EXAMINE, SEAT, PATHS, ARRIVE = range(6)
+WEIGH, FIRST_KICK, KICK, HALF_KICK, DRIFT = range(6, 11)
+PREPARE, RESCALE, SOLVE, RELAX, FORCES = range(11, 16)
+FEWEST_ROWS, FEWEST_BATCHES = 128, 8
+"""In a chunk."""
+PATIENT_SPINS = 20000
+LINGERING = 0.0003
+"""The seconds that a helper waits for another step. Waking it again would take nearly as long."""
+CHUNK = 1 << 32
 
 
-class Crew(Record):
-    unclaimed: Counter
-    taken_from_back: Counter
-    finished: Counter
+class Offer(Record, align=64):
+    """A job. It fills one cache line, as each line that passes between threads is a long wait."""
+
+    claims: Counter  # the chunks left, times CHUNK, plus those taken from the back
     on_duty: Counter  # whether helpers should stay
-    failed: Counter
-    helped: bool  # whether helpers have been called for this step
     job: int
     start: int
     stop: int
     chunks: int
 
 
+class Reply(Record, align=64):
+    finished: Counter  # all the chunks that helpers have ever done
+    failed: Counter
+
+
+class Crew(Record):
+    offer: Offer
+    reply: Reply
+    helpers: int  # how many have been called for this step
+    taken: int  # all the chunks that helpers have ever begun
+
+
 @kernel
-def _work(world: State, job: int, start: int, stop: int) -> None:
+def work(world: State, job: int, start: int, stop: int) -> None:
     if job == SOLVE:
         solve(world, start, stop)
     elif job == RELAX:
         relax(world, start, stop)
+    elif job == DRIFT:
+        drift(world, start, stop)
+    elif job == KICK:
+        kick(world, start, stop, 1.0)
+    elif job == HALF_KICK:
+        kick(world, start, stop, 0.5)
+    elif job == WEIGH:
+        weigh_pulls(world, start, stop)
+    elif job == FIRST_KICK:
+        first_kick(world, start, stop)
     elif job == RESCALE:
         rescale(world, start, stop)
     elif job == PREPARE:
@@ -61,40 +90,45 @@ def _work(world: State, job: int, start: int, stop: int) -> None:
 
 
 @inline
-def _do_chunk(world: State, crew: Crew, chunk: int) -> None:
-    size = crew.stop - crew.start
-    start = crew.start + size * chunk // crew.chunks
-    _work(world, crew.job, start, crew.start + size * (chunk + 1) // crew.chunks)
+def _do_chunk(world: State, offer: Offer, chunk: int) -> None:
+    size = offer.stop - offer.start
+    start = offer.start + size * chunk // offer.chunks
+    work(world, offer.job, start, offer.start + size * (chunk + 1) // offer.chunks)
 
 
 @kernel
 def share(world: State, crew: Crew, job: int, start: int, stop: int) -> None:
     """Do a job for a range of rows."""
-    grain = BATCHES_A_CHUNK if PREPARE <= job <= FORCES else ROWS_A_CHUNK
-    if not crew.helped or stop - start < 2 * grain:
-        _work(world, job, start, stop)
+    chunks = min(
+        crew.helpers + 1, (stop - start) // (FEWEST_BATCHES if job >= PREPARE else FEWEST_ROWS)
+    )
+    if chunks < 2:
+        work(world, job, start, stop)
         return
-    crew.job, crew.start, crew.stop, crew.chunks = job, start, stop, (stop - start) // grain
-    publish(crew.taken_from_back, 0)
-    publish(crew.finished, 0)
-    publish(crew.unclaimed, crew.chunks)
-    own = spins = 0
-    while bump(crew.unclaimed, -1) > 0:
-        _do_chunk(world, crew, own)
+    offer, own, spins = crew.offer, 1, 0
+    offer.job, offer.start, offer.stop, offer.chunks = job, start, stop, chunks
+    publish(offer.claims, (chunks - 1) * CHUNK)
+    work(world, job, start, start + (stop - start) // chunks)
+    while peek(offer.claims) >= CHUNK and bump(offer.claims, -CHUNK) >= CHUNK:
+        _do_chunk(world, offer, own)
         own += 1
-    while peek(crew.finished) < crew.chunks - own:
+    crew.taken += chunks - own
+    while peek(crew.reply.finished) < crew.taken:
         spins += 1
         if spins > PATIENT_SPINS:
             give_way()
-        if peek(crew.failed):
+        if peek(crew.reply.failed):
             raise RuntimeError("a helper thread failed")
 
 
 @kernel
 def share_by_color(world: State, crew: Crew, job: int, level: Level) -> None:
-    """Do a job for a level's batches. Only those of one colour may be done at once."""
-    if not crew.helped:
-        _work(world, job, level.batch_start, level.batch_stop)
+    """Do a job for a level's batches, a colour at a time.
+
+    Most jobs need that. The others gain by it, as each thread then always has the same batches.
+    """
+    if crew.helpers == 0:
+        work(world, job, level.batch_start, level.batch_stop)
         return
     start = level.batch_start
     while start < level.batch_stop:
@@ -105,12 +139,19 @@ def share_by_color(world: State, crew: Crew, job: int, level: Level) -> None:
 
 @long_kernel
 def assist(world: State, crew: Crew) -> None:
-    """Help until the step ends. The world is touched only while a chunk is held."""
-    spins = 0
-    while peek(crew.on_duty):
-        if peek(crew.unclaimed) > 0 and bump(crew.unclaimed, -1) > 0:
-            _do_chunk(world, crew, crew.chunks - 1 - bump(crew.taken_from_back, 1))
-            bump(crew.finished, 1)
+    """Help until no step has run for a moment. The world is touched only while a chunk is held."""
+    offer, spins, leaving = crew.offer, 0, math.inf
+    while True:
+        if peek(offer.on_duty):
+            leaving = math.inf
+        else:
+            leaving = min(leaving, seconds() + LINGERING)
+            if seconds() > leaving:
+                return
+        claims = bump(offer.claims, 1 - CHUNK) if peek(offer.claims) >= CHUNK else 0
+        if claims >= CHUNK:
+            _do_chunk(world, offer, offer.chunks - 1 - claims % CHUNK)
+            bump(crew.reply.finished, 1)
             spins = 0
         elif spins > PATIENT_SPINS:
             give_way()

@@ -9,13 +9,12 @@ from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
 from carom.native.record import Record
 from carom.rigid.joints.seating import count_joints, seat_joints
+from carom.rigid.kicks import SEAT_BLOCK
 from carom.rigid.roots import SEATED, seat_body
 from carom.state.records import NONE
 from carom.state.scratch import LEVELS, Verdict
 from carom.state.world import State
 
-SEAT_BLOCK = 4
-"""Classes start on multiples of this, the most seats that one vector holds."""
 BINS = 2 * COLORS
 ZONE_BITS = 4
 """A large bin is sorted into up to 16 runs of nearby bodies, so that threads keep to their own."""

@@ -26,12 +26,12 @@ class Filed(Record):
     cell: I4
 
 
-class Meeting(Record):
-    """Two shapes whose proxies seem to have come to overlap."""
+class Change(Record):
+    """Two shapes whose proxies may have begun or ceased to overlap."""
 
     a: I4
     b: I4
-    doubtful: bool  # rounding hides whether they overlapped before
+    strangers: bool  # they surely did not overlap before
 
 
 class Sheet(Record):
@@ -44,4 +44,5 @@ class Sheet(Record):
     filings: Scratch[Filing]  # by shape
     entries: Scratch[Filed]  # by place. The sheet is open while this has rows
     edges: Scratch[F4]  # by place: all left edges, then bottom, right, top; then as they were
-    meetings: Scratch[Meeting]
+    changes: Scratch[Change]
+    leavers: Scratch[I4]  # shapes that have come too far for all their changes to be seen
