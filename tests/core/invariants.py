@@ -175,7 +175,7 @@ def everything(world):
     """All of a world's state, to compare before and after a call that must change nothing."""
     core = world._core
     handles = [(thing, thing._slot) for thing in itertools.chain(core.bodies, core.others)]
-    makeups = [body._details.sized() for body in core.bodies]
+    makeups = [body._sized() for body in core.bodies]
     return core.memory.copy_out(), handles, makeups, core.dt, core.speed, core.backlog
 
 

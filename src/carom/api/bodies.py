@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.brood import Brood
 from carom.api.core import Core
 from carom.api.interrupts import Uninterrupted
 from carom.api.makeup import check_mass, check_motion
 from carom.collision.queries import bound_chosen
 from carom.geometry import extents
 from carom.pipeline import drive
-from carom.state.records import STATIC
+from carom.state.records import DYNAMIC, STATIC
 
 Floats = NDArray[np.float64]
 
@@ -55,7 +56,7 @@ def check_places(name: str, value: object, count: int | None) -> Floats:
     """Points, within the range that the engine works in."""
     places = checks.pairs(name, value, count)
     if len(places):
-        worst = int(np.abs(places).max(axis=1).argmax())
+        worst = int(np.abs(places).argmax()) // 2
         extents.point(f"{name}[{worst}]", places[worst])
     return places
 
@@ -73,34 +74,51 @@ class Bodies(Sequence[Body]):
     Its arrays are read-only copies: assign a whole array, or one value for all.
     """
 
-    __slots__ = ("_core", "_dynamic", "_live", "_members", "_narrowed", "_revision", "_slots")
+    __slots__ = ("_core", "_dynamic", "_live", "_members", "_narrowed", "_revision", "_rows")
 
-    def __init__(self, core: Core, members: Sequence[Body] | None, dynamic: bool = False) -> None:
+    def __init__(self, core: Core, members: Iterable[Body] | None, dynamic: bool = False) -> None:
         if not isinstance(core, Core):
             raise TypeError("groups are made by world.add_bodies(...)")
         self._core, self._members, self._dynamic, self._revision = core, members, dynamic, -1
         self._narrowed: Bodies | None = None
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
-        state = {"_core": self._core, "_members": self._members, "_dynamic": self._dynamic}
+        members = None if self._members is None else list(self._members)
+        state = {"_core": self._core, "_members": members, "_dynamic": self._dynamic}
         return None, {**state, "_narrowed": None, "_revision": -1}
 
-    def _refresh(self) -> list[Body]:
+    def _find_slots(self) -> NDArray[np.intp]:
+        core, members = self._core, self._members
+        if isinstance(members, Brood) and not members.bodies:
+            slots = members.slots
+        else:
+            bodies = core.hatched if members is None else members
+            slots = np.array([body._slot for body in bodies if body._slot], np.intp)
+            if members is None:
+                slots = np.concatenate([slots, *(brood.slots for brood in core.broods)])
+        return slots[core.rows["kind"][slots] == DYNAMIC] if self._dynamic else slots
+
+    @property
+    def _slots(self) -> NDArray[np.intp]:
         core = self._core
         if self._revision != core.revision:
             with core.lock:
-                members = core.bodies if self._members is None else self._members
-                live = [body for body in members if body._slot]
-                if self._dynamic:
-                    live = [body for body in live if body._details.kind == "dynamic"]
-                self._live = live
-                self._slots = np.array([body._slot for body in live], np.intp)
+                self._rows = self._find_slots()
+                self._live: list[Body] | None = None
                 self._revision = core.revision
-        return self._live
+        return self._rows
+
+    def _refresh(self) -> list[Body]:
+        if self._revision == self._core.revision and (live := self._live) is not None:
+            return live
+        with self._core.lock:
+            slots = self._slots
+            self._live = live = list(map(self._core.owners.__getitem__, slots.tolist()))
+        return live
 
     def __len__(self) -> int:
         everyone = self._members is None and not self._dynamic
-        return len(self._core.bodies if everyone else self._refresh())
+        return self._core.body_count if everyone else len(self._slots)
 
     def __iter__(self) -> Iterator[Body]:
         return iter(self._refresh())  # which is replaced, never changed
@@ -129,7 +147,6 @@ class Bodies(Sequence[Body]):
 
     def _read(self, field: str, part: str | None = None) -> NDArray[Any]:
         with self._core.lock:
-            self._refresh()
             values = self._core.rows[field][part] if part else self._core.rows[field]
             if values.ndim == 1:
                 return values[self._slots]
@@ -156,11 +173,11 @@ class Bodies(Sequence[Body]):
         suspect = (turns & (self._read("inverse_inertia") == 0)) | (
             moves & (self._read("kind") == STATIC)
         )
-        for index in np.flatnonzero(suspect):
+        for index in np.flatnonzero(suspect).tolist():
             try:
-                check_motion(self._live[index]._details, moves[index], turns[index])
+                check_motion(self[index]._details, moves[index], turns[index])
             except ValueError as error:
-                raise ValueError(f"{self._live[index]!r}: {error} (see .dynamic)") from None
+                raise ValueError(f"{self[index]!r}: {error} (see .dynamic)") from None
         to = self._core.choose(self._slots)
         to["velocity"], to["spin"] = velocities, spins
         drive.set_chosen_velocities(self._core.state)
@@ -252,7 +269,6 @@ class Bodies(Sequence[Body]):
     def bounds(self) -> Floats:
         """Shape (n, 4): the least x and y and the greatest x and y of each."""
         with self._core.lock:
-            self._refresh()
             self._core.choose(self._slots)
             bound_chosen(self._core.state)
             return column(self._core.memory.rows("outline").reshape(-1, 4).copy())
@@ -261,7 +277,7 @@ class Bodies(Sequence[Body]):
         """Push each at its centre of mass, as `Body.apply_force` does."""
         core = self._core
         with core.lock:
-            checked = checks.pairs("forces", forces, len(self._refresh()))
+            checked = checks.pairs("forces", forces, len(self))
             core.choose(self._slots)
             core.memory.resize("outline", len(checked))[:] = checked
             core.has_forces = True

@@ -66,12 +66,23 @@ class Body(Moving):
             self._gone()
         return self._details
 
+    def _sized(self) -> Makeup:
+        """Its makeup, with shapes of their true size."""
+        core = self._core
+        with core.lock:
+            makeup = self._present
+            if not makeup.unsized:
+                return makeup
+            scale = float(core.scales[core.rows["first_shape"][self._slot]])
+            shapes = makeup.shapes if scale == 1 else (s.scaled(scale) for s in makeup.shapes)
+            return makeup._replace(shapes=tuple(shapes), unsized=False)
+
     @property
     def _makeup(self) -> Makeup:
-        """Its makeup, with shapes of their true size."""
-        if self._present.scale != 1:
+        """As `_sized`, but the same shapes every time."""
+        if self._present.unsized:
             with self._core.lock:
-                self._details = self._details.sized()
+                self._details = self._sized()
         return self._details
 
     def _remake(self, edit: Callable[[Core, int], object] | None = None, **changes: Any) -> None:

@@ -22,6 +22,7 @@ from carom.state.world import LAYOUT, State
 
 if TYPE_CHECKING:
     from carom.api.body import Body
+    from carom.api.brood import Brood
     from carom.api.world import World
 
 
@@ -81,6 +82,24 @@ class Owners(list[Any]):
         return np.fromiter(map(self.__getitem__, slots.tolist()), object, len(slots))
 
 
+class _Promised:
+    """Owners, some of whom have no handle yet."""
+
+    def __init__(self, core: Core, owners: Owners) -> None:
+        self._core, self._owners = core, owners
+
+    def _kept(self) -> Owners:
+        if self._core.broods:
+            self._core.hatch()
+        return self._owners
+
+    def __getitem__(self, slot: int) -> Any:
+        return self._kept()[slot]
+
+    def take(self, slots: NDArray[np.integer[Any]]) -> NDArray[np.object_]:
+        return self._kept().take(slots)
+
+
 class Roster(NamedTuple):
     """A copy of all that a core holds."""
 
@@ -138,11 +157,12 @@ class Core:
         self.state = self.memory.handle
         self.crew = Memory(Crew)
         self.large = 0  # whether the last step was worth sharing among threads
-        self.bodies: dict[Body, None] = {}  # in order of creation
+        self.hatched: dict[Body, None] = {}  # the bodies that have handles, in order of creation
+        self.broods: list[Brood] = []  # those that have none yet, which are all younger
         self.others: dict[Member, None] = {}
         self.dependents: dict[Body, dict[Member, None]] = {}
         self.news = News()
-        self.owners = Owners()
+        self._owners = Owners()
         self.lent = False  # whether events refer to `owners`, `sources` and `scales`
         self.sources = np.empty(0, object)  # by shape row: the user's shape, and its scale
         self.scales = np.empty(0)
@@ -158,10 +178,43 @@ class Core:
         self._look_again()
         _CORES.add(self)
 
+    @property
+    def bodies(self) -> dict[Body, None]:
+        """In order of creation."""
+        if self.broods:
+            self.hatch()
+        return self.hatched
+
+    @property
+    def owners(self) -> Owners:
+        if self.broods:
+            self.hatch()
+        return self._owners
+
+    @property
+    def body_count(self) -> int:
+        return self.memory.count("bodies") - 1 - self.memory.count("free_bodies")
+
+    def hatch(self) -> None:
+        """Give every body its handle."""
+        with self.lock, Uninterrupted():
+            owners = self._owners
+            for brood in self.broods:
+                bodies = brood.make_handles()
+                for body in bodies:
+                    owners[body._slot] = body
+                self.hatched.update(dict.fromkeys(bodies))
+            self.broods = []
+
+    def lend_owners(self) -> Owners | _Promised:
+        """The bodies by row as they are now, whatever is removed later."""
+        self.lent = True
+        return _Promised(self, self._owners) if self.broods else self._owners
+
     def _look_again(self) -> None:
         self.rows = self.memory.room("bodies")
         self.floats: Any = self.rows.view(np.float64).data  # the quickest way to one number
-        self.owners.extend([None] * (len(self.rows) - len(self.owners)))
+        self._owners.extend([None] * (len(self.rows) - len(self._owners)))
         self.sources = _grown(self.sources, len(self.memory.room("shapes")))
         self.scales = _grown(self.scales, len(self.sources))
 
@@ -177,7 +230,7 @@ class Core:
     def reclaim(self) -> None:
         """Call this before rows are freed, so that events still know what their rows were."""
         if self.lent:
-            self.owners, self.lent = Owners(self.owners), False
+            self._owners, self.lent = Owners(self.owners), False
             self.sources, self.scales = self.sources.copy(), self.scales.copy()
 
     def check_own(self, name: str, thing: object, kind: type[Member]) -> int:
@@ -236,7 +289,7 @@ class Core:
         for member, slot, details in zip(roster.members, roster.slots, roster.details, strict=True):
             member._core, member._slot, member._details = self, slot, details
         members: list[Any] = roster.members
-        self.bodies = dict.fromkeys(members[: roster.body_count])
+        self.hatched = dict.fromkeys(members[: roster.body_count])
         self.others, self.dependents = {}, {}
         for thing in members[roster.body_count :]:
             self.enrol(thing)
@@ -244,11 +297,8 @@ class Core:
         self.blend, backlog, self.dropped, self.dt, self.speed = roster.clock
         # From a callback, winding the backlog back could keep `advance` from ever returning.
         self.backlog = min(self.backlog, backlog) if self.in_step else backlog
-        self.owners, self.sources, self.scales = (
-            Owners(roster.owners),
-            roster.sources,
-            roster.scales,
-        )
+        self._owners = Owners(roster.owners)
+        self.sources, self.scales = roster.sources, roster.scales
         self._look_again()
         self.revision += 1
         self.has_forces = True

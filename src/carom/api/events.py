@@ -64,8 +64,7 @@ class Batch(NamedTuple):
     @classmethod
     def drain(cls, core: Core, table: str) -> Batch:
         """Take a table's rows, borrowing the core's own lists of objects."""
-        core.lent = True
-        return cls(core.memory.drain(table), core.owners, core.sources, core.scales)
+        return cls(core.memory.drain(table), core.lend_owners(), core.sources, core.scales)
 
     @classmethod
     def drain_few(cls, core: Core, table: str) -> Batch:

@@ -36,12 +36,8 @@ class Makeup(NamedTuple):
     data: Any
     gyration: float | None = None  # inertia over mass
     center: Vec2 | None = None
-    scale: float = 1.0  # bodies of add_bodies share their shapes until one is asked for them
-
-    def sized(self) -> Makeup:
-        if self.scale == 1:
-            return self
-        return self._replace(shapes=tuple(s.scaled(self.scale) for s in self.shapes), scale=1.0)
+    # Bodies of add_bodies share their shapes until asked for them. The core has each one's scale.
+    unsized: bool = False
 
 
 def check_mass(name: str, value: object) -> float:

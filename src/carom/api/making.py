@@ -14,6 +14,7 @@ from carom import checks
 from carom.api import makeup as parts
 from carom.api.bodies import Bodies, check_masses, check_places
 from carom.api.body import Body
+from carom.api.brood import Brood
 from carom.api.core import Core, Member
 from carom.api.interrupts import Uninterrupted
 from carom.api.makeup import KINDS, Makeup
@@ -204,33 +205,21 @@ class Making:
             to["mass"] = check_masses("the mass at scales", own)
             to["inertia"] = inertia / mass * own * sizes ** (2 if shapes else 0)
 
-        makeups = [makeup] * len(to)
-        if masses is not None or (sizes != 1).any():
-            given = [makeup.mass] * len(to) if masses is None else masses.tolist()
-            head, tail = makeup[:4], makeup[5:-1]
-            makeups = [
-                tuple.__new__(Makeup, (*head, own_mass, *tail, size))
-                for own_mass, size in zip(given, sizes.tolist(), strict=True)
-            ]
+        makeup = makeup._replace(unsized=bool(shapes and (sizes != 1).any()))
         core = self._core
         with core.lock, Uninterrupted():
             original, pieces = self._write_body(makeup, numbers, len(to))
             sources = core.sources[pieces[::-1]]
-            core.memory.resize("placements", len(to))[:] = to
+            core.memory.reserve("proxies", core.memory.count("shapes") + len(to) * len(pieces))
+            core.memory.resize("placements", len(to)).view(np.uint8)[:] = to.view(np.uint8)
             build.multiply(core.state, original)
-            slots, made = core.memory.rows("chosen"), core.memory.rows("made")
-            core.sources[made], core.scales[made] = (
-                np.tile(sources, len(to)),
-                sizes.repeat(len(pieces)),
-            )
-            make = Body._make
-            bodies = [
-                make(core, slot, own) for slot, own in zip(slots.tolist(), makeups, strict=True)
-            ]
-            for body in bodies:
-                core.owners[body._slot] = body
-            core.bodies.update(dict.fromkeys(bodies))
-        return Bodies(core, bodies)
+            core.memory.release("placements")
+            made = core.memory.rows("made")
+            core.sources[made] = np.tile(sources, len(to))
+            core.scales[made] = sizes.repeat(len(pieces))
+            brood = Brood(core, core.memory.rows("chosen").astype(np.intp), makeup, masses)
+            core.broods.append(brood)
+        return Bodies(core, brood)
 
     def add(self, thing: Thing) -> Thing:
         """Add a joint, field or the like, and return it, now live."""

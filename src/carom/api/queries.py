@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -52,7 +52,7 @@ class RayHits:
 
     __slots__ = ("_owners", "_slots", "fractions", "normals", "points")
 
-    def __init__(self, columns: Iterable[NDArray[Any]], owners: Sequence[Body | None]) -> None:
+    def __init__(self, columns: Iterable[NDArray[Any]], owners: Any) -> None:
         self.fractions, self.points, self.normals, self._slots = map(frozen, map(np.copy, columns))
         self._owners = owners
 
@@ -201,8 +201,7 @@ class Querying:
             memory.resize("ends", count)[:] = ends
             columns = [memory.resize(name, count) for name in _ANSWERS]
             cast_rays(core.state, desk.inquiry)
-            core.lent = True  # so a removal will leave this list of owners as it is
-            return RayHits(columns, core.owners)
+            return RayHits(columns, core.lend_owners())
 
     def shapecast(
         self,

@@ -28,8 +28,8 @@ def stats_of(core: Core, substeps: int) -> Stats:
     times = memory.rows("times").tolist() or [0.0] * (len(STAGES) + 1)
     levels = memory.rows("bodies")["level"][memory.rows("awake")]
     return Stats(
-        len(core.bodies),
-        min(memory.count("awake"), len(core.bodies)),
+        core.body_count,
+        min(memory.count("awake"), core.body_count),
         memory.count("verdicts"),
         memory.count("solved"),
         substeps << int(levels.max(initial=0)),

@@ -69,7 +69,7 @@ def _free_helper(wanted: int) -> _Helper | None:
 def step_with_help(core: Core, dt: float) -> int:
     """Take a step. Worlds share the helpers, so there may be fewer than asked for."""
     wanted = (core.world.threads or min(processors(), MOST_BY_DEFAULT)) - 1
-    fields, called = core.crew.fields, []
+    fields, called = core.crew.fields, list[_Helper]()
     try:
         fields["offer"]["on_duty"], fields["reply"], fields["taken"] = 1, (0, 0), 0
         while len(called) < wanted and (helper := _free_helper(wanted)):

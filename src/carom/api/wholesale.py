@@ -22,7 +22,7 @@ _MATERIAL = Makeup._fields.index("material")
 def outfits(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | None], list[str]]:
     """The `shapes`, `look` and `kind` of each of `world.bodies`."""
     with world._core.lock:
-        makeups = [b._details if b._details.scale == 1 else b._makeup for b in world._core.bodies]
+        makeups = [b._makeup if b._details.unsized else b._details for b in world._core.bodies]
     return [m.shapes for m in makeups], [m.look for m in makeups], [m.kind for m in makeups]
 
 

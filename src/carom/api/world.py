@@ -125,7 +125,7 @@ class World(Making, Forcing, Querying, Stepping):
         return world
 
     def __repr__(self) -> str:
-        return f"<World of {len(self._core.bodies)} bodies at t={self.time:.4g}>"
+        return f"<World of {self._core.body_count} bodies at t={self.time:.4g}>"
 
     def __copy__(self) -> World:
         return copy.deepcopy(self)  # a shallow copy would be the same world

@@ -72,6 +72,17 @@ def _leave_bucket(world: State, index: int) -> None:
 
 
 @kernel
+def add_buckets(world: State, proxies: int) -> None:
+    """Have enough buckets for so many proxies."""
+    count = max(256, len(world.buckets))
+    while count < 4 * proxies:
+        count *= 2
+    if count > len(world.buckets):
+        world.buckets.resize(count)
+        refile(world)
+
+
+@kernel
 def make_room(world: State) -> None:
     """Keep a proxy for each shape, and four times as many buckets."""
     while len(world.tiers) < TIERS:
@@ -81,8 +92,7 @@ def make_room(world: State) -> None:
     while len(world.proxies) < len(world.shapes):
         world.proxies.add().tier = 32
     if len(world.buckets) < 4 * len(world.proxies):
-        world.buckets.resize(max(256, 2 * len(world.buckets)))
-        refile(world)
+        add_buckets(world, len(world.proxies))
 
 
 @kernel

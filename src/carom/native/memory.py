@@ -98,8 +98,8 @@ class Memory(Generic[Root]):
         if count <= self._words[header + _CAPACITY]:
             return False
         capacity = count + count // 2 + 16
-        alignment = HUGE_PAGE if capacity * dtype.itemsize >= HUGE_PAGE // 4 else ALIGNMENT
-        block = np.zeros(capacity * dtype.itemsize + 2 * alignment, np.uint8)
+        alignment = HUGE_PAGE if capacity * dtype.itemsize >= HUGE_PAGE else ALIGNMENT
+        block = np.empty(capacity * dtype.itemsize + alignment, np.uint8)
         start = -block.ctypes.data % alignment
         block = block[start : start + capacity * dtype.itemsize]
         old = _as_bytes(self.rows(table))
@@ -113,10 +113,20 @@ class Memory(Generic[Root]):
         return True
 
     def resize(self, table: str, count: int) -> NDArray[Any]:
-        """Set the number of rows, and return them. New rows hold anything."""
+        """Set the number of rows, and return them. New rows are zeroed."""
         self.reserve(table, count)
-        self._words[self._tables[table][0] + _COUNT] = count
-        return self.rows(table)
+        before, self._words[self._tables[table][0] + _COUNT] = self.count(table), count
+        rows = self.rows(table)
+        _as_bytes(rows[before:])[:] = 0
+        return rows
+
+    def release(self, table: str) -> None:
+        """Empty a table and give its memory back."""
+        header = self._tables[table][0]
+        heap = self._words[header + _HEAP]
+        np.asarray(self._words)[header : header + 4] = 0
+        self._views.pop(table, None)
+        _free(heap)
 
     def drain(self, table: str) -> NDArray[Any]:
         """Empty a table, and return a copy of the rows that it had."""

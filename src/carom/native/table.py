@@ -35,7 +35,7 @@ HEADER = np.dtype([("rows", "i8"), ("count", "i8"), ("capacity", "i8"), ("heap",
 ALIGNMENT = 64
 HUGE_PAGE = 2**21
 """Large tables ask for huge pages: jumping about in small ones is much slower."""
-_MADV_HUGEPAGE = 14
+_MADV_DONTNEED, _MADV_HUGEPAGE = 4, 14
 
 
 class Table(Generic[Row]):
@@ -136,26 +136,31 @@ def _grower(module: Any) -> Any:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         return builder.call(cgutils.get_or_insert_function(module, kind, name), arguments)
 
+    def advise(rows: Any, length: Any, advice: int) -> None:
+        """Tell Linux about the whole huge pages of a large table."""
+        whole = builder.and_(length, I64(-HUGE_PAGE))
+        if sys.platform == "linux":
+            with builder.if_then(cgutils.is_not_null(builder, whole)):
+                call("madvise", I32, rows, whole, I32(advice))
+
     capacity = builder.add(builder.add(count, builder.lshr(count, I64(1))), I64(16))
     length = builder.mul(capacity, size)
-    huge = builder.icmp_unsigned(">=", length, I64(HUGE_PAGE // 4))
+    huge = builder.icmp_unsigned(">=", length, I64(HUGE_PAGE))
     alignment = builder.select(huge, I64(HUGE_PAGE), I64(ALIGNMENT))
-    length = builder.and_(
-        builder.add(length, builder.sub(alignment, I64(1))), builder.neg(alignment)
-    )
     block = call("PyMem_RawMalloc", POINTER, builder.add(length, alignment))
     with builder.if_then(cgutils.is_null(builder, block)):
         builder.ret(cgutils.false_bit)
     padding = builder.and_(
         builder.neg(builder.ptrtoint(block, I64)), builder.sub(alignment, I64(1))
     )
-    rows = offset_by(builder, block, padding)
-    if sys.platform == "linux":
-        with builder.if_then(huge):
-            call("madvise", I32, rows, length, I32(_MADV_HUGEPAGE))
+    rows, old = offset_by(builder, block, padding), builder.load(_header(builder, table, "heap"))
+    advise(rows, length, _MADV_HUGEPAGE)
     used = builder.mul(count_of(builder, table), size)
     cgutils.raw_memcpy(builder, rows, rows_of(builder, table), used, 1)
-    call("PyMem_RawFree", ir.VoidType(), builder.load(_header(builder, table, "heap")))
+    with builder.if_then(cgutils.is_not_null(builder, old)):
+        room = builder.mul(builder.load(_header(builder, table, "capacity")), size)
+        advise(rows_of(builder, table), room, _MADV_DONTNEED)  # `free` alone would keep them
+        call("PyMem_RawFree", ir.VoidType(), old)
     for name, value in (("rows", rows), ("capacity", capacity), ("heap", block)):
         builder.store(value, _header(builder, table, name))
     builder.ret(cgutils.true_bit)

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.collision.grid import make_room
+from carom.collision.grid import add_buckets, make_room
 from carom.collision.pairs import describe, withdraw
 from carom.collision.proxies import refit
 from carom.native.bits import exclude
@@ -207,6 +207,7 @@ def multiply(world: State, original: int) -> None:
     """
     world.chosen.resize(0)
     world.made.resize(0)
+    add_buckets(world, len(world.proxies) + len(world.placements))
     for placement in world.placements:
         slot, scale = take_body(world), placement.scale
         world.bodies[slot] = world.bodies[original]
@@ -217,6 +218,8 @@ def multiply(world: State, original: int) -> None:
         _copy_shapes(world, original, slot, scale)
         center = body.local_center
         set_mass(world, slot, placement.mass, placement.inertia, center.x, center.y)
-        enter(world, slot)
+        make_room(world)
+        refit(world, body, 0.0)
+        wake_neighbors(world, slot)
         world.chosen.append(slot)
     remove_body(world, original)

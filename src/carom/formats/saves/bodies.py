@@ -49,7 +49,7 @@ _DEFAULTS = {name: repr(value) for name, value in (_ARGUMENTS | _STATE).items()}
 
 
 def write_body(body: Body, writer: Writer) -> dict[str, Any]:
-    makeup, rows, slot = body._details.sized(), body._core.rows, body._slot
+    makeup, rows, slot = body._sized(), body._core.rows, body._slot
     own = {name: getattr(makeup, name) for name in ("shapes", "material", "look", "kind", "mass")}
     own |= {"fixed_rotation": makeup.fixed_rotation, "name": makeup.name}
     values = {

@@ -54,13 +54,14 @@ def _piece_rows(core: Core) -> list[int]:
             row = nexts[row]
         listed.sort(key=parts.__getitem__)
         makeup = body._details
+        scale = core.scales[listed[0]] if makeup.unsized else 1.0
         for shape, (_, group) in zip(
             makeup.shapes, groupby(listed, parts.__getitem__), strict=True
         ):
             rows = list(group)
             if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.
                 origin = core.rows["local_center"][body._slot]
-                wanted = np.mean(shape.pieces[0].vertices, axis=0) * makeup.scale - origin
+                wanted = np.mean(shape.pieces[0].vertices, axis=0) * scale - origin
                 runs = [shapes["convex"][rows[end]].item()[:2] for end in (0, -1)]
                 head, tail = (np.hypot(*(points[a:b].mean(axis=0) - wanted)) for a, b in runs)
                 rows = rows if head < tail else rows[::-1]

@@ -1,0 +1,119 @@
+"""The broad phase of crowds, against brute force: the sheet, and the sorting of contacts."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from invariants import check, motion
+
+from carom import Box, Circle, Filter, Hinge, Material, World
+from carom.collision.sheet import MOST_STRAYS
+from carom.collision.tidying import INTERVAL
+
+BOUNCY = Material(friction=0, restitution=1)
+
+
+def crowd(seed, count, side, origin=0.0, speed=10.0, **options):
+    rng, columns = np.random.default_rng(seed), int(count**0.5) + 1
+    world = World(**options)
+    world.add_walls((origin, origin), (origin + side, origin + side), material=BOUNCY)
+    cells = np.column_stack(np.divmod(rng.permutation(columns**2)[:count], columns))
+    places = origin + (cells + 0.5) * side / columns
+    velocities = rng.normal(0, speed, (count, 2))
+    world.add_bodies(Circle(0.2), places, velocities=velocities, material=BOUNCY)
+    return world
+
+
+def used_the_sheet(world):
+    return world._core.memory.count("sheet.edges") > 0
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 1000),
+    origin=st.sampled_from([0.0, -7.3, 1e7]),
+    speed=st.sampled_from([3.0, 10.0, 60.0]),
+    gravity=st.sampled_from([0.0, -50.0]),
+    outlier=st.sampled_from([30.0, 1e9]),
+)
+def test_a_mixed_crowd_has_contacts_just_where_boxes_overlap(seed, origin, speed, gravity, outlier):
+    world = crowd(seed, 70, 7, origin, speed, gravity=(0, gravity))
+    balls, middle = world.bodies.dynamic, (origin + 3.5, origin + 3.5)
+    world.add(Hinge(balls[0], balls[1], balls[0].position))
+    world.add_body(Circle(1.5, sensor=True), kind="static", position=middle)
+    world.add_body(Box(3, 0.1), Box(0.1, 3), kind="kinematic", position=middle, angular_velocity=2)
+    world.add_body(Circle(0.02, filter=Filter(mask=0)), position=middle, velocity=(1, 2))
+    world.add_bodies(Box(0.3, 0.2), [(outlier + 0.31 * i, 0) for i in range(20)], velocities=(9, 0))
+    for _ in range(3):
+        for _ in range(3):
+            world.step()
+        check(world)
+    assert used_the_sheet(world)
+
+
+def test_a_crowd_far_from_the_rest_is_paired_though_float32_cannot_tell_its_boxes_apart():
+    world = crowd(0, 80, 6, gravity=(0, 0))
+    far = 1e9 + np.mgrid[:6, :6].reshape(2, -1).T * 0.45
+    world.add_bodies(Circle(0.2), far, velocities=np.random.default_rng(0).normal(0, 5, far.shape))
+    for _ in range(8):
+        world.step()
+        check(world)
+    assert used_the_sheet(world)
+
+
+def test_a_blast_that_makes_too_many_strays_falls_back_on_the_grid():
+    """A heavy, fast bar throws a whole row of slow balls far out of their cells in one step."""
+    count, world = MOST_STRAYS + 30, World((0, 0))
+    places = [(0.5 * i, 0) for i in range(count)]
+    balls = world.add_bodies(Circle(0.2), places, velocities=(0, -2), material=BOUNCY)
+    world.step()
+    world.add_body(Box(2 * count, 1), kind="kinematic", position=(0, -0.9), velocity=(0, 100))
+    balls.velocities = (0, -4)
+    world.step()
+    check(world)
+    assert used_the_sheet(world)
+    assert balls.velocities[:, 1] == pytest.approx(2 * 100 + 4)
+
+
+def test_a_gas_keeps_its_energy_and_never_overlaps():
+    world = crowd(1, 400, 16, gravity=(0, 0))
+    balls, energy = world.bodies.dynamic, world.kinetic_energy
+    for _ in range(60):
+        world.step()
+        points = balls.positions @ (1, 1j)
+        distances = abs(points[:, None] - points) + np.eye(len(points))
+        assert distances.min() > 0.4 - 1e-6
+    assert used_the_sheet(world)
+    assert world.kinetic_energy == pytest.approx(energy, rel=1e-9)
+
+
+def test_a_query_between_steps_finds_a_crowd_and_changes_nothing():
+    asked, left = (crowd(2, 200, 12) for _ in range(2))
+    for _ in range(20):
+        asked.step()
+        left.step()
+        for ball in asked.bodies.dynamic[::9]:
+            assert ball in asked.at_point(ball.position)
+    assert motion(asked) == motion(left)
+
+
+def test_a_settling_pile_has_its_contacts_sorted_and_can_be_rewound_across_that():
+    rng, world = np.random.default_rng(0), World(sleep=False)
+    world.add_walls((0, 0), (61, 13))
+    places = np.mgrid[0.3:60.7:0.4, 0.3:5:0.4].reshape(2, -1).T
+    world.add_bodies(Circle(1), places, scales=rng.uniform(0.16, 0.2, len(places)))
+    for _ in range(INTERVAL):
+        world.step()
+
+    def disorder():
+        owners = world._core.memory.rows("contacts")["b"]["body"]
+        return (np.diff(owners[owners > 0]) < 0).mean()
+
+    before, saved = disorder(), world.snapshot()
+    world.step()
+    assert disorder() < 0.25 * before
+    check(world)
+    after = motion(world)
+    world.restore(saved)
+    world.step()
+    assert motion(world) == after
