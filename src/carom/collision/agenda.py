@@ -11,59 +11,73 @@ from carom.geometry.manifold import Manifold, collide
 from carom.geometry.sweep import Path, circles_meet, time_of_impact
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
+from carom.native.table import Table, prefetch
 from carom.state.paths import center_at, pace_at, path_from
 from carom.state.records import NONE, STATIC, Body, Contact
 from carom.state.scratch import Appointment
 from carom.state.tuning import NOISE_SPEED, SWEEP_TOLERANCE
 from carom.state.world import State
 
-
-@inline
-def _sooner(first: Appointment, second: Appointment) -> bool:
-    tied = (first.time == second.time) & (first.stamp < second.stamp)
-    return (first.time < second.time) | tied
+ENTRY_BITS, TICKS = 27, 2.0**35
+"""A key in the heap is a time, in so many ticks a step, and then the number of its entry."""
 
 
 @inline
-def _push(world: State, entry: Appointment) -> None:
-    heap, place = world.agenda, len(world.agenda)
-    heap.resize(place + 1)
-    while place > 0 and _sooner(entry, heap[(place - 1) >> 1]):
+def _entry_of(world: State, key: int) -> Appointment:
+    return world.appointments[key & ((1 << ENTRY_BITS) - 1)]
+
+
+@inline
+def _rise(heap: Table[int], place: int, key: int) -> None:
+    while place > 0 and key < heap[(place - 1) >> 1]:
         heap[place] = heap[(place - 1) >> 1]
         place = (place - 1) >> 1
-    heap[place] = entry
+    heap[place] = key
+
+
+@inline
+def _push(world: State, index: int, time: float) -> None:
+    key = int(time / world.dt * TICKS) << ENTRY_BITS | len(world.appointments)
+    entry = world.appointments.add()
+    entry.time, entry.contact, entry.stamp = time, index, world.contacts[index].stamp
+    world.agenda.append(key)
+    _rise(world.agenda, len(world.agenda) - 1, key)
+
+
+@inline
+def _pop(heap: Table[int]) -> int:
+    """The hole goes all the way down, which takes no guesses, and the last key rises into it."""
+    soonest, last, place = heap[0], heap[len(heap) - 1], 0
+    while 2 * place + 2 < len(heap):
+        child = 2 * place + 1 + (heap[2 * place + 2] < heap[2 * place + 1])
+        heap[place], place = heap[child], child
+    _rise(heap, place, last)
+    heap.pop()
+    return soonest
 
 
 @inline
 def _preload_soonest(world: State) -> None:
     for place in range(min(31, len(world.agenda))):
-        entry = world.agenda[place]
-        if not entry.preloaded:
-            entry.preloaded = True
-            world.cursors.append(world.contacts[entry.contact].a.body)
-            world.cursors.append(world.contacts[entry.contact].b.body)
-    preload(world, True)
+        prefetch(world.contacts[_entry_of(world, world.agenda[place]).contact], 3)
+    for place in range(min(31, len(world.agenda))):
+        entry = _entry_of(world, world.agenda[place])
+        contact, new = world.contacts[entry.contact], not entry.preloaded
+        world.cursors.append_if(contact.a.body, new)
+        world.cursors.append_if(contact.b.body, new)
+        entry.preloaded = True
+    preload(world)
 
 
 @kernel
 def next_impact(world: State) -> tuple[int, float]:
     """Take the soonest valid entry: its contact, or NONE, and its time."""
-    heap = world.agenda
-    while len(heap):
-        if not heap[0].preloaded and len(world.awake) > LARGE:
+    while len(world.agenda):
+        if len(world.awake) > LARGE and not _entry_of(world, world.agenda[0]).preloaded:
             _preload_soonest(world)
-        index, time, stamp = heap[0].contact, heap[0].time, heap[0].stamp
-        last, place = heap.pop(), 0
-        while 2 * place + 1 < len(heap):
-            child = 2 * place + 1
-            child += _sooner(heap[min(child + 1, len(heap) - 1)], heap[child])  # a coin toss
-            if not _sooner(heap[child], last):
-                break
-            heap[place], place = heap[child], child
-        if place < len(heap):
-            heap[place] = last
-        if world.contacts[index].stamp == stamp:
-            return index, time
+        entry = _entry_of(world, _pop(world.agenda))
+        if world.contacts[entry.contact].stamp == entry.stamp:
+            return entry.contact, entry.time
     return NONE, 0.0
 
 
@@ -128,6 +142,4 @@ def foresee(world: State, index: int, now: float) -> None:
     else:
         delay = _sweep(world, contact, now)
     if delay < math.inf:
-        entry = Appointment()
-        entry.time, entry.contact, entry.stamp = min(now + delay, world.dt), index, contact.stamp
-        _push(world, entry)
+        _push(world, index, min(now + delay, world.dt))

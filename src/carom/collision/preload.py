@@ -4,6 +4,7 @@ Following one body's contacts waits for memory at every link. Following several 
 waits for all of them together.
 """
 
+from carom.collision.sheet import is_open, preload_sheet
 from carom.native.kernel import kernel
 from carom.native.table import prefetch
 from carom.state.links import follow_link
@@ -15,11 +16,13 @@ LARGE = 1500
 
 
 @kernel
-def preload(world: State, neighbors: bool) -> None:
+def preload(world: State) -> None:
     """Fetch the shapes and contacts of the bodies in `world.cursors`, which this uses up."""
     cursors, count = world.cursors, 0
     for slot in cursors:
         prefetch(world.bodies[slot], 4)
+    if is_open(world):
+        preload_sheet(world)
     for slot in cursors:
         body = world.bodies[slot]
         prefetch(world.contacts[body.first_link >> 1], 3)
@@ -32,9 +35,7 @@ def preload(world: State, neighbors: bool) -> None:
         for position in range(left):
             _, other, link = follow_link(world, cursors[position])
             prefetch(world.contacts[link >> 1], 3)
-            prefetch(world.proxies[other.shape], 1)
-            if neighbors:
-                prefetch(world.bodies[other.body], 3)
+            prefetch(world.bodies[other.body], 3)
             cursors[count] = link
             count += link != NONE
     cursors.resize(0)

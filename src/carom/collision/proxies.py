@@ -23,8 +23,7 @@ from carom.state.world import State
 
 AHEAD = 8
 LOOKAHEAD = 2.0
-"""A new proxy has room for this many more steps of its body's motion."""
-SHEET_LOOKAHEAD = 0.0
+"""A new proxy has room for this many more steps of motion, unless the sheet makes moves cheap."""
 FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.05
 """The sheet pays when this many of the proxies move, and this share of them."""
 
@@ -102,7 +101,7 @@ def _follow_changes(world: State) -> None:
         later = changes[min(position + 2 * AHEAD, last)]
         sooner = changes[min(position + AHEAD, last)]
         for side in range(2):
-            prefetch(world.shapes[later.b if side else later.a], 1)
+            prefetch(world.shapes[later.b if side else later.a], 2)
             prefetch(world.proxies[later.b if side else later.a], 1)
             prefetch(world.bodies[world.shapes[sooner.b if side else sooner.a].body], 2)
         soonest = world.shapes[changes[min(position + AHEAD // 2, last)].a]
@@ -133,7 +132,7 @@ def refit(world: State, body: Body, until: float) -> None:
     if until == 0:
         close_sheet(world)
     world.moves.resize(0)
-    _fit(world, body, until, SHEET_LOOKAHEAD if is_open(world) or until == 0 else LOOKAHEAD)
+    _fit(world, body, until, 0.0 if is_open(world) or until == 0 else LOOKAHEAD)
     if len(world.moves):
         _move_one_by_one(world)
 
@@ -143,7 +142,7 @@ def refit_listed(world: State) -> None:
     """Refit the bodies in `world.movers` for the whole step."""
     movers, last = world.movers, len(world.movers) - 1
     enough = max(FEWEST_FOR_SHEET, SHARE_FOR_SHEET * len(world.proxies))
-    lookahead = SHEET_LOOKAHEAD if len(movers) > enough else LOOKAHEAD
+    lookahead = 0.0 if len(movers) > enough else LOOKAHEAD
     world.moves.resize(0)
     for position in range(len(movers)):
         prefetch(world.bodies[movers[min(position + 2 * AHEAD, last)]], 4)

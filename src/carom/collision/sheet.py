@@ -17,6 +17,7 @@ from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
 from carom.native.maths import highest, larger, lowest, smaller
 from carom.native.record import Record
+from carom.native.table import prefetch, prefetch_row
 from carom.state.records import NONE
 from carom.state.sheet import Filing, Sheet
 from carom.state.world import State
@@ -28,6 +29,8 @@ MOST_COMPANY = 64
 """With more boxes than this in the typical box's cell, the grid's finer tiers do better."""
 GOLDEN = 0.618034
 """Rows of cells start this far apart around the ring, which spreads any number of them evenly."""
+CACHED = 20_000
+"""A sheet of fewer boxes stays in the cache."""
 FAR = 1e38
 """An edge beyond all others, in float32."""
 
@@ -210,6 +213,21 @@ def find_changes(world: State) -> None:
         above = (cell + sheet.pitch - 1) & (cells - 1)
         _scan_cells(sheet, shape, now, was, past, place + 1, cell + 2)
         _scan_cells(sheet, shape, now, was, past, starts[above], above + 3)
+
+
+@kernel
+def preload_sheet(world: State) -> None:
+    """Fetch what `enlarge` will need for the bodies in `world.cursors`, if the sheet is large."""
+    sheet = world.sheet
+    for stage in range(3 if len(sheet.entries) > CACHED else 1):
+        for slot in world.cursors:
+            filing = sheet.filings[world.bodies[slot].first_shape]
+            prefetch(filing, 1)
+            for row in range(3 if stage > 0 else 0):
+                left = (filing.cell + (row - 1) * sheet.pitch - 1) & (sheet.cells - 1)
+                prefetch_row(sheet.starts, left)
+                for edge in range(4 if stage > 1 else 0):
+                    prefetch_row(sheet.edges, sheet.starts[left] + edge * sheet.stride)
 
 
 @kernel

@@ -79,7 +79,7 @@ class Storage(NamedTuple):
     def store(self, context: Any, builder: Any, address: Any, kind: Any, value: Any) -> None:
         value = context.cast(builder, value, kind, self.kind)
         if isinstance(self.kind, Reference):
-            cgutils.raw_memmove(builder, address, value, I64(self.dtype.itemsize), 1)
+            cgutils.raw_memcpy(builder, address, value, I64(self.dtype.itemsize), 1)
             return
         cells = self._cells(builder, address)
         values = cgutils.unpack_tuple(builder, value, 2) if len(cells) == 2 else [value]

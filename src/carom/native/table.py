@@ -266,6 +266,18 @@ def _prefetch(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) 
 define(prefetch, lambda _row, _lines: types.none, _prefetch)
 
 
+def prefetch_row(table: Table[Any], index: int) -> None:
+    """As `prefetch`, for a table of numbers."""
+
+
+def _prefetch_row(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
+    address = _address(context, builder, signature.args[0], *args)
+    return _prefetch(context, builder, signature, [address, I64(1)])
+
+
+define(prefetch_row, lambda _table, _index: types.none, _prefetch_row)
+
+
 def _indexed(table: Any, index: Any) -> bool:
     return isinstance(table, TableType) and index == types.int64
 

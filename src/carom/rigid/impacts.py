@@ -143,6 +143,7 @@ def _meet(world: State, index: int, now: float) -> None:
 @kernel
 def resolve_impacts(world: State) -> None:
     world.agenda.resize(0)
+    world.appointments.resize(0)
     world.stamps, world.budget = 0, BUDGET
     for position in range(len(world.loose)):
         last = len(world.loose) - 1

@@ -22,7 +22,7 @@ PRECISION = 1e-8
 
 @kernel
 def catch_up(body: Body, now: float) -> None:
-    if body.awake:
+    if body.awake and body.clock != now:
         move_on(body, now)
 
 
@@ -94,13 +94,18 @@ def _settle(world: State, expanding: bool, speed: float) -> None:
             )
             _apply(world, row, change)
             largest = max(largest, abs(change) / (row.mass + 1e-300))
-        if largest <= PRECISION * speed or len(rows) == 1:
+        if largest <= PRECISION * speed:
             break
 
 
 @kernel
 def exchange_impulses(world: State) -> None:
     """Change the velocities of the struck bodies. Leaves each row's whole impulse in `total`."""
+    if len(world.rows) == 1:  # as between two smooth balls, which needs no iteration
+        row = world.rows[0]
+        row.total = max(-row.initial * row.mass, row.least) * (1 + row.restitution)
+        _apply(world, row, row.total)
+        return
     speed, bounce = 0.0, 0.0
     for row in world.rows:
         speed, bounce = max(speed, abs(row.initial)), max(bounce, row.restitution)

@@ -98,7 +98,8 @@ class State(Record):
     earlier_speeds: Scratch[Twist]
     shifts: Scratch[Twist]
 
-    agenda: Scratch[Appointment]
+    appointments: Scratch[Appointment]
+    agenda: Scratch[int]  # a heap of their keys
     stamps: int
     budget: int  # row updates left for this step's impacts
     struck: Scratch[I4]
