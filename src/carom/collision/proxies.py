@@ -46,12 +46,13 @@ def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
 
     index, leeway, move = body.first_shape, math.inf, Move()
     while index != NONE:
-        shape, proxy = world.shapes[index], world.proxies[index]
-        inner = shape.inner if body.compound else body.inner
-        if body.round:
+        proxy, inner, following = world.proxies[index], body.inner, NONE
+        if body.round:  # its shape need not be fetched
             radius = Vec(body.inner, body.inner)
             now_low, now_high = body.pose.center - radius, body.pose.center + radius
         else:
+            shape = world.shapes[index]
+            inner, following = shape.inner, shape.next
             now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
         low, high = now_low + back, now_high + forth
         slack = 0.0 if body.kind == STATIC else near + padding * inner
@@ -64,7 +65,7 @@ def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
         low, high = (move.low, move.high) if moves else (proxy.low, proxy.high)
         room = lowest(now_low - low, high - now_high)
         leeway = smaller(leeway, smaller(room.x, room.y) - near)
-        index = shape.next if body.compound else NONE
+        index = following
     body.leeway = leeway if body.clock == 0 else 0.0
 
 

@@ -46,12 +46,24 @@ def by_address(kind: type) -> None:
 by_address(RecordType)
 
 
+def tagged(access: Any, name: str) -> Any:
+    """Tell LLVM that a load or store meets none that is tagged with another name.
+
+    Otherwise any store might change any table's address or length, and loops would reload them.
+    """
+    module = access.module
+    kind = module.add_metadata([name, module.add_metadata(["carom"]), I64(0)])
+    access.set_metadata("tbaa", module.add_metadata([kind, kind, I64(0)]))
+    return access
+
+
 class Storage(NamedTuple):
     """How a value lies in memory, and the type that kernels see."""
 
     dtype: np.dtype[Any]
     kind: Any
     alignment: int
+    name: str = "number"  # of the field, if it is one
 
     def _cells(self, builder: Any, address: Any) -> list[Any]:
         base = self.dtype.base
@@ -67,8 +79,8 @@ class Storage(NamedTuple):
     def load(self, builder: Any, address: Any) -> Any:
         if isinstance(self.kind, Reference):
             return address
-        values = [builder.load(cell, align=4 if self.alignment > 1 else 1)
-                  for cell in self._cells(builder, address)]  # fmt: skip
+        cells, align = self._cells(builder, address), 4 if self.alignment > 1 else 1
+        values = [tagged(builder.load(cell, align=align), self.name) for cell in cells]
         values = [builder.fpext(v, F64) if v.type == F32 else v for v in values]
         if self.kind == types.boolean:
             return builder.trunc(values[0], ir.IntType(1))
@@ -90,7 +102,7 @@ class Storage(NamedTuple):
             elif narrow != part.type:
                 shrink = builder.fptrunc if narrow == F32 else builder.trunc
                 part = shrink(part, narrow)
-            builder.store(part, cell, align=4 if self.alignment > 1 else 1)
+            tagged(builder.store(part, cell, align=4 if self.alignment > 1 else 1), self.name)
 
 
 def storage_of(annotation: Any) -> Storage:
@@ -127,7 +139,7 @@ class Record:
     def __init_subclass__(cls, align: int = 4) -> None:
         cls.layout, size = {}, 0
         for name, annotation in cls.__annotations__.items():
-            field = storage_of(annotation)
+            field = storage_of(annotation)._replace(name=f"{cls.__name__}.{name}")
             size += -size % field.alignment
             cls.layout[name] = (size, field)
             size += field.dtype.itemsize

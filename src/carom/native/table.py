@@ -26,6 +26,7 @@ from carom.native.record import (
     by_address,
     offset_by,
     storage_of,
+    tagged,
 )
 
 Row = TypeVar("Row")
@@ -101,12 +102,20 @@ def _header(builder: Any, table: Any, name: str) -> Any:
     return builder.bitcast(offset_by(builder, table, offset), cell.as_pointer())
 
 
+def _read_header(builder: Any, table: Any, name: str) -> Any:
+    return tagged(builder.load(_header(builder, table, name)), name)
+
+
+def _write_header(builder: Any, table: Any, name: str, value: Any) -> None:
+    tagged(builder.store(value, _header(builder, table, name)), name)
+
+
 def count_of(builder: Any, table: Any) -> Any:
-    return builder.load(_header(builder, table, "count"))
+    return _read_header(builder, table, "count")
 
 
 def rows_of(builder: Any, table: Any) -> Any:
-    return builder.load(_header(builder, table, "rows"))
+    return _read_header(builder, table, "rows")
 
 
 def check_index(context: Any, builder: Any, index: Any, count: Any, what: object) -> None:
@@ -153,27 +162,27 @@ def _grower(module: Any) -> Any:
     padding = builder.and_(
         builder.neg(builder.ptrtoint(block, I64)), builder.sub(alignment, I64(1))
     )
-    rows, old = offset_by(builder, block, padding), builder.load(_header(builder, table, "heap"))
+    rows, old = offset_by(builder, block, padding), _read_header(builder, table, "heap")
     advise(rows, length, _MADV_HUGEPAGE)
     used = builder.mul(count_of(builder, table), size)
     cgutils.raw_memcpy(builder, rows, rows_of(builder, table), used, 1)
     with builder.if_then(cgutils.is_not_null(builder, old)):
-        room = builder.mul(builder.load(_header(builder, table, "capacity")), size)
+        room = builder.mul(_read_header(builder, table, "capacity"), size)
         advise(rows_of(builder, table), room, _MADV_DONTNEED)  # `free` alone would keep them
         call("PyMem_RawFree", ir.VoidType(), old)
     for name, value in (("rows", rows), ("capacity", capacity), ("heap", block)):
-        builder.store(value, _header(builder, table, name))
+        _write_header(builder, table, name, value)
     builder.ret(cgutils.true_bit)
     return grow
 
 
 def _set_count(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
-    capacity = builder.load(_header(builder, table, "capacity"))
+    capacity = _read_header(builder, table, "capacity")
     with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
         grown = builder.call(_grower(builder.module), [table, count, I64(kind.row.dtype.itemsize)])
         with cgutils.if_unlikely(builder, builder.not_(grown)):
             context.call_conv.return_user_exc(builder, MemoryError, ("the world is too large",))
-    builder.store(count, _header(builder, table, "count"))
+    _write_header(builder, table, "count", count)
 
 
 def _extend(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
@@ -192,9 +201,7 @@ def _append_if(context: Any, builder: Any, signature: Any, args: Sequence[Any]) 
     kind, value_kind, _ = signature.args
     count = count_of(builder, args[0])
     kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
-    builder.store(
-        builder.add(count, builder.zext(args[2], I64)), _header(builder, args[0], "count")
-    )
+    _write_header(builder, args[0], "count", builder.add(count, builder.zext(args[2], I64)))
     return context.get_dummy_value()
 
 
@@ -208,7 +215,7 @@ def _add(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any
 def _pop(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     last = builder.sub(count_of(builder, args[0]), I64(1))
     address = _address(context, builder, signature.args[0], args[0], last)
-    builder.store(last, _header(builder, args[0], "count"))
+    _write_header(builder, args[0], "count", last)
     return signature.args[0].row.load(builder, address)
 
 

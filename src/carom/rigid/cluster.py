@@ -63,9 +63,9 @@ def _join(world: State, index: int, manifold: Manifold, now: float, first: bool)
             row.support, row.friction = len(world.rows), contact.friction
             row.bias = contact.surface_speed
             row.initial += row.bias
-        row = add_row(
-            world, slot_a, slot_b, normal, normal, cross(arm_a, normal), cross(arm_b, normal)
-        )
+        lever_a = 0.0 if a.round else cross(arm_a, normal)  # or rounding would spin a smooth ball
+        lever_b = 0.0 if b.round else cross(arm_b, normal)
+        row = add_row(world, slot_a, slot_b, normal, normal, lever_a, lever_b)
         row.contact, row.point, row.resting_speed = index, b.pose.center + arm_b, bar
         row.restitution = restitution if restitution * speed > bar else 0.0
 

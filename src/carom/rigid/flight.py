@@ -128,9 +128,9 @@ def arrive(world: State, start: int, stop: int) -> None:
         move_on(body, world.dt)
         coast(body)
         body.clock, body.frozen, body.last_hit = 0.0, False, 0
-        if body.kind == DYNAMIC:
+        if body.kind == DYNAMIC and body.max_speed < math.inf:
             body.velocity = _limited(body.velocity, body.max_speed)
-        elif body.steered:
+        elif body.kind != DYNAMIC and body.steered:
             body.pose.center, body.angle = body.target, body.target_angle
         body.last_turn = turn = body.angle - body.last_angle
         moved = body.pose.center - body.last_center
