@@ -143,19 +143,26 @@ def _touches(world: State, contact: Contact, fate: int) -> bool:
 
 @inline
 def _is_idle(world: State, contact: Contact, a: Body, b: Body) -> bool:
-    """A short cut for two balls in flight that have no past together and will pass each other."""
-    if a.supported | b.supported | a.crowded | b.crowded:
+    """A short cut for two balls that have no past together and will not meet in this step."""
+    past = contact.touching | contact.sensor | contact.passing | contact.jammed
+    if past | (contact.color != UNSOLVED):
         return False
     offset, dt = b.pose.center - a.pose.center, world.dt
-    motion, bend = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
-    share = clamp(-dot(offset, motion) / (dot(motion, motion) + 1e-300), 0.0, 1.0)
-    nearest, clear = offset + motion * share, a.inner + b.inner + SPECULATION * world.unit
-    past = contact.touching | contact.sensor | contact.passing | contact.jammed
-    idle = (dot(nearest, nearest) > clear * clear) & (bend.x == 0) & (bend.y == 0)
-    contact.gap = -math.inf  # which is not measured here
-    if idle:
-        contact.inset = 0.0
-    return idle & (not past) & (contact.color == UNSOLVED)
+    if is_cushioned(contact, a, b):
+        gap = _reach(world, contact, a, b)
+    elif a.supported | b.supported | a.crowded | b.crowded:
+        return False
+    else:
+        motion, bend = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
+        if (bend.x != 0) | (bend.y != 0):
+            return False
+        offset += motion * clamp(-dot(offset, motion) / (dot(motion, motion) + 1e-300), 0.0, 1.0)
+        gap = SPECULATION * world.unit
+    clear = a.inner + b.inner + gap
+    if dot(offset, offset) <= clear * clear:
+        return False
+    contact.gap, contact.inset = gap, 0.0
+    return True
 
 
 @kernel

@@ -22,15 +22,28 @@ def filters_match(a: Shape, b: Shape) -> bool:
 
 
 @inline
+def _are_joined(world: State, slot: int, other: int) -> bool:
+    """Whether a joint keeps two bodies from colliding."""
+    joints = world.joints
+    if joints.listed and slot < len(joints.partners) and 0 < joints.partners[slot].count <= 4:
+        known = joints.partners[slot]
+        recent = (known.first == other) | (known.second == other)
+        return recent | (known.third == other) | (known.fourth == other)
+    index = world.bodies[slot].first_joint
+    while index != NONE:
+        joint, partner, index = follow_joint(world, index, slot)
+        if partner == other and not joint.collide:
+            return True
+    return False
+
+
+@inline
 def may_pair(world: State, a: Shape, b: Shape) -> bool:
     if a.body == b.body or not filters_match(a, b):
         return False
     ours, theirs = (a.body, b.body) if world.bodies[a.body].kind == DYNAMIC else (b.body, a.body)
-    index = world.bodies[ours].first_joint if world.joints.count else NONE
-    while index != NONE:
-        joint, other, index = follow_joint(world, index, ours)
-        if other == theirs and not joint.collide:
-            return False
+    if world.joints.count and _are_joined(world, ours, theirs):
+        return False
     liveliest = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
     return liveliest == DYNAMIC or (liveliest != STATIC and (a.sensor or b.sensor))
 

@@ -24,7 +24,7 @@ from carom.state.world import State
 AHEAD = 8
 LOOKAHEAD = 2.0
 """A new proxy has room for this many more steps of motion, unless the sheet makes moves cheap."""
-FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.05
+FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.08
 """The sheet pays when this many of the proxies move, and this share of them."""
 
 
@@ -109,11 +109,13 @@ def _follow_changes(world: State) -> None:
         prefetch(world.contacts[world.bodies[soonest.body].first_link >> 1], 1)
 
         a, b = changes[position].a, changes[position].b
+        if not may_pair(world, world.shapes[a], world.shapes[b]):
+            continue
         contact = NONE if changes[position].strangers else contact_between(world, a, b)
         if not overlaps(world.proxies[a], world.proxies[b].low, world.proxies[b].high):
             if contact != NONE:
                 unpair(world, contact)
-        elif contact == NONE and may_pair(world, world.shapes[a], world.shapes[b]):
+        elif contact == NONE:
             pair(world, a, b)
 
 

@@ -131,8 +131,8 @@ class Memory(Generic[Root]):
     def drain(self, table: str) -> NDArray[Any]:
         """Empty a table, and return a copy of the rows that it had."""
         header, dtype, _ = self._tables[table]
-        count, self._words[header + _COUNT] = self._words[header + _COUNT], 0
-        copy = bytearray(ctypes.string_at(self._words[header + _ROWS], count * dtype.itemsize))
+        copy = bytearray(_as_bytes(self.rows(table)).data)
+        self._words[header + _COUNT] = 0
         return np.frombuffer(copy, dtype)
 
     def copy_out(self) -> Image:

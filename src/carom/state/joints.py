@@ -95,15 +95,28 @@ class Entry(Record):
     fragile: bool
 
 
+class Partners(Record):
+    """The bodies that a dynamic body is joined to and does not collide with, or the last four.
+
+    In a net they come near each other all the time, and this saves a walk through its joints.
+    """
+
+    count: I4
+    first: I4
+    second: I4
+    third: I4
+    fourth: I4
+
+
 class Axis(Record):
     """A coordinate, and how it changes: a unit impulse gives -along_a to a and along_b to b."""
 
-    along_a: Vecs
-    along_b: Vecs
     lever_a: Lanes
     lever_b: Lanes
     value: Lanes
     curve: Lanes  # its second derivative, if no force acted
+    along_a: Vecs
+    along_b: Vecs
 
 
 class Impulses(Record):
@@ -114,11 +127,12 @@ class Impulses(Record):
     spring: Lanes
 
 
-class JointBatch(Record):
+class JointBatch(Record, align=64):
     """One joint in each lane, all of one kind."""
 
     a: Indices
     b: Indices
+    joints: Indices
     count: I4
     kind: I4
     held: I4  # how many coordinates are held at zero
@@ -135,13 +149,12 @@ class JointBatch(Record):
     first_mass: Lanes  # the held coordinates' 2 x 2 mass, factored as L D Lᵀ
     second_mass: Lanes
     coupling: Lanes
+    total_torque: Lanes
     pending: Pair  # what the next kick lacks because the axes have turned
     total_force: Vecs
     impulse: Impulses
     carried: Impulses
-    joints: Indices
     third: Axis
-    total_torque: Lanes
     twist: Lanes
     line_a: Vecs
     line_b: Vecs
@@ -188,6 +201,7 @@ class Joints(Record):
     active: Table[Entry]
     broken: Scratch[I4]  # in this step
     colors: Scratch[int]  # by body
+    partners: Scratch[Partners]  # by body, while `listed`
     starts: Scratch[I4]  # by body: its first equation
     tallies: Scratch[I4]
     batches: Scratch[JointBatch]

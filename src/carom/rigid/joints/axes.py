@@ -34,7 +34,7 @@ def preload_next(world: State, index: int) -> None:
     prefetch(batches[min(index + 2, len(batches) - 1)], 2)
     batch = batches[min(index + 1, len(batches) - 1)]
     for lane in range(WIDTH):
-        prefetch(world.joints.rows[batch.joints[lane]], 1)
+        prefetch(world.joints.rows[batch.joints[lane]], 2)
 
 
 @inline

@@ -8,7 +8,7 @@ import math
 
 from carom.native.bits import list_members, lowest_bit
 from carom.native.kernel import inline, optional_kernel
-from carom.state.joints import KINDS, Joint
+from carom.state.joints import KINDS, Joint, Partners
 from carom.state.links import follow_joint
 from carom.state.records import DYNAMIC, NONE, Body
 from carom.state.waking import rouse
@@ -27,6 +27,14 @@ def find_offsets(joint: Joint, a: Body, b: Body) -> None:
 
 
 @inline
+def _note_partner(world: State, slot: int, partner: int) -> None:
+    if world.bodies[slot].kind == DYNAMIC:  # others have joints that are not listed
+        known = world.joints.partners[slot]
+        known.fourth, known.third, known.second = known.third, known.second, known.first
+        known.first, known.count = partner, known.count + 1
+
+
+@inline
 def _enter(world: State, index: int, mover: int) -> None:
     joint, colors = world.joints.rows[index], world.joints.colors
     a, b = world.bodies[joint.a], world.bodies[joint.b]
@@ -34,6 +42,9 @@ def _enter(world: State, index: int, mover: int) -> None:
     color = min(lowest_bit(~(colors[joint.a] | colors[joint.b])), OVERFLOW)
     colors[joint.a] |= 1 << color if a.kind == DYNAMIC else 0
     colors[joint.b] |= 1 << color if b.kind == DYNAMIC else 0
+    if not joint.collide:
+        _note_partner(world, joint.a, joint.b)
+        _note_partner(world, joint.b, joint.a)
     entry = world.joints.active.add()
     entry.joint, entry.a, entry.b, entry.mover = index, joint.a, joint.b, mover
     entry.group = color * SORTS + 2 * joint.kind + (1 if joint.plain else 0)
@@ -56,8 +67,9 @@ def list_joints(world: State) -> None:
 
     joints.active.resize(0)
     joints.colors.resize(len(world.bodies))
+    joints.partners.resize(len(world.bodies))
     for slot in range(len(world.bodies)):
-        joints.colors[slot] = 0
+        joints.colors[slot], joints.partners[slot] = 0, Partners()
     list_members(world.awake_set, joints.queue)  # in an order that owes nothing to the past
     for slot in joints.queue:
         index = world.bodies[slot].first_joint if world.bodies[slot].kind == DYNAMIC else NONE

@@ -33,12 +33,14 @@ def count_joints(world: State) -> None:
     for rank in range(LEVELS):
         world.levels[rank].joint_start = len(joints.batches)
         for group in range(rank, len(tallies), LEVELS):
-            left, tallies[group] = tallies[group], len(joints.batches)
+            left, tallies[group] = tallies[group], len(joints.batches) * WIDTH
             color, sort = divmod(group // LEVELS, SORTS)
             while left > 0:
                 joints.batches.resize(len(joints.batches) + 1)
-                open_batch(joints.batches[len(joints.batches) - 1], sort >> 1, sort & 1 == 1)
-                left -= 1 if color == OVERFLOW else WIDTH
+                batch = joints.batches[len(joints.batches) - 1]
+                open_batch(batch, sort >> 1, sort & 1 == 1)
+                batch.count = 1 if color == OVERFLOW else min(left, WIDTH)
+                left -= batch.count
         world.levels[rank].joint_stop = len(joints.batches)
 
 
@@ -61,10 +63,8 @@ def seat_joints(world: State) -> None:
         if not entry.plain or joint.kind == GRAB:
             describe_third(joint, a, b, a.pose, b.pose, a.angle, b.angle)
         group = entry.group * LEVELS + entry.level
-        batch = joints.batches[tallies[group]]
-        lane = batch.count
-        joint.force, joint.torque, joint.place = Vec(0.0, 0.0), 0.0, tallies[group] * WIDTH + lane
-        batch.joints[lane], batch.count = entry.joint, lane + 1
+        joint.force, joint.torque, joint.place = Vec(0.0, 0.0), 0.0, tallies[group]
+        tallies[group] += WIDTH if entry.group >= OVERFLOW * SORTS else 1
+        batch, lane = joints.batches[joint.place // WIDTH], joint.place % WIDTH
+        batch.joints[lane] = entry.joint
         batch.a[lane], batch.b[lane] = _seat(world, entry, entry.a), _seat(world, entry, entry.b)
-        if lane + 1 == WIDTH or entry.group >= OVERFLOW * SORTS:
-            tallies[group] += 1
