@@ -13,7 +13,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic
 from numba.extending import models, register_model
 
-from carom.native.lanes import F64, WIDE, Lanes, Real, widen
+from carom.native.lanes import F64, I32, WIDE, Lanes, Real, widen
 from carom.native.primitive import ANYTHING, attributes, define
 
 
@@ -24,14 +24,18 @@ class Pair(Generic[Real]):
         self.x: Real = x
         self.y: Real = y
 
+    def each(self, operation: Callable[[Any, Any], Any], other: "Pair[Any]") -> Self:
+        """Combine x with x, and y with y."""
+        return type(self)(operation(self.x, other.x), operation(self.y, other.y))
+
     def __add__(self, other: Self) -> Self:
-        return type(self)(self.x + other.x, self.y + other.y)
+        return self.each(operator.add, other)
 
     def __sub__(self, other: Self) -> Self:
-        return type(self)(self.x - other.x, self.y - other.y)
+        return self.each(operator.sub, other)
 
     def __mul__(self, factor: Real | float) -> Self:
-        return type(self)(self.x * factor, self.y * factor)
+        return self.each(operator.mul, Pair[Any](factor, factor))
 
     def __rmul__(self, factor: Real | float) -> Self:
         return self * factor
@@ -51,13 +55,46 @@ class Vecs(Pair[Lanes]):
     """One float32 vector in each lane."""
 
 
+PACKED = ir.VectorType(F64, 2)
+"""A `Vec` lies in one register, so that one instruction serves x and y."""
+
+
+def _pack(builder: Any, x: Any, y: Any) -> Any:
+    """The LLVM value of a `Vec` or of `Vecs`."""
+    x, y = Lanes(builder, None).alike(x, y)
+    if x.type == WIDE:
+        return cgutils.pack_array(builder, [x, y])
+    return builder.insert_element(builder.insert_element(PACKED(None), x, I32(0)), y, I32(1))
+
+
+def _component(builder: Any, value: Any, index: int) -> Any:
+    if value.type == PACKED:
+        return builder.extract_element(value, I32(index))
+    return builder.extract_value(value, index)
+
+
+class _Traced(Pair[Lanes]):
+    """Stands for a vector while a formula is compiled."""
+
+    @staticmethod
+    def of(builder: Any, value: Any) -> "_Traced":
+        return _Traced(*(Lanes(builder, _component(builder, value, index)) for index in (0, 1)))
+
+    def each(self, operation: Callable[[Any, Any], Any], other: Pair[Any]) -> Any:
+        builder = self.x.builder
+        if self.x.alike(self.x, self.y, other.x, other.y)[0].type == WIDE:
+            return super().each(operation, other)
+        ours, theirs = (Lanes(builder, _pack(builder, pair.x, pair.y)) for pair in (self, other))
+        return self.of(builder, operation(ours, theirs).value)
+
+
 class ValueType(types.Type):  # type: ignore[misc]
     """The Numba type of `Lanes`, `Vec` or `Vecs`."""
 
 
 LANES, VEC, VECS = ValueType("Lanes"), ValueType("Vec"), ValueType("Vecs")
 _COMPONENT = {VEC: types.float64, VECS: LANES}
-_LAYOUT = {LANES: WIDE, VEC: ir.ArrayType(F64, 2), VECS: ir.ArrayType(WIDE, 2)}
+_LAYOUT = {LANES: WIDE, VEC: PACKED, VECS: ir.ArrayType(WIDE, 2)}
 
 
 @register_model(ValueType)
@@ -68,13 +105,13 @@ class _ValueModel(models.PrimitiveModel):  # type: ignore[misc]
 
 attributes(ValueType, lambda kind, name: _COMPONENT.get(kind) if name in ("x", "y") else None)
 lower_getattr_generic(ValueType)(
-    lambda _context, builder, _kind, value, name: builder.extract_value(value, "xy".index(name))
+    lambda _context, builder, _kind, value, name: _component(builder, value, "xy".index(name))
 )
 
 
 def _stand_in(builder: Any, kind: Any, value: Any) -> Any:
     if kind in _COMPONENT:
-        return Pair(*(Lanes(builder, builder.extract_value(value, i)) for i in (0, 1)))
+        return _Traced.of(builder, value)
     return Lanes(builder, value)
 
 
@@ -82,8 +119,8 @@ def _outcome(builder: Any, result: Any) -> tuple[Any, Any]:
     """The Numba type and LLVM value of what a formula returned."""
     if not isinstance(result, Pair):
         return (LANES if result.value.type == WIDE else types.float64), result.value
-    x, y = Lanes(builder, None).alike(result.x, result.y)
-    return (VECS if x.type == WIDE else VEC), cgutils.pack_array(builder, [x, y])
+    value = _pack(builder, result.x, result.y)
+    return (VEC if value.type == PACKED else VECS), value
 
 
 def _trace(key: object, function: Callable[..., Any], patterns: Sequence[Sequence[Any]]) -> None:

@@ -1,5 +1,6 @@
 """Vector maths for kernels. Each function works on floats and on lanes."""
 
+import operator
 from typing import TypeVar, cast
 
 from carom.native.formula import Pair, Vec, Vecs, formula
@@ -10,7 +11,8 @@ V = TypeVar("V", Vec, Vecs)
 
 @formula
 def dot(a: Pair[Real], b: Pair[Real]) -> Real:
-    return a.x * b.x + a.y * b.y
+    products = a.each(operator.mul, b)
+    return products.x + products.y
 
 
 @formula
@@ -72,9 +74,9 @@ def inverse(x: Real) -> Real:
 
 @formula
 def lowest(a: V, b: V) -> V:
-    return type(a)(smaller(a.x, b.x), smaller(a.y, b.y))
+    return a.each(smaller, b)
 
 
 @formula
 def highest(a: V, b: V) -> V:
-    return type(a)(larger(a.x, b.x), larger(a.y, b.y))
+    return a.each(larger, b)

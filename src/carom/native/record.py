@@ -14,7 +14,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.extending import NativeValue, models, register_model, unbox
 
-from carom.native.formula import LANES, VEC, VECS, Vec, Vecs
+from carom.native.formula import LANES, PACKED, VEC, VECS, Vec, Vecs
 from carom.native.lanes import F32, F64, I64, WIDE, Lanes
 from carom.native.machine import WIDTH
 from carom.native.primitive import attributes, define
@@ -71,36 +71,37 @@ class Storage(NamedTuple):
             cell = WIDE
         elif base.kind == "f":
             cell = F32 if base.itemsize == 4 else F64
+            cell = ir.VectorType(cell, 2) if self.kind == VEC else cell
         else:
             cell = ir.IntType(8 * base.itemsize)
         first = builder.bitcast(address, cell.as_pointer())
-        return [first, builder.gep(first, [I64(1)])] if self.kind in (VEC, VECS) else [first]
+        return [first, builder.gep(first, [I64(1)])] if self.kind == VECS else [first]
 
     def load(self, builder: Any, address: Any) -> Any:
         if isinstance(self.kind, Reference):
             return address
         cells, align = self._cells(builder, address), 4 if self.alignment > 1 else 1
         values = [tagged(builder.load(cell, align=align), self.name) for cell in cells]
-        values = [builder.fpext(v, F64) if v.type == F32 else v for v in values]
         if self.kind == types.boolean:
             return builder.trunc(values[0], ir.IntType(1))
         if self.kind == types.int64:
             return builder.sext(values[0], I64)
-        return cgutils.pack_array(builder, values) if len(values) == 2 else values[0]
+        if self.kind in (VEC, types.float64):
+            return builder.fpext(values[0], PACKED if self.kind == VEC else F64)
+        return cgutils.pack_array(builder, values) if self.kind == VECS else values[0]
 
     def store(self, context: Any, builder: Any, address: Any, kind: Any, value: Any) -> None:
         value = context.cast(builder, value, kind, self.kind)
         if isinstance(self.kind, Reference):
             cgutils.raw_memcpy(builder, address, value, I64(self.dtype.itemsize), 1)
             return
-        cells = self._cells(builder, address)
-        values = cgutils.unpack_tuple(builder, value, 2) if len(cells) == 2 else [value]
-        for cell, part in zip(cells, values, strict=True):
+        values = cgutils.unpack_tuple(builder, value, 2) if self.kind == VECS else [value]
+        for cell, part in zip(self._cells(builder, address), values, strict=True):
             narrow = cell.type.pointee
             if self.kind == types.boolean:
                 part = builder.zext(part, narrow)
             elif narrow != part.type:
-                shrink = builder.fptrunc if narrow == F32 else builder.trunc
+                shrink = builder.trunc if self.kind == types.int64 else builder.fptrunc
                 part = shrink(part, narrow)
             tagged(builder.store(part, cell, align=4 if self.alignment > 1 else 1), self.name)
 
