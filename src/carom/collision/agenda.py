@@ -111,11 +111,13 @@ def _sweep_circles(world: State, contact: Contact, a: Body, b: Body, now: float)
     """Circles that fall alike have a closed form, and it rules most others out."""
     span, distance = world.dt - now, a.inner + b.inner - contact.depth
     offset, velocity = center_at(b, now) - center_at(a, now), pace_at(b, now) - pace_at(a, now)
-    bend = 0.5 * span * span * length(b.acceleration - a.acceleration)
-    if bend > 0 or contact.sensor:
-        reach = distance + bend
+    bend = b.acceleration - a.acceleration
+    if dot(bend, bend) > 0 or contact.sensor:
+        reach = distance + 0.5 * span * span * length(bend)
         near = dot(offset, offset) <= reach * reach or circles_meet(offset, velocity, reach) <= span
         return _sweep(world, contact, now) if near else math.inf
+    if dot(offset, velocity) >= 0:  # as half are, and all that have just bounced
+        return math.inf
     delay = circles_meet(offset, velocity, distance)
     if delay > span:
         return math.inf

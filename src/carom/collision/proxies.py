@@ -119,11 +119,12 @@ def _follow_changes(world: State) -> None:
             pair(world, a, b)
 
 
-@kernel
+@inline
 def _move_one_by_one(world: State) -> None:
     for move in world.moves:
         if is_open(world) and enlarge(world, move.shape, move.low, move.high):
-            _follow_changes(world)
+            if len(world.sheet.changes):
+                _follow_changes(world)
         else:
             close_sheet(world)
             _move_in_grid(world, move.shape, move.low, move.high)
@@ -136,8 +137,7 @@ def refit(world: State, body: Body, until: float) -> None:
         close_sheet(world)
     world.moves.resize(0)
     _fit(world, body, until, 0.0 if is_open(world) or until == 0 else LOOKAHEAD)
-    if len(world.moves):
-        _move_one_by_one(world)
+    _move_one_by_one(world)
 
 
 @kernel

@@ -18,6 +18,8 @@ from carom.state.world import State
 
 PUSH_OUT_SPEED = 3.0
 DAMPING_RATIO = 10.0
+ONE_POINT_LINES = (Batch.layout["second"][0] + 63) // 64
+SECOND_POINT_LINES = WIDTH // 2
 
 
 @inline
@@ -47,6 +49,15 @@ def _prepare_point(batch: Batch, point: BatchPoint, arm: Vecs, offset: Vecs) -> 
     point.mobility = _mobility(batch, point.lever_a * point.lever_a, point.lever_b * point.lever_b)
 
 
+@inline
+def preload_batch(world: State, index: int) -> None:
+    """Start to fetch a batch that is soon to come."""
+    coming = world.batches[min(index + 3, len(world.batches) - 1)]
+    prefetch(coming, ONE_POINT_LINES)
+    if world.batches[index].lineup.double:
+        prefetch(coming.second, SECOND_POINT_LINES)
+
+
 @kernel
 def prepare(world: State, start: int, stop: int) -> None:
     """Fill the batches in, and add what last step's forces do in the window to the seats' gain."""
@@ -57,6 +68,7 @@ def prepare(world: State, start: int, stop: int) -> None:
         for lane in range(WIDTH):
             prefetch(world.contacts[coming.contacts[lane]].first, 2)
         batch.lineup = world.lineups[index]
+        preload_batch(world, index)
         contact = gather(world.contacts, batch.lineup.contacts)
         a, b = gather(world.weights, batch.lineup.a), gather(world.weights, batch.lineup.b)
         batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
@@ -98,18 +110,19 @@ def prepare(world: State, start: int, stop: int) -> None:
         commit(gain, world.earlier_speeds, batch.lineup.a, batch.lineup.b)
 
 
-@kernel
-def rescale(world: State, start: int, stop: int) -> None:
-    """Make the impulses stand for a longer time: scale them, or add those the step began with."""
-    factor, carried = world.substep.factor, world.substep.carried
-    for index in range(start, stop):
-        batch = world.batches[index]
+@inline
+def _next_batch(world: State, index: int) -> Batch:
+    """A batch, with its impulses made to stand for the present window if that has just grown."""
+    preload_batch(world, index)
+    batch, factor, carried = world.batches[index], world.substep.factor, world.substep.carried
+    if factor > 0:
         batch.first.impulse = batch.first.impulse * factor + batch.first.carried * carried
         batch.slip_impulse = batch.slip_impulse * factor + batch.slip_carried * carried
         if batch.lineup.double:
             batch.second.impulse = batch.second.impulse * factor + batch.second.carried * carried
         if batch.lineup.rolling:
             batch.rolling_impulse = batch.rolling_impulse * factor + batch.rolling_carried * carried
+    return batch
 
 
 @inline
@@ -183,7 +196,7 @@ def solve(world: State, start: int, stop: int) -> None:
     soften(anchored, 2 * frequency, DAMPING_RATIO, h, window)
     speed, push_out = Pair(), PUSH_OUT_SPEED * world.unit
     for index in range(start, stop):
-        batch = world.batches[index]
+        batch = _next_batch(world, index)
         fetch(speed, world.speeds, batch.lineup.a, batch.lineup.b)
         pressure = _press(speed, batch, anchored if batch.lineup.anchored else loose, h, push_out)
         _rub(speed, batch, pressure)
@@ -196,7 +209,7 @@ def relax(world: State, start: int, stop: int) -> None:
     """Measure the separations after the bodies have moved, and solve rigidly with no push-out."""
     speed, shift, rigid = Pair(), Pair(), Softness()
     for index in range(start, stop):
-        batch = world.batches[index]
+        batch = _next_batch(world, index)
         first, second = batch.first, batch.second
         fetch(shift, world.shifts, batch.lineup.a, batch.lineup.b)
         first.separation = first.base + _along(shift, batch.normal, first.lever_a, first.lever_b)

@@ -11,7 +11,7 @@ from carom.collision.narrow import examine
 from carom.native.kernel import inline, kernel, long_kernel
 from carom.native.record import Record
 from carom.native.system import Counter, bump, give_way, peek, publish, seconds
-from carom.rigid.contact_lanes import prepare, relax, rescale, solve
+from carom.rigid.contact_lanes import prepare, relax, solve
 from carom.rigid.flight import arrive, gather_forces, launch
 from carom.rigid.harvest import harvest_bodies, harvest_contacts
 from carom.rigid.kicks import drift, first_kick, kick, weigh_pulls
@@ -21,7 +21,7 @@ from carom.state.world import State
 
 PULL, LAUNCH, EXAMINE, SEAT, PATHS, ARRIVE = range(6)
 WEIGH, FIRST_KICK, KICK, HALF_KICK, DRIFT = range(6, 11)
-PREPARE, RESCALE, SOLVE, RELAX, FORCES = range(11, 16)
+PREPARE, SOLVE, RELAX, FORCES = range(11, 15)
 FEWEST_ROWS, FEWEST_BATCHES = 128, 8
 """In a chunk."""
 PATIENT_SPINS = 20000
@@ -69,8 +69,6 @@ def work(world: State, job: int, start: int, stop: int) -> None:
         weigh_pulls(world, start, stop)
     elif job == FIRST_KICK:
         first_kick(world, start, stop)
-    elif job == RESCALE:
-        rescale(world, start, stop)
     elif job == PREPARE:
         prepare(world, start, stop)
     elif job == EXAMINE:

@@ -16,6 +16,8 @@ from carom.state.world import State
 
 REFIT, HALT, WAS_SOLVED = 1, 2, 4
 """What a launch notes of a body for later stages, which then need not read its row."""
+AHEAD = 16
+"""How many bodies ahead to start fetching from memory."""
 STANDSTILL = 1e-9
 """Damping never quite stops a body, so below this speed we do."""
 
@@ -75,7 +77,7 @@ def has_other_pulls(world: State) -> bool:
 def gather_forces(world: State, start: int, stop: int) -> None:
     """Start each awake body's `pull` from gravity and the user's forces."""
     for position in range(start, stop):
-        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
+        prefetch(world.bodies[world.awake[min(position + AHEAD, stop - 1)]], 4)
         _gather_forces(world, world.bodies[world.awake[position]])
 
 
@@ -84,7 +86,7 @@ def launch(world: State, start: int, stop: int) -> None:
     """Fold damping and the speed limit into `pull`, and set each awake body on its parabola."""
     dt, least, gathered = world.dt, STANDSTILL * world.unit, has_other_pulls(world)
     for position in range(start, stop):
-        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
+        prefetch(world.bodies[world.awake[min(position + AHEAD, stop - 1)]], 4)
         body = world.bodies[world.awake[position]]
         if not gathered:
             _gather_forces(world, body)
@@ -123,7 +125,7 @@ def run_errands(world: State) -> None:
 def arrive(world: State, start: int, stop: int) -> None:
     """Bring each awake body to the end of its path."""
     for position in range(start, stop):
-        prefetch(world.bodies[world.awake[min(position + 6, stop - 1)]], 4)
+        prefetch(world.bodies[world.awake[min(position + AHEAD, stop - 1)]], 4)
         body = world.bodies[world.awake[position]]
         move_on(body, world.dt)
         coast(body)

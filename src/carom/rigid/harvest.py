@@ -8,6 +8,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
 from carom.native.maths import length
 from carom.native.table import prefetch
+from carom.rigid.contact_lanes import preload_batch
 from carom.state.links import follow_link
 from carom.state.paths import coast
 from carom.state.records import NONE, STATIC, UNSOLVED, Body, Contact
@@ -54,6 +55,7 @@ def harvest_contacts(world: State, start: int, stop: int) -> None:
     """Keep the forces for the next step, and note the lanes that `report_contacts` must see."""
     rate = 1 / world.substep.window
     for row in range(start, stop):
+        preload_batch(world, row)
         batch, lineup = world.batches[row], world.lineups[row]
         for lane in range(WIDTH):
             prefetch(world.contacts[world.lineups[min(row + 2, stop - 1)].contacts[lane]], 3)
@@ -134,7 +136,7 @@ def harvest_bodies(world: State, start: int, stop: int) -> None:
     """
     dt = world.dt
     for seat in range(start, stop):
-        prefetch(world.bodies[world.weights[min(seat + 8, stop - 1)].body], 3)
+        prefetch(world.bodies[world.weights[min(seat + 16, stop - 1)].body], 3)
         weight, speed, shift = world.weights[seat], world.speeds[seat], world.shifts[seat]
         if weight.body == NONE:
             continue

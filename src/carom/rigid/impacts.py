@@ -44,7 +44,7 @@ def _fall_again(body: Body, span: float) -> None:
     body.spin_rate = 0.0 if body.supported else body.spin_pull
 
 
-@kernel
+@inline
 def _conclude(world: State, now: float) -> None:
     """Report the impact, and set the struck bodies on their new paths."""
     for row in world.rows:  # a body reached only through joints keeps the bend that they gave it
@@ -83,7 +83,7 @@ def _freeze(world: State, slot: int, now: float) -> None:
         world.struck.append(slot)
 
 
-@kernel
+@inline
 def _look_ahead(world: State, now: float) -> None:
     """Sweep the contacts of the struck bodies along their new paths."""
     for slot in world.struck:

@@ -41,7 +41,7 @@ def seat_body(world: State, level: Level, slot: int) -> int:
 def fill_seats(world: State, start: int, stop: int) -> None:
     """Copy the bodies into their seats. Afterwards only dynamic ones are named there."""
     for seat in range(start, stop):
-        prefetch(world.bodies[world.weights[min(seat + 8, stop - 1)].body], 4)
+        prefetch(world.bodies[world.weights[min(seat + 16, stop - 1)].body], 4)
         weight, speed, gain = world.weights[seat], world.speeds[seat], world.earlier_speeds[seat]
         body = world.bodies[weight.body]
         world.speeds[seat] = world.earlier_speeds[seat] = world.shifts[seat] = Twist()

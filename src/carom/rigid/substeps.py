@@ -14,7 +14,6 @@ from carom.rigid.crew import (
     PATHS,
     PREPARE,
     RELAX,
-    RESCALE,
     SOLVE,
     WEIGH,
     Crew,
@@ -54,11 +53,10 @@ def _begin(world: State, crew: Crew, level: Level, h: float, hard: bool) -> None
 
 
 @inline
-def _rescale(world: State, crew: Crew, level: Level, factor: float, carried: float) -> None:
+def _rescale(world: State, level: Level, factor: float, carried: float) -> None:
     if level.joint_stop > level.joint_start:
         rescale_joints(world, level, factor, carried)
     world.substep.factor, world.substep.carried = factor, carried
-    share_by_color(world, crew, RESCALE, level)
 
 
 @kernel
@@ -71,7 +69,7 @@ def take_substeps(world: State, crew: Crew, rank: int) -> None:
     _begin(world, crew, level, h, rank > 0)
     for substep in range(count):
         if substep == 1:
-            _rescale(world, crew, level, 1.0, 1.0)
+            _rescale(world, level, 1.0, 1.0)
             now.window = h
         if substep > 0:
             _move_seats(world, crew, KICK, level)
@@ -79,15 +77,17 @@ def take_substeps(world: State, crew: Crew, rank: int) -> None:
         if jointed:
             solve_joints(world, level, h, now.window)
         share_by_color(world, crew, SOLVE, level)
+        now.factor = 0.0
         _move_seats(world, crew, DRIFT, level)
 
         if substep == count - 1:
-            _rescale(world, crew, level, 1.5, 1.5 if substep == 0 else 0.0)
+            _rescale(world, level, 1.5, 1.5 if substep == 0 else 0.0)
             _move_seats(world, crew, HALF_KICK, level)
             now.window = 1.5 * h
         if jointed:
             relax_joints(world, level, h, now.window)
         share_by_color(world, crew, RELAX, level)
+        now.factor = 0.0
 
     if jointed:
         harvest_joints(world, level, now.window)

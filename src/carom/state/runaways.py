@@ -15,7 +15,7 @@ def is_sane(world: State, body: Body) -> bool:
     spin = body.spin + body.spin_glide + body.spin_rate * world.dt
     speed = abs(velocity.x) + abs(velocity.y) + abs(body.velocity.x) + abs(body.velocity.y)
     distance = abs(body.pose.center.x) + abs(body.pose.center.y) + speed * world.dt
-    fast = not speed / world.unit + abs(spin) + abs(body.spin) < RUNAWAY_SPEED
+    fast = not speed + (abs(spin) + abs(body.spin)) * world.unit < RUNAWAY_SPEED * world.unit
     return not fast and distance < RUNAWAY_DISTANCE
 
 

@@ -83,8 +83,8 @@ class Substep(Record):
     h: float
     window: float  # the time that the impulses stand for
     frequency: float
-    factor: float  # for rescaling: of the present impulses, and of those the step began with
-    carried: float
+    factor: float  # unless zero, the next pass first scales the impulses by this
+    carried: float  # and adds this much of those that the step began with
 
 
 class BatchPoint(Record):
