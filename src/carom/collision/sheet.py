@@ -24,6 +24,8 @@ from carom.state.world import State
 
 OVERHANG = 0.49
 """In cells. Just under a half, so that boxes two cells apart cannot touch."""
+ROOM = 1.15
+"""A cell is this much wider than the boxes, so that they can move and grow in it."""
 MOST_STRAYS = 128
 MOST_COMPANY = 64
 """With more boxes than this in the typical box's cell, the grid's finer tiers do better."""
@@ -116,7 +118,7 @@ def _count_cells(world: State) -> bool:
 def open_sheet(world: State) -> bool:
     """Make all of `world.moves` at once, or if that is no gain, none of them."""
     sheet, starts = world.sheet, world.sheet.starts
-    sheet.density = 1 / _cell_size(world)
+    sheet.density = 1 / (ROOM * _cell_size(world))
     sheet.origin = world.moves[len(world.moves) >> 1].low
     _swap_boxes(world)
     if not _count_cells(world):

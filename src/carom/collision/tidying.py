@@ -29,6 +29,7 @@ def _relinked(world: State, link: int) -> int:
 @kernel
 def tidy_contacts(world: State) -> None:
     contacts, starts, rows = world.contacts, world.sizes, world.cursors
+    world.plan.resize(0)  # which `sizes` is a part of
     starts.resize(len(world.bodies))
     for slot in range(len(starts)):
         starts[slot] = 0

@@ -22,6 +22,8 @@ from carom.rigid.impacts import resolve_impacts
 from carom.rigid.islands import find_islands
 from carom.rigid.joints.results import break_joints
 from carom.rigid.joints.roster import list_joints
+from carom.rigid.joints.seating import pose_joints
+from carom.rigid.plans import check_plan, keep_plan
 from carom.rigid.seating import seat_everything
 from carom.rigid.sleep import fall_asleep
 from carom.rigid.substeps import take_substeps
@@ -93,9 +95,13 @@ def step(world: State, crew: Crew, dt: float) -> int:
     world.times.append(seconds())
 
     # Solve what rests, each island with the sub-steps that it needs.
+    mark = check_plan(world)
     find_islands(world)
     if len(world.solved) or world.joints.count:
         seat_everything(world)
+        keep_plan(world, mark)
+        if world.joints.count:
+            pose_joints(world)
         share(world, crew, SEAT, 0, len(world.weights))
         for rank in range(LEVELS):
             level = world.levels[rank]

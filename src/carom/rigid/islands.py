@@ -13,8 +13,9 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, highest, inverse, length, lowest
 from carom.rigid.flight import WAS_SOLVED
 from carom.rigid.joints.demands import stretch_demand, unite_joints, weigh_joints
+from carom.rigid.plans import has_plan
 from carom.rigid.roots import CONTACT_CYCLES, SEATED, root_of, unite
-from carom.state.records import Contact
+from carom.state.records import NONE, Contact
 from carom.state.scratch import LEVELS, Island
 from carom.state.tuning import SLOP
 from carom.state.world import State
@@ -100,7 +101,7 @@ def _survey(world: State, slot: int, down: Vec) -> None:
 def _connect(world: State) -> None:
     roots, seats, sizes = world.roots, world.seats, world.sizes
     for slot in world.awake:
-        roots[slot], seats[slot], sizes[slot] = slot, 0, 0
+        roots[slot], seats[slot], sizes[slot] = slot, NONE, 0
     for contact in world.solved:
         seats[contact.b] = SEATED
         if not contact.anchored:
@@ -122,9 +123,10 @@ def find_islands(world: State) -> None:
     sizes.resize(len(world.bodies))
     islands.resize(len(world.bodies))
     world.planned = len(world.awake)
-    _connect(world)
+    if not has_plan(world):
+        _connect(world)
     for slot in world.awake:
-        if roots[slot] == slot and (seats[slot] == SEATED or world.may_sleep):
+        if roots[slot] == slot and (seats[slot] != NONE or world.may_sleep):
             islands[slot] = Island()
             islands[slot].size, islands[slot].lightest = sizes[slot], math.inf
 
@@ -141,12 +143,12 @@ def find_islands(world: State) -> None:
     down = world.gravity * inverse(length(world.gravity))
     for position in range(len(world.awake)):
         slot = world.awake[position]
-        if seats[slot] != SEATED:
+        if seats[slot] == NONE:
             if position >= len(world.errands) or world.errands[position] & WAS_SOLVED:
                 body = world.bodies[slot]
                 body.level, body.supported, body.crowded = 0, False, False
         elif sizes[roots[slot]] <= (WORK // 2 if islands[roots[slot]].jointed else LARGEST_REFINED):
             _survey(world, slot, down)
     for slot in world.awake:
-        if roots[slot] == slot and seats[slot] == SEATED and islands[slot].heaviest > 0:
+        if roots[slot] == slot and seats[slot] != NONE and islands[slot].heaviest > 0:
             _choose_level(world, islands[slot])

@@ -9,7 +9,7 @@ from carom.state.tuning import CROWD
 from carom.state.world import State
 
 SEATED = -1
-"""In `world.seats`, marks a body that is to get a seat."""
+"""In `world.seats`, marks a body that is to get a seat. NONE marks one that needs none."""
 CONTACT_CYCLES = 0.15
 """The cycles of the contact spring in a sub-step. Much above this, an iterative solver rings."""
 
@@ -32,17 +32,18 @@ def unite(roots: Table[I4], a: int, b: int) -> None:
 @inline
 def seat_body(world: State, level: Level, slot: int) -> int:
     """Book a seat. An immovable body gets one for each contact and joint, so none are shared."""
-    world.weights[level.seat_stop].body = slot
+    world.sitters[level.seat_stop] = slot
     level.seat_stop += 1
     return level.seat_stop - 1
 
 
 @kernel
 def fill_seats(world: State, start: int, stop: int) -> None:
-    """Copy the bodies into their seats. Afterwards only dynamic ones are named there."""
+    """Copy the bodies into their seats. Only dynamic ones are named there."""
     for seat in range(start, stop):
-        prefetch(world.bodies[world.weights[min(seat + 16, stop - 1)].body], 4)
+        prefetch(world.bodies[world.sitters[min(seat + 16, stop - 1)]], 4)
         weight, speed, gain = world.weights[seat], world.speeds[seat], world.earlier_speeds[seat]
+        weight.body = world.sitters[seat]
         body = world.bodies[weight.body]
         world.speeds[seat] = world.earlier_speeds[seat] = world.shifts[seat] = Twist()
         weight.inverse_mass, weight.inverse_inertia = body.inverse_mass, body.inverse_inertia

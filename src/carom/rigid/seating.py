@@ -10,7 +10,8 @@ from carom.native.machine import WIDTH
 from carom.native.record import Record
 from carom.rigid.joints.seating import count_joints, seat_joints
 from carom.rigid.kicks import SEAT_BLOCK
-from carom.rigid.roots import SEATED, seat_body
+from carom.rigid.plans import has_plan
+from carom.rigid.roots import seat_body
 from carom.state.records import NONE
 from carom.state.scratch import LEVELS, Verdict
 from carom.state.world import State
@@ -33,17 +34,27 @@ def _tally_of(world: State, zoning: _Zoning, contact: Verdict) -> int:
 
 
 @inline
+def _rank_bodies(world: State) -> bool:
+    """Note the sub-step class of each body that needs a seat. False if any has changed."""
+    same = has_plan(world)
+    world.ranks.resize(len(world.bodies))
+    for slot in world.awake:
+        if world.seats[slot] != NONE:
+            rank = world.islands[world.roots[slot]].level
+            same, world.ranks[slot] = same & (world.ranks[slot] == rank), rank
+    return same
+
+
+@inline
 def _count(world: State, zoning: _Zoning) -> None:
     levels, tallies, finest = world.levels, world.tallies, 0
     levels.resize(0)
     for _ in range(LEVELS):
         levels.add()
-    world.ranks.resize(len(world.bodies))
     for slot in world.awake:
-        if world.seats[slot] == SEATED:
-            world.ranks[slot] = rank = world.islands[world.roots[slot]].level
-            levels[rank].seat_stop += 1
-            finest = max(finest, rank)
+        if world.seats[slot] != NONE:
+            levels[world.ranks[slot]].seat_stop += 1
+            finest = max(finest, world.ranks[slot])
     tallies.resize((finest + 1) * BINS << zoning.bits)
     for index in range(len(tallies)):
         tallies[index] = 0
@@ -70,6 +81,9 @@ def _open_batches(world: State, zoning: _Zoning, group: int) -> None:
 
 @kernel
 def seat_everything(world: State) -> None:
+    if _rank_bodies(world):
+        return
+    world.plan.resize(0)
     zoning = _Zoning()
     zoning.bits = ZONE_BITS if len(world.solved) > 2000 else 0
     while len(world.bodies) >> zoning.shift >= 1 << zoning.bits:
@@ -90,14 +104,15 @@ def seat_everything(world: State) -> None:
         level.batch_stop = len(world.lineups)
 
     world.batches.resize(len(world.lineups))
+    world.sitters.resize(seats)
     world.weights.resize(seats)
     world.speeds.resize(seats)
     world.earlier_speeds.resize(seats)
     world.shifts.resize(seats)
     for seat in range(seats):
-        world.weights[seat].body = NONE
+        world.sitters[seat] = NONE
     for slot in world.awake:
-        if world.seats[slot] == SEATED:
+        if world.seats[slot] != NONE:
             world.seats[slot] = seat_body(world, world.levels[world.ranks[slot]], slot)
     if world.joints.count:
         seat_joints(world)

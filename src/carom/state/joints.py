@@ -89,6 +89,7 @@ class Entry(Record):
     b: I4
     mover: I4  # the dynamic body that stands for it in its island
     group: I4  # joints of one group may share a batch
+    place: I4
     level: I1
     anchored: bool  # one of its bodies is not dynamic
     plain: bool

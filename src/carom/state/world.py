@@ -83,10 +83,12 @@ class State(Record):
     sensing: Scratch[I4]
 
     planned: int  # how many of the awake bodies have an island
+    plan: Scratch[int]  # the mark of the islands and seating, while they hold
     roots: Scratch[I4]  # by body
     sizes: Scratch[I4]  # by root
     seats: Scratch[I4]  # by body: its row in the solver
     ranks: Scratch[I1]  # by body: the level of its island
+    sitters: Scratch[I4]  # by seat
     islands: Scratch[Island]
     substep: Substep
     levels: Scratch[Level]

@@ -111,7 +111,7 @@ class Joint(Member):
     _kernels = (
         *(new_joint, set_joint, remove_joint),
         *(roster.list_joints, demands.unite_joints, demands.weigh_joints),
-        *(seating.count_joints, seating.seat_joints, loading.prepare_joints),
+        *(seating.count_joints, seating.seat_joints, seating.pose_joints, loading.prepare_joints),
         *(lanes.solve_joints, lanes.rescale_joints, lanes.relax_joints, exact.solve_exactly),
         *(impacts.join_joints, impacts.conclude_joints),
         *(results.harvest_joints, results.break_joints),

@@ -65,6 +65,7 @@ def list_joints(world: State) -> None:
             if world.bodies[other].kind == DYNAMIC and not world.bodies[other].awake:
                 rouse(world, other)
 
+    world.plan.resize(0)
     joints.active.resize(0)
     joints.colors.resize(len(world.bodies))
     joints.partners.resize(len(world.bodies))

@@ -53,7 +53,20 @@ def _seat(world: State, entry: Entry, slot: int) -> int:
 
 @optional_kernel
 def seat_joints(world: State) -> None:
-    joints, tallies, last = world.joints, world.joints.tallies, len(world.joints.active) - 1
+    joints, tallies = world.joints, world.joints.tallies
+    for entry in joints.active:
+        group = entry.group * LEVELS + entry.level
+        entry.place = tallies[group]
+        tallies[group] += WIDTH if entry.group >= OVERFLOW * SORTS else 1
+        batch, lane = joints.batches[entry.place // WIDTH], entry.place % WIDTH
+        batch.joints[lane] = entry.joint
+        batch.a[lane], batch.b[lane] = _seat(world, entry, entry.a), _seat(world, entry, entry.b)
+
+
+@optional_kernel
+def pose_joints(world: State) -> None:
+    """Work out what the solver will gather from each joint."""
+    joints, last = world.joints, len(world.joints.active) - 1
     for position in range(len(joints.active)):
         entry, later = joints.active[position], joints.active[min(position + AHEAD, last)]
         prefetch(joints.rows[later.joint], 2)
@@ -62,9 +75,4 @@ def seat_joints(world: State) -> None:
         place_ends(joint, a.pose, b.pose)
         if not entry.plain or joint.kind == GRAB:
             describe_third(joint, a, b, a.pose, b.pose, a.angle, b.angle)
-        group = entry.group * LEVELS + entry.level
-        joint.force, joint.torque, joint.place = Vec(0.0, 0.0), 0.0, tallies[group]
-        tallies[group] += WIDTH if entry.group >= OVERFLOW * SORTS else 1
-        batch, lane = joints.batches[joint.place // WIDTH], joint.place % WIDTH
-        batch.joints[lane] = entry.joint
-        batch.a[lane], batch.b[lane] = _seat(world, entry, entry.a), _seat(world, entry, entry.b)
+        joint.force, joint.torque, joint.place = Vec(0.0, 0.0), 0.0, entry.place
