@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from invariants import check, motion
 
 from carom import Box, Circle, Filter, Hinge, Material, World
-from carom.collision.sheet import MOST_STRAYS
+from carom.collision.sheet import FEW_STRAYS
 from carom.collision.tidying import INTERVAL
 
 BOUNCY = Material(friction=0, restitution=1)
@@ -63,7 +63,7 @@ def test_a_crowd_far_from_the_rest_is_paired_though_float32_cannot_tell_its_boxe
 
 def test_a_blast_that_makes_too_many_strays_falls_back_on_the_grid():
     """A heavy, fast bar throws a whole row of slow balls far out of their cells in one step."""
-    count, world = MOST_STRAYS + 30, World((0, 0))
+    count, world = FEW_STRAYS + 60, World((0, 0))
     places = [(0.5 * i, 0) for i in range(count)]
     balls = world.add_bodies(Circle(0.2), places, velocities=(0, -2), material=BOUNCY)
     world.step()
@@ -117,3 +117,16 @@ def test_a_settling_pile_has_its_contacts_sorted_and_can_be_rewound_across_that(
     world.restore(saved)
     world.step()
     assert motion(world) == after
+
+
+@pytest.mark.parametrize("kind", ["static", "kinematic"])
+def test_a_crowd_among_many_large_shapes_is_paired_with_them(kind):
+    world = crowd(3, 600, 40, gravity=(0, 0))
+    ledges = np.mgrid[3:38:6, 1.6:39:3.2].reshape(2, -1).T
+    spin = 3 if kind == "kinematic" else 0
+    world.add_bodies(Box(5, 0.1), ledges, kind=kind, angular_velocity=spin, material=BOUNCY)
+    for _ in range(3):
+        world.step()
+        world.step()
+        check(world)
+    assert used_the_sheet(world)

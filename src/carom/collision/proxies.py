@@ -23,13 +23,13 @@ from carom.state.world import State
 
 AHEAD = 8
 LOOKAHEAD = 2.0
-"""A new proxy has room for this many more steps of motion, unless the sheet makes moves cheap."""
+"""A move in the grid is dear, so it leaves room for this many more steps of motion."""
 FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.08
 """The sheet pays when this many of the proxies move, and this share of them."""
 
 
 @inline
-def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
+def _fit(world: State, body: Body, until: float) -> None:
     """Add to `world.moves` the proxies of a body that do not suit its path from its clock on."""
     span, still = until - body.clock, Vec(0.0, 0.0)
     # A parabola lies within the triangle of its ends and the meeting point of their tangents.
@@ -39,7 +39,7 @@ def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
     margin = near + smaller(swing(body, until), 2 * body.reach)
     back = lowest(still, lowest(middle, motion)) - Vec(margin, margin)
     forth = highest(still, highest(middle, motion)) + Vec(margin, margin)
-    ahead = body.velocity * (lookahead * world.dt)
+    ahead = body.velocity * (LOOKAHEAD * world.dt)
 
     # A body in a pile jostles, and has many neighbours. One in flight just goes on.
     padding, overgrowth = (0.2, 1.5) if body.supported else (0.0, 2.5)
@@ -56,9 +56,9 @@ def _fit(world: State, body: Body, until: float, lookahead: float) -> None:
             now_low, now_high = bounds(world.vertices, shape.convex, body.pose)
         low, high = now_low + back, now_high + forth
         slack = 0.0 if body.kind == STATIC else near + padding * inner
-        move.shape, move.low = index, low + lowest(still, ahead) - Vec(slack, slack)
-        move.high = high + highest(still, ahead) + Vec(slack, slack)
-        excess = (proxy.high - proxy.low) - (move.high - move.low) * overgrowth
+        move.shape, move.low, move.high = index, low - Vec(slack, slack), high + Vec(slack, slack)
+        roomy = move.high - move.low + highest(ahead, -ahead)
+        excess = (proxy.high - proxy.low) - roomy * overgrowth
         misfit = highest(excess, highest(proxy.low - low, high - proxy.high))
         moves = (larger(misfit.x, misfit.y) > 0) | (not proxy.placed)
         world.moves.append_if(move, moves)
@@ -120,14 +120,16 @@ def _follow_changes(world: State) -> None:
 
 
 @inline
-def _move_one_by_one(world: State) -> None:
+def _move_one_by_one(world: State, lookahead: float) -> None:
     for move in world.moves:
         if is_open(world) and enlarge(world, move.shape, move.low, move.high):
             if len(world.sheet.changes):
                 _follow_changes(world)
         else:
             close_sheet(world)
-            _move_in_grid(world, move.shape, move.low, move.high)
+            ahead = world.bodies[world.shapes[move.shape].body].velocity * (lookahead * world.dt)
+            low, high = lowest(move.low, move.low + ahead), highest(move.high, move.high + ahead)
+            _move_in_grid(world, move.shape, low, high)
 
 
 @kernel
@@ -136,8 +138,8 @@ def refit(world: State, body: Body, until: float) -> None:
     if until == 0:
         close_sheet(world)
     world.moves.resize(0)
-    _fit(world, body, until, 0.0 if is_open(world) or until == 0 else LOOKAHEAD)
-    _move_one_by_one(world)
+    _fit(world, body, until)
+    _move_one_by_one(world, LOOKAHEAD if until > 0 else 0.0)
 
 
 @kernel
@@ -145,12 +147,11 @@ def refit_listed(world: State) -> None:
     """Refit the bodies in `world.movers` for the whole step."""
     movers, last = world.movers, len(world.movers) - 1
     enough = max(FEWEST_FOR_SHEET, SHARE_FOR_SHEET * len(world.proxies))
-    lookahead = 0.0 if len(movers) > enough else LOOKAHEAD
     world.moves.resize(0)
     for position in range(len(movers)):
         prefetch(world.bodies[movers[min(position + 2 * AHEAD, last)]], 4)
         prefetch(world.proxies[world.bodies[movers[min(position + AHEAD, last)]].first_shape], 1)
-        _fit(world, world.bodies[movers[position]], world.dt, lookahead)
+        _fit(world, world.bodies[movers[position]], world.dt)
     movers.resize(0)
     if len(world.moves) > enough and not is_open(world) and open_sheet(world):
         for index in world.sheet.leavers:
@@ -158,4 +159,4 @@ def refit_listed(world: State) -> None:
         find_changes(world)
         _follow_changes(world)
     else:
-        _move_one_by_one(world)
+        _move_one_by_one(world, LOOKAHEAD)

@@ -3,7 +3,7 @@
 Moving one box in the grid means chasing links. When many move it is cheaper to sort them all
 afresh. A box is filed by its centre and may stick out of its cell by half a cell, so all that it
 overlaps is in the three by three cells around it, which are three runs of places. The few boxes
-that fit no cell are strays, and are tested against everything.
+that fit no cell are strays, and come last.
 
 While the sheet is open it stands in for the grid, whose lists are out of date.
 """
@@ -18,7 +18,7 @@ from carom.native.machine import WIDTH
 from carom.native.maths import highest, larger, lowest, smaller
 from carom.native.record import Record
 from carom.native.table import prefetch, prefetch_row
-from carom.state.records import NONE
+from carom.state.records import NONE, Proxy
 from carom.state.sheet import Filing, Sheet
 from carom.state.world import State
 
@@ -26,7 +26,8 @@ OVERHANG = 0.49
 """In cells. Just under a half, so that boxes two cells apart cannot touch."""
 ROOM = 1.15
 """A cell is this much wider than the boxes, so that they can move and grow in it."""
-MOST_STRAYS = 128
+FEW_STRAYS, MOST_STRAYS = 128, 1024
+"""The room for strays on a small sheet, and on a large one."""
 MOST_COMPANY = 64
 """With more boxes than this in the typical box's cell, the grid's finer tiers do better."""
 GOLDEN = 0.618034
@@ -66,15 +67,15 @@ def _write(sheet: Sheet, place: int, low: Vec, high: Vec) -> None:
 
 @inline
 def _cell_size(world: State) -> float:
-    """The width of the widest box, leaving out a few that are much wider than the rest."""
-    strays, top = 0, TIERS
-    while True:
-        rank = -1
-        for used in world.used_tiers:
-            rank = max(rank, used if used < top else -1)
-        strays, top = strays + world.tiers[max(rank, 0)].count, rank
-        if rank < 0 or strays > MOST_STRAYS // 2:
-            return world.tiers[max(rank, 0)].widest
+    """The width of the widest box, leaving out a few, or more that are far wider than most."""
+    fullest = strays = 0
+    for rank in world.used_tiers:
+        fullest = rank if world.tiers[rank].count > world.tiers[fullest].count else fullest
+    for rank in range(TIERS - 1, fullest, -1):
+        strays += world.tiers[rank].count
+        if 2 * strays > (world.sheet.most_strays if rank > fullest + 1 else FEW_STRAYS):
+            return max(world.tiers[rank].widest, world.tiers[fullest].widest)
+    return world.tiers[fullest].widest
 
 
 @inline
@@ -110,14 +111,15 @@ def _count_cells(world: State) -> bool:
     strays, total = starts[cells], 0
     for cell in range(cells + 1):
         starts[cell] = total = total + starts[cell]
-    sheet.stride = total + MOST_STRAYS + WIDTH
-    return strays <= MOST_STRAYS and company <= MOST_COMPANY * total
+    sheet.stride = total + sheet.most_strays + WIDTH
+    return strays <= sheet.most_strays and company <= MOST_COMPANY * total
 
 
 @kernel
 def open_sheet(world: State) -> bool:
     """Make all of `world.moves` at once, or if that is no gain, none of them."""
     sheet, starts = world.sheet, world.sheet.starts
+    sheet.most_strays = min(FEW_STRAYS + len(world.proxies) // 8, MOST_STRAYS)
     sheet.density = 1 / (ROOM * _cell_size(world))
     sheet.origin = world.moves[len(world.moves) >> 1].low
     _swap_boxes(world)
@@ -141,7 +143,7 @@ def open_sheet(world: State) -> bool:
     for move in world.moves:
         filing = sheet.filings[move.shape]
         _write(sheet, past + filing.place, move.low, move.high)
-        if filing.cell < sheet.cells and not _is_at_home(sheet, filing, move.low, move.high):
+        if filing.cell == sheet.cells or not _is_at_home(sheet, filing, move.low, move.high):
             sheet.leavers.append(move.shape)
     return True
 
@@ -197,10 +199,26 @@ def _scan_cells(
 
 
 @kernel
+def _scan_under(sheet: Sheet, shape: int, proxy: Proxy, now: _Box, was: _Box, past: int) -> None:
+    """Scan the cells that a stray covers or borders on."""
+    low, high = proxy.low * sheet.density, proxy.high * sheet.density
+    span = high - low + Vec(4.0, 4.0)
+    if not span.y * (span.x + span.y) < (1 - GOLDEN) * sheet.cells:  # its rows might overlap
+        _scan(sheet, shape, now, was, past, 0, sheet.starts[sheet.cells])
+        return
+    x = column_of(low.x) - 1
+    for y in range(column_of(low.y) - 1, column_of(high.y) + 2):
+        left = (x + y * sheet.pitch) & (sheet.cells - 1)
+        end = left + column_of(high.x) + 2 - x
+        _scan_cells(sheet, shape, now, was, past, sheet.starts[left], end)
+
+
+@kernel
 def find_changes(world: State) -> None:
     """List the pairs of proxies that the moves of `open_sheet` brought together or took apart.
 
-    To meet each pair once, a box looks only to its right and above, and a stray only back.
+    To meet each pair once, a box looks only to its right and above, and a stray only at
+    the cells and at earlier strays.
     """
     sheet, now, was = world.sheet, _Box(), _Box()
     past, starts, cells = 4 * sheet.stride, sheet.starts, sheet.cells
@@ -210,7 +228,8 @@ def find_changes(world: State) -> None:
         _read(now, sheet, place)
         _read(was, sheet, past + place)
         if cell == cells:
-            _scan(sheet, shape, now, was, past, 0, place)
+            _scan_under(sheet, shape, world.proxies[shape], now, was, past)
+            _scan(sheet, shape, now, was, past, starts[cells], place)
             continue
         above = (cell + sheet.pitch - 1) & (cells - 1)
         _scan_cells(sheet, shape, now, was, past, place + 1, cell + 2)
@@ -239,7 +258,7 @@ def enlarge(world: State, shape: int, low: Vec, high: Vec) -> bool:
     filing, low, high = sheet.filings[shape], lowest(low, proxy.low), highest(high, proxy.high)
     _read(was, sheet, filing.place)
     if filing.cell < sheet.cells and not _is_at_home(sheet, filing, low, high):
-        if len(sheet.entries) - sheet.starts[sheet.cells] >= MOST_STRAYS:
+        if len(sheet.entries) - sheet.starts[sheet.cells] >= sheet.most_strays:
             return False
         _write(sheet, filing.place, Vec(FAR, FAR), Vec(-FAR, -FAR))
         filing.cell, filing.place = sheet.cells, len(sheet.entries)
@@ -248,9 +267,11 @@ def enlarge(world: State, shape: int, low: Vec, high: Vec) -> bool:
     _write(sheet, filing.place, low, high)
     _read(now, sheet, filing.place)
     sheet.changes.resize(0)
-    stray = filing.cell == sheet.cells
-    for row in range(0 if stray else 3):
-        left = (filing.cell + (row - 1) * sheet.pitch - 1) & (sheet.cells - 1)
-        _scan_cells(sheet, shape, now, was, 0, sheet.starts[left], left + 3)
-    _scan(sheet, shape, now, was, 0, 0 if stray else sheet.starts[sheet.cells], len(sheet.entries))
+    if filing.cell == sheet.cells:
+        _scan_under(sheet, shape, proxy, now, was, 0)
+    else:
+        for row in range(3):
+            left = (filing.cell + (row - 1) * sheet.pitch - 1) & (sheet.cells - 1)
+            _scan_cells(sheet, shape, now, was, 0, sheet.starts[left], left + 3)
+    _scan(sheet, shape, now, was, 0, sheet.starts[sheet.cells], len(sheet.entries))
     return True

@@ -39,6 +39,7 @@ class Sheet(Record):
     origin: Vec  # of the float32 edges
     cells: int  # a power of two. Strays are filed in one more cell, after these
     pitch: int  # from a cell to the one above it
+    most_strays: int
     stride: int  # from one kind of edge to the next
     starts: Scratch[I4]  # by cell: its first place
     filings: Scratch[Filing]  # by shape

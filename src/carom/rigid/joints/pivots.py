@@ -4,9 +4,10 @@ It is the method of `lanes.py`, knowing that the two axes are x and y and that t
 """
 
 from carom.native.formula import Vecs, spread
-from carom.native.gather import gather
+from carom.native.gather import gather, positives
 from carom.native.kernel import inline, kernel
-from carom.native.maths import dot, inverse, perp, rotate
+from carom.native.lanes import Lanes
+from carom.native.maths import dot, if_positive, inverse, perp, rotate
 from carom.rigid.joints.axes import held_impulses, load_weights
 from carom.rigid.joints.frame import rotation_by
 from carom.rigid.joints.mending import deferred_gap
@@ -15,6 +16,8 @@ from carom.rigid.pairs import commit, fetch
 from carom.state.joints import JointBatch
 from carom.state.scratch import Pair
 from carom.state.world import State
+
+SMALL_TURN = 0.25
 
 
 @inline
@@ -92,12 +95,26 @@ def prepare_pivots(world: State, batch: JointBatch, duration: float) -> None:
 
 
 @inline
+def _rotation_by(angle: Lanes) -> Vecs:
+    """Within a step most bodies turn little, and then a short series is exact in float32."""
+    s = angle * angle
+    cos, sin = (
+        1 - s * (1 / 2 - s * (1 / 24 - s * (1 / 720))),
+        angle * (1 - s * (1 / 6 - s * (1 / 120))),
+    )
+    if positives(s - SMALL_TURN**2) == 0:
+        return Vecs(cos, sin)
+    far, excess = rotation_by(angle), s - SMALL_TURN**2
+    return Vecs(if_positive(excess, far.x, cos), if_positive(excess, far.y, sin))
+
+
+@inline
 def relax_pivots(world: State, batch: JointBatch, stage: Pass) -> None:
     speed, shift, x, y, pending = Pair(), Pair(), batch.first, batch.second, batch.pending
     fetch(shift, world.shifts, batch.a, batch.b)
     fetch(speed, world.speeds, batch.a, batch.b)
-    arm_a = rotate(rotation_by(shift.angular_a), batch.arm_a)
-    arm_b = rotate(rotation_by(shift.angular_b), batch.arm_b)
+    arm_a = rotate(_rotation_by(shift.angular_a), batch.arm_a)
+    arm_b = rotate(_rotation_by(shift.angular_b), batch.arm_b)
     gap = batch.gap + (shift.linear_b + (arm_b - batch.arm_b))
     gap -= shift.linear_a + (arm_a - batch.arm_a)
     _note_gap(batch, gap, arm_a, arm_b, speed)
