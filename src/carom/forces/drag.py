@@ -12,6 +12,8 @@ from carom.state.fields import Medium
 
 STRONGEST = 1e100
 """Any stronger drag acts the same, and its square would overflow."""
+ALMOST_ALL = 1 - 2e-15
+"""A change of velocity falls this hair short, so that rounding cannot make it overshoot."""
 
 
 @inline
@@ -100,10 +102,20 @@ def dragged_while_held(medium: Medium, velocity: Vec, pull: Vec, dt: float) -> V
     relative = velocity - medium.flow
     braking = medium.quadratic * length(relative)
     rate = medium.linear + 2 * max(braking, sqrt(medium.quadratic * length(pull)))
-    return velocity + (pull - relative * (medium.linear + braking)) * min(dt, (1 - 2e-15) / rate)
+    return velocity + (pull - relative * (medium.linear + braking)) * min(dt, ALMOST_ALL / rate)
 
 
 @inline
 def pull_between(velocity: Vec, final: Vec, dt: float) -> Vec:
-    """The acceleration that gives `final`. It falls a hair short, so rounding cannot overshoot."""
-    return (final - velocity) * ((1 - 2e-15) / dt)
+    """The acceleration that gives `final`."""
+    return (final - velocity) * (ALMOST_ALL / dt)
+
+
+@inline
+def pull_while_held(medium: Medium, velocity: Vec, pull: Vec, dt: float) -> Vec:
+    """The mean acceleration in a medium of a particle that its neighbours push on too."""
+    if medium.constant > 0:  # which `dragged_while_held` leaves out
+        return pull_between(velocity, dragged(medium, velocity, pull, dt), dt)
+    if resists(medium):
+        return pull_between(velocity, dragged_while_held(medium, velocity, pull, dt), dt)
+    return pull

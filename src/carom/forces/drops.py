@@ -3,7 +3,7 @@
 Each square metre of fluid counts as one body, so that nothing depends on the spacing.
 """
 
-from carom.forces.drag import dragged, dragged_while_held, pull_between, resists
+from carom.forces.drag import pull_while_held
 from carom.forces.points import pull_at
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
@@ -19,6 +19,12 @@ def _inverse_density(drop: Drop) -> float:
     return 4 * drop.radius * drop.radius / drop.mass
 
 
+@inline
+def _inverse_mass(world: State, drop: Drop) -> float:
+    """That of a square metre of its fluid."""
+    return _inverse_density(drop) / (world.unit * world.unit)
+
+
 @optional_kernel
 def pull_drops(world: State) -> None:
     """Set each drop's `pull` to its mean acceleration over this step."""
@@ -31,14 +37,11 @@ def pull_drops(world: State) -> None:
     for index in range(len(drops)):
         drop, felt = drops[index], Medium()
         point, velocity = drop.position + drop.velocity * (0.5 * dt), drop.velocity
-        thin = _inverse_density(drop)
-        light = thin / (world.unit * world.unit)
-        pull = pull_at(world, point, velocity, weight, light, thin, chance, index, felt)
-        if felt.constant > 0:
-            pull = pull_between(velocity, dragged(felt, velocity, pull, dt), dt)
-        elif resists(felt):
-            pull = pull_between(velocity, dragged_while_held(felt, velocity, pull, dt), dt)
-        drop.pull = pull
+        inverse_mass, inverse_density = _inverse_mass(world, drop), _inverse_density(drop)
+        pull = pull_at(
+            world, point, velocity, weight, inverse_mass, inverse_density, chance, index, felt
+        )
+        drop.pull = pull_while_held(felt, velocity, pull, dt)
 
 
 @optional_kernel
@@ -46,8 +49,7 @@ def blast_drops(world: State, x: float, y: float, radius: float, impulse: float)
     """Push drops away from a point."""
     for drop in world.fluids.drops:
         offset = drop.position - Vec(x, y)
-        distance, light = length(offset), _inverse_density(drop) / (world.unit * world.unit)
+        distance, inverse_mass = length(offset), _inverse_mass(world, drop)
         if distance < radius:
-            drop.velocity += offset * (
-                inverse(distance) * light * impulse * (1 - distance / radius)
-            )
+            falloff = 1 - distance / radius
+            drop.velocity += offset * (inverse(distance) * inverse_mass * impulse * falloff)

@@ -18,6 +18,7 @@ from carom.state.tuning import RUNAWAY_DISTANCE
 from carom.state.world import State
 
 FEW = 512
+"""Up to this many stars, every pair is summed."""
 NEAREST = 1e-100
 NEAREST_IN_LANES = 1e-30
 """Floors under a squared distance, so that a star at no distance pulls with 0 and not 0/0."""
@@ -88,13 +89,14 @@ def _list_lumps(fields: Fields, low: Vec, high: Vec, theta: float, scale: float)
 
 @inline
 def _scale_of(fields: Fields, softening: float) -> float:
+    """One over the size of the tree. Lengths times this are safe to square in float32 lanes."""
     return 1 / (fields.nodes[0].size + softening + 1e-50)
 
 
 @kernel
 def _pull_group(fields: Fields, group: Node, gravity: Field) -> None:
     scale, count = _scale_of(fields, gravity.softening), group.stop - group.start
-    softening, unit = (gravity.softening * scale) ** 2, fields.nodes[0].mass * scale * scale
+    softening, factor = (gravity.softening * scale) ** 2, fields.nodes[0].mass * scale * scale
     _list_lumps(fields, group.low, group.high, gravity.theta, scale)
     fields.xs.resize(count + WIDTH)
     fields.ys.resize(count + WIDTH)
@@ -116,7 +118,7 @@ def _pull_group(fields: Fields, group: Node, gravity: Field) -> None:
             pull += _monopole(_seen_from(places, lump.offset), lump.mass, softening, floor)
         for lane in range(min(WIDTH, count - row)):
             own = Vec(lane_of(pull.x, lane), lane_of(pull.y, lane))
-            fields.pulls[group.start + row + lane] = own * unit
+            fields.pulls[group.start + row + lane] = own * factor
 
 
 @optional_kernel
@@ -148,16 +150,17 @@ def gravitate(world: State, gravity: Field) -> None:
 def gravity_at(fields: Fields, gravity: Field, point: Vec) -> Vec:
     """The pull of this step's stars on something too light to pull back."""
     pull = Vec(0.0, 0.0)
-    softening, unit = gravity.softening**2, gravity.strength
+    softening, factor = gravity.softening**2, gravity.strength
     if len(fields.nodes) == 0:
         for star in fields.stars:
             pull += _monopole(star.position - point, star.mass, softening, NEAREST)
     else:
         scale = _scale_of(fields, gravity.softening)
-        softening, unit = softening * scale * scale, unit * fields.nodes[0].mass * scale * scale
+        softening = softening * scale * scale
+        factor = factor * fields.nodes[0].mass * scale * scale
         _list_lumps(fields, point, point, gravity.theta, scale)
         for lump in fields.far:
             pull += _quadrupole(lump.offset, lump.mass, lump.xx, lump.xy, lump.yy, softening)
         for lump in fields.near:
             pull += _monopole(lump.offset, lump.mass, softening, NEAREST_IN_LANES)
-    return pull * unit
+    return pull * factor

@@ -24,7 +24,10 @@ def pull_at(
     index: int,
     felt: Medium,
 ) -> Vec:
-    """A particle's `weight`, with what every field adds to it. Drag is added to `felt` instead."""
+    """A particle's `weight`, with what every field adds to it. Drag is added to `felt` instead.
+
+    Particles with the same `chance` and `index` get the same jitter.
+    """
     fields, pull, key = world.fields, weight, chance
     for field in fields.rows:
         if not reaches(fields, field, point):
@@ -47,8 +50,8 @@ def _sample(world: State, spark: Spark, span: float, key: int, felt: Medium) -> 
     source, velocity = world.sparks.sources[spark.source], spark.velocity
     weight = world.gravity * source.gravity_scale
     point, felt.linear = spark.position + velocity * (0.5 * span), source.linear_damping
-    light, thin = source.inverse_mass, source.inverse_density
-    return pull_at(world, point, velocity, weight, light, thin, key, 0, felt)
+    inverse_mass, inverse_density = source.inverse_mass, source.inverse_density
+    return pull_at(world, point, velocity, weight, inverse_mass, inverse_density, key, 0, felt)
 
 
 @inline
@@ -59,6 +62,7 @@ def _is_uniform(world: State) -> bool:
         uniform &= (field.kind == WIND or field.kind == DRAG) and field.last_patch == 0
         drags += field.kind == DRAG
         flows |= dot(field.medium.flow, field.medium.flow) > 0
+    # Media that flow differently are blended by the spark's own velocity.
     for source in world.sparks.sources:
         uniform &= not (flows and drags + (source.linear_damping > 0) > 1)
     return uniform

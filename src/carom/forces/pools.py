@@ -25,8 +25,8 @@ class Bath(Record):
 
 
 @inline
-def _is_ghost(world: State, body: Body) -> bool:
-    """Whether it is all sensors. As with mass, they count only then."""
+def _is_all_sensors(world: State, body: Body) -> bool:
+    """As with mass, sensors count only in a body that has nothing else."""
     index = body.first_shape
     while index != NONE and world.shapes[index].sensor:
         index = world.shapes[index].next
@@ -39,12 +39,12 @@ def immerse(world: State, pool: Field, body: Body, bath: Bath) -> None:
     fields, pose, wet = world.fields, Pose(), Moments()
     pose.center = body.pose.center + body.velocity * (0.5 * world.dt)
     pose.rotation = turned(body.pose.rotation, body.spin * 0.5 * world.dt)
-    ghost, radius, index = _is_ghost(world, body), 0.0, body.first_shape
+    all_sensors, radius, index = _is_all_sensors(world, body), 0.0, body.first_shape
     while index != NONE:
         shape = world.shapes[index]
         index, convex = shape.next, shape.convex
         flat = convex.radius == 0 and convex.stop - convex.start < 3
-        if flat or (shape.sensor and not ghost):
+        if flat or (shape.sensor and not all_sensors):
             continue
         radius = max(radius, body.reach + convex.radius)
         low, high = bounds(world.vertices, convex, pose)

@@ -1,6 +1,6 @@
 """Gravity and fields acting on soft bodies."""
 
-from carom.forces.drag import dragged, dragged_while_held, pull_between, resists
+from carom.forces.drag import pull_while_held
 from carom.forces.points import pull_at
 from carom.native.kernel import optional_kernel
 from carom.state.chance import branch
@@ -13,13 +13,12 @@ def pull_softs(world: State) -> None:
     """Set each node's `pull`. A force on a whole body is shared among its nodes by mass."""
     chance, dt = branch(branch(world.seed, 3), world.steps), world.dt
     for soft in world.softs.bodies:
-        weight, light, thin = world.gravity * soft.gravity_scale, 1 / soft.mass, 1 / soft.density
+        weight, serial = world.gravity * soft.gravity_scale, soft.serial
+        inverse_mass, inverse_density = 1 / soft.mass, 1 / soft.density
         for row in range(soft.nodes.start, soft.nodes.stop):
             node, felt = world.softs.nodes[row], Medium()
             point, velocity = node.position + node.velocity * (0.5 * dt), node.velocity
-            pull = pull_at(world, point, velocity, weight, light, thin, chance, soft.serial, felt)
-            if felt.constant > 0:
-                pull = pull_between(velocity, dragged(felt, velocity, pull, dt), dt)
-            elif resists(felt):
-                pull = pull_between(velocity, dragged_while_held(felt, velocity, pull, dt), dt)
-            node.pull = pull
+            pull = pull_at(
+                world, point, velocity, weight, inverse_mass, inverse_density, chance, serial, felt
+            )
+            node.pull = pull_while_held(felt, velocity, pull, dt)

@@ -7,6 +7,7 @@ from carom.native.table import Table
 from carom.state.fields import Fields, Node, Star
 
 LEAF = 8
+"""A node of no more stars than this is not halved."""
 GROUP = 64
 """The stars of a node this small share one walk of the tree."""
 
@@ -75,11 +76,9 @@ def build_tree(fields: Fields) -> None:
             for row in range(node.child, node.child + 2):
                 child = nodes[row]
                 _absorb(node, child.center, child.mass)
-                node.xx, node.xy, node.yy = (
-                    node.xx + child.xx,
-                    node.xy + child.xy,
-                    node.yy + child.yy,
-                )
+                node.xx += child.xx
+                node.xy += child.xy
+                node.yy += child.yy
         else:
             for row in range(node.start, node.stop):
                 _absorb(node, stars[row].position, stars[row].mass)
