@@ -21,6 +21,7 @@ def nearest(vertices: Table[Vertex], shape: Convex, point: Vec) -> tuple[float, 
     if shape.stop - shape.start == 1:
         height, normal = 0.0, Vec(0.0, 1.0)
     if height >= 0:
+        # Past either end of that edge, a corner is nearest.
         line = vertices[edge + 1 if edge + 1 < shape.stop else shape.start].point - start
         along = dot(point - start, line)
         if not 0 < along < dot(line, line):

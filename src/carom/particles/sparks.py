@@ -14,20 +14,26 @@ from carom.state.tuning import RUNAWAY_DISTANCE
 from carom.state.world import State
 
 POSITIONS, VELOCITIES, LIVES = range(3)
+"""What `list_sparks` can list."""
+_ANGLE, _SPEED, _DISTANCE, _BEARING, _LIFETIME = range(5)
+"""The random numbers that a spark draws at its birth."""
 
 
 @kernel
 def _give_birth(world: State, slot: int, share: float, wait: float) -> None:
-    """Add a spark where its emitter was `share` of the way through the last step."""
+    """Add a spark where its emitter was `share` of the way through the last step.
+
+    It sets off once `wait` of the step has passed.
+    """
     source, spark = world.sparks.sources[slot], world.sparks.rows.add()
     key = branch(branch(branch(world.seed, 2), source.stream), source.born)
     source.born, source.alive = source.born + 1, source.alive + 1
-    angle = source.direction + source.spread * uniform(branch(key, 0), -0.5, 0.5)
-    speed = uniform(branch(key, 1), source.least_speed, source.most_speed)
+    angle = source.direction + source.spread * uniform(branch(key, _ANGLE), -0.5, 0.5)
+    speed = uniform(branch(key, _SPEED), source.least_speed, source.most_speed)
     position, velocity = source.position, Vec(math.cos(angle), math.sin(angle)) * speed
     if source.radius > 0:
-        distance = source.radius * sqrt(uniform(branch(key, 2), 0.0, 1.0))
-        position += any_direction(branch(key, 3)) * distance
+        distance = source.radius * sqrt(uniform(branch(key, _DISTANCE), 0.0, 1.0))
+        position += any_direction(branch(key, _BEARING)) * distance
     if source.body != NONE:
         body = world.bodies[source.body]
         rotation = turned(body.pose.rotation, (body.last_angle - body.angle) * (1 - share))
@@ -36,7 +42,7 @@ def _give_birth(world: State, slot: int, share: float, wait: float) -> None:
         carried = (body.velocity + perp(arm) * body.spin) * source.inherit_velocity
         velocity = rotate(rotation, velocity) + carried
     spark.position, spark.velocity, spark.age, spark.source = position, velocity, -wait, slot
-    spark.lifetime = uniform(branch(key, 4), source.shortest_life, source.longest_life)
+    spark.lifetime = uniform(branch(key, _LIFETIME), source.shortest_life, source.longest_life)
 
 
 @kernel

@@ -105,11 +105,10 @@ def _rebound(world: State, spark: Spark, surface: Shape, strike: Strike, span: f
     slip, grip = dot(relative, tangent), surface.friction * push
     held = min(max(slip, -grip), grip)
     spark.velocity += normal * push - tangent * held
-    slip, grip = (
-        (slip - held) * inverse(span) + dot(spark.pull, tangent),
-        surface.friction * support,
-    )
-    spark.pull += normal * support - tangent * min(max(slip, -grip), grip)
+    # While it slides, friction goes on acting, up to what would stop it as the step ends.
+    stopping = (slip - held) * inverse(span) + dot(spark.pull, tangent)
+    most = surface.friction * support
+    spark.pull += normal * support - tangent * min(max(stopping, -most), most)
 
 
 @kernel

@@ -10,6 +10,7 @@ from carom.state.sparks import Sparks
 from carom.state.world import State
 
 CELLS = 64
+"""Along each side, so that a row of cells is the bits of one word."""
 SAMPLES = 256
 """The map spans this many of the sparks. Its outermost cells stand for all that lies beyond."""
 
@@ -23,6 +24,7 @@ def _cell(sparks: Sparks, point: Vec) -> tuple[int, int]:
 
 @inline
 def _columns(first: int, last: int) -> int:
+    """A word with the bits from `first` to `last` set, both included."""
     return (-1 << first) & ~(-2 << last)
 
 
@@ -46,6 +48,7 @@ def _mark(world: State, index: int) -> None:
     left, bottom = _cell(sparks, proxy.low)
     right, top = _cell(sparks, proxy.high)
     moved = length(body.pose.center - body.last_center)
+    # Just over half a cell's diagonal, and as far as any of the shape went in this step.
     margin = 0.51 * length(size) + moved + abs(body.angle - body.last_angle) * body.reach
     slim = min(right - left, top - bottom) < 3  # then its box is as good as its outline
     for row in range(bottom, top + 1):

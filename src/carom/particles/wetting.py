@@ -11,11 +11,11 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import cross, dot, inverse, length, perp, rotate, unrotate
-from carom.particles.fluid.bodies import speed_up
+from carom.particles.fluid.bodies import lag_at, speed_up
 from carom.particles.fluid.cells import accepts
 from carom.particles.fluid.solids import is_in_solid
 from carom.particles.soft.buried import encloses, way_out
-from carom.particles.soft.contact import against_edge
+from carom.particles.soft.contact import ANY_DEPTH, against_edge
 from carom.particles.soft.tree import grow_tree
 from carom.state.fluids import Drop, Solid
 from carom.state.records import DYNAMIC
@@ -72,7 +72,7 @@ def open_edges(world: State) -> None:
 @optional_kernel
 def pace_edges(world: State, index: int, count: int) -> None:
     """Add the edges' own motion to what `pace_solids` has set, and take back their loads."""
-    softs, lag = world.softs, 2 * (count - 1 - index) / (count - 1)
+    softs, lag = world.softs, lag_at(index, count)
     for facet in softs.facets:
         if facet.a != facet.b:
             a, b = softs.nodes[facet.a], softs.nodes[facet.b]
@@ -157,7 +157,7 @@ def _evict(world: State, soft: Soft, drop: Drop) -> None:
         if edge == NO_ROW:
             return
         a, b = softs.nodes[softs.facets[edge].a], softs.nodes[softs.facets[edge].b]
-        _, normal, share = against_edge(start, a.position, b.position, math.inf)
+        _, normal, share = against_edge(start, a.position, b.position, ANY_DEPTH)
         door = a.position + (b.position - a.position) * share
         probe.position = door + normal * (soft.radius + 0.7 * drop.radius)
         if not is_in_solid(world, probe):

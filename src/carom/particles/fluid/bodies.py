@@ -172,13 +172,19 @@ def recall_loads(world: State) -> None:
             solid.spin_load = load.spin_pull if solid.inverse_inertia > 0 else 0.0
 
 
+@inline
+def lag_at(index: int, count: int) -> float:
+    """How far a sub-step's velocity is from the final one towards the mean: from 2 down to 0."""
+    return 2 * (count - 1 - index) / (count - 1)
+
+
 @kernel
 def pace_solids(world: State, index: int, count: int) -> None:
     """Set the velocities for sub-step `index` of `count`.
 
     They change evenly, so that a body left alone ends with its true pose and velocity.
     """
-    dt, lag = world.dt, 2 * (count - 1 - index) / (count - 1)
+    dt, lag = world.dt, lag_at(index, count)
     for solid in world.fluids.solids:
         body = world.bodies[solid.body]
         solid.velocity, solid.spin = solid.kick, solid.spin_kick

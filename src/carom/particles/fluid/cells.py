@@ -10,6 +10,8 @@ from carom.particles.fluid.smoothing import REACH
 from carom.state.fluids import Fluids, Liquid, Motion, Need, Place, Rim, Trait
 
 FAR_AWAY = 1e16
+OVERHANG = 4
+"""`starts` runs this far past the last bucket, so that three cells side by side are one range."""
 
 
 @inline
@@ -18,15 +20,21 @@ def column(coordinate: float) -> int:
 
 
 @inline
+def _wrap(fluids: Fluids, cell: int) -> int:
+    """A cell's bucket. The number of buckets is a power of two."""
+    return cell & (len(fluids.starts) - OVERHANG - 1)
+
+
+@inline
 def bucket_of(fluids: Fluids, point: Vec) -> int:
     cell = point / (REACH * fluids.widest)
-    return (column(cell.x) + column(cell.y) * fluids.stride) & (len(fluids.starts) - 5)
+    return _wrap(fluids, column(cell.x) + column(cell.y) * fluids.stride)
 
 
 @inline
 def row_of_cells(fluids: Fluids, bucket: int, row: int) -> tuple[int, int]:
     """The beads in three cells side by side. Numbers past the last bead go round to the first."""
-    first = (bucket + row * fluids.stride - 1) & (len(fluids.starts) - 5)
+    first = _wrap(fluids, bucket + row * fluids.stride - 1)
     return fluids.starts[first], fluids.starts[first + 3]
 
 
@@ -65,9 +73,10 @@ def _count_buckets(fluids: Fluids, ahead: float) -> None:
     size = 64
     while size < 2 * len(drops):
         size *= 2
+    # A row of cells spans the fluid if it can, but three rows must never share a bucket.
     fluids.stride = min(column((high.x - low.x) / (REACH * fluids.widest)) + 8, size // 5) | 1
-    starts.resize(size + 4)
-    for bucket in range(size + 4):
+    starts.resize(size + OVERHANG)
+    for bucket in range(size + OVERHANG):
         starts[bucket] = 0
     fluids.keys.resize(len(drops))
     for index in range(len(drops)):
@@ -83,7 +92,7 @@ def sort_drops(fluids: Fluids, ahead: float) -> None:
     """Make a bead of each drop, in the order of where they will be after the time `ahead`."""
     _count_buckets(fluids, ahead)
     count = len(fluids.drops)
-    padded = (count // WIDTH + 1) * WIDTH
+    padded = (count // WIDTH + 1) * WIDTH  # always a spare row, for links that lead nowhere
     fluids.beads.resize(count)
     fluids.guesses.resize(count)
     fluids.places.resize(padded)
@@ -106,8 +115,8 @@ def sort_drops(fluids: Fluids, ahead: float) -> None:
         trait.inverse_mass, trait.viscosity = 1 / drop.mass, fluids.liquids[drop.fluid].viscosity
         motion.velocity, motion.push, motion.pressure = drop.velocity, 0.0, drop.pressure
         fluids.rims[row] = Rim()
-    size = len(fluids.starts) - 4
-    for extra in range(4):
+    size = len(fluids.starts) - OVERHANG
+    for extra in range(OVERHANG):
         fluids.starts[size + extra] = count + fluids.starts[extra]
 
     # Spare lanes hold a particle too far away to be felt.

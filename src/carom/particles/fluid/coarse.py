@@ -15,19 +15,20 @@ from carom.state.fluids import Fluids, Node
 PATCH = 5.0
 """The side of a patch, in spacings."""
 MOST_ITERATIONS, TOLERANCE = 60, 0.03
-SEEPAGE = 1e-5
+GIVE = 1e-5
 """Every node gives way this much, so that a sealed vessel has an answer too."""
 
 
 @kernel
 def _node_at(fluids: Fluids, x: int, y: int) -> int:
+    """The row of a node, which is made if there is none. `directory` is probed linearly."""
     mask = len(fluids.directory) - 1
     entry = (x * 0x1_9E37_79B1 + y * 0x85EB_CA6B_C2B2_AE3) >> 20 & mask
     while fluids.directory[entry] >= 0:
         node = fluids.nodes[fluids.directory[entry]]
         if node.x == x and node.y == y:
             return fluids.directory[entry]
-        entry = entry + 1 & mask
+        entry = (entry + 1) & mask
     fluids.directory[entry] = row = len(fluids.nodes)
     node = fluids.nodes.add()
     node.x, node.y, node.east, node.north, node.patch = x, y, row, row, -1
@@ -120,7 +121,7 @@ def spread_pressure(fluids: Fluids, h: float) -> None:
     nodes = fluids.nodes
     for node in nodes:
         node.residual = node.push = 0.0
-        node.diagonal = node.weight * (1 + SEEPAGE) + 1e-100
+        node.diagonal = node.weight * (1 + GIVE) + 1e-100
     for row in range(len(fluids.beads)):
         bead, need = fluids.beads[row], fluids.needs[row]
         patch, x, y = fluids.patches[bead.patch], bead.within.x, bead.within.y

@@ -23,9 +23,15 @@ from carom.state.world import State
 LONGEST_ROUND = 1 / 50
 """Neighbours are found at least this often."""
 COURANT = 0.9
+"""The spacings that a wave may cross in a sub-step."""
 MOST_ROUNDS = 64
 FEWEST_SUBSTEPS, MOST_SUBSTEPS = 2, 24
 FASTEST, FARTHEST = 1e9, 1e15
+"""A particle that would pass either limit is stopped where it was."""
+TRUST_RATE = 250
+"""A round shorter than one over this finds very high pressures, a bad start for a longer one."""
+STRESS_RISE, STRESS_FALL = 20, 4
+"""The rates, per second, at which `fluids.stress` follows what is measured."""
 
 
 @kernel
@@ -45,8 +51,7 @@ def _count_substeps(fluids: Fluids, span: float) -> int:
 @kernel
 def _store(fluids: Fluids, span: float) -> None:
     """Copy the beads back to their drops, and note how hard they were pressed."""
-    # A very short step finds very high pressures, which would be a bad start for a longer one.
-    trust, first, second = min(span * 250, 1.0), 1e-100, 0.0
+    trust, total, squares = min(span * TRUST_RATE, 1.0), 1e-100, 0.0
     for row in range(len(fluids.beads)):
         bead, motion = fluids.beads[row], fluids.motions[row]
         drop = fluids.drops[bead.drop]
@@ -57,14 +62,16 @@ def _store(fluids: Fluids, span: float) -> None:
         else:
             drop.velocity, drop.pressure = Vec(0.0, 0.0), 0.0
         stress = drop.pressure * fluids.traits[row].inverse_mass
-        first, second = first + stress, second + stress * stress
+        total, squares = total + stress, squares + stress * stress
     # In still water this weighted mean is two thirds of the pressure at the bottom.
-    stress = 1.5 * second / first
-    fluids.stress += (stress - fluids.stress) * min(span * (20 if stress > fluids.stress else 4), 1)
+    stress = 1.5 * squares / total
+    rate = STRESS_RISE if stress > fluids.stress else STRESS_FALL
+    fluids.stress += (stress - fluids.stress) * min(span * rate, 1)
 
 
 @kernel
 def _take_round(world: State, number: int, rounds: int) -> None:
+    """Find neighbours once, and take the sub-steps that share them."""
     fluids, span = world.fluids, world.dt / rounds
     count = _count_substeps(fluids, span)
     h = span / count
@@ -82,7 +89,7 @@ def _take_round(world: State, number: int, rounds: int) -> None:
             find_seepage(world, number * span)
         measure_fullness(fluids, h)
         seep(fluids, h)
-        press_bodies(fluids, h, True)
+        press_bodies(fluids, h)
         smooth(fluids, h)
         diffuse(world, h)
         solve_pressure(fluids, h)

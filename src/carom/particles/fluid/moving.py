@@ -17,7 +17,10 @@ from carom.state.world import State
 
 ESCAPE = 0.1
 """The spacings that a particle inside a solid moves out in a sub-step. It gains no speed."""
-ADVANCES, ROUNDS = 6, 4
+ADVANCES = 6
+"""The most times that a particle advances on one shape."""
+PASSES = 4
+"""Over all of a particle's shapes. As many more follow over the static ones alone."""
 
 
 @kernel
@@ -48,12 +51,12 @@ def _confine(world: State, row: int, target: Vec) -> Vec:
     """The place nearest to `target` that a bead can reach. In a crush, static shapes win."""
     fluids = world.fluids
     bead, spacing = fluids.beads[row], fluids.traits[row].spacing
-    for attempt in range(2 * ROUNDS):
+    for attempt in range(2 * PASSES):
         blocked = False
         for index in range(bead.near_start, bead.near_stop):
             near = fluids.nears[index]
             fixed = fluids.solids[near.solid].kind == STATIC and near.distance > 0
-            if near.distance < math.inf and (fixed or attempt < ROUNDS):
+            if near.distance < math.inf and (fixed or attempt < PASSES):
                 clearance = min(CLEARANCE, near.distance / spacing + (0.0 if attempt else ESCAPE))
                 depth, normal = _sweep(world, near, target, clearance)
                 if depth > 0 and exposure(fluids, bead, index, spacing) == 0:

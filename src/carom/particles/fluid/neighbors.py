@@ -38,7 +38,7 @@ def pick_nearby(fluids: Fluids, row: int, most: int) -> int:
         for index in range(start, min(stop, start + most)):
             other = index if index < total else index - total
             offset = guesses[other] - here
-            picks[count] = other
+            picks[count] = other  # kept only if counted, which spares an unpredictable branch
             count += (dot(offset, offset) < limit) & (other != row)
     return count
 

@@ -39,20 +39,26 @@ def _note_fluxes(fluids: Fluids, sign: float) -> None:
 
 
 @kernel
-def press_bodies(fluids: Fluids, h: float, whole: bool) -> None:
-    """Apply each particle's whole pressure, or else its push, to the bodies that it touches."""
-    if not whole:
-        _note_fluxes(fluids, -1.0)
+def press_bodies(fluids: Fluids, h: float) -> None:
+    """Apply each particle's whole pressure to the bodies that it touches."""
     for index in fluids.movers:
         near = fluids.nears[index]
-        motion = fluids.motions[near.bead]
-        impulse = near.gradient * (h * (motion.pressure if whole else motion.push))
+        impulse = near.gradient * (h * fluids.motions[near.bead].pressure)
         strike(fluids.solids[near.solid], near.arm, impulse)
-    if not whole:
-        hold_grounded(fluids)
     lean_on_props(fluids)
-    if not whole:
-        _note_fluxes(fluids, 1.0)
+
+
+@kernel
+def _push_bodies(fluids: Fluids, h: float) -> None:
+    """Apply each particle's `push` likewise, and keep the rims up with the bodies' velocities."""
+    _note_fluxes(fluids, -1.0)
+    for index in fluids.movers:
+        near = fluids.nears[index]
+        impulse = near.gradient * (h * fluids.motions[near.bead].push)
+        strike(fluids.solids[near.solid], near.arm, impulse)
+    hold_grounded(fluids)
+    lean_on_props(fluids)
+    _note_fluxes(fluids, 1.0)
 
 
 @kernel
@@ -65,7 +71,7 @@ def _apply_pushes(fluids: Fluids, h: float) -> None:
             link = fluids.links[index]
             force += link.gradient * (push + gather(fluids.motions, link.others).push)
         scatter(motion, motion.velocity - force * (bundle.inverse_mass * h), push, motion.pressure)
-    press_bodies(fluids, h, False)
+    _push_bodies(fluids, h)
 
 
 @kernel

@@ -22,6 +22,8 @@ CRACK = 2.3
 """In a gap of fewer spacings than this, particles jam and do not pass on the full pressure."""
 MOST_SAMPLES = 200
 """Along one edge or curve."""
+SPREAD = 1.5
+"""A particle's pressure on a surface fades to nothing this many spacings to either side."""
 
 
 @inline
@@ -45,8 +47,8 @@ def _is_in_crack(fluids: Fluids, near: Near) -> bool:
 
 
 @kernel
-def _sound(world: State) -> None:
-    """Fit still water to the particles around each body."""
+def _fit_still_water(world: State) -> None:
+    """Set each solid's `head` and `slope` from the particles around it."""
     fluids = world.fluids
     for solid in fluids.solids:
         solid.soundings, solid.head, solid.slope = 0, 0.0, Vec(0.0, 0.0)
@@ -60,7 +62,7 @@ def _sound(world: State) -> None:
             slope = fluids.drops[bead.drop].pull / (trait.inverse_mass * trait.volume)
             offset = bead.position - solid.pose.center
             head = WALL_PUSH * fluids.motions[near.bead].pressure - dot(slope, offset)
-            trust = 1 if _is_in_crack(fluids, near) else 50
+            trust = 1 if _is_in_crack(fluids, near) else 50  # a jammed particle says little
             solid.soundings, solid.fluid = solid.soundings + trust, bead.fluid
             solid.head += (head - solid.head) * trust / solid.soundings
             solid.slope += (slope - solid.slope) * trust / solid.soundings
@@ -81,12 +83,10 @@ def _pressure_on(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> f
         for index in range(start, min(stop, start + MOST_SAMPLES)):
             row = index % len(fluids.beads)
             offset = (fluids.beads[row].position - point) / spacing
-            depth, share = (
-                WALL_REACH - dot(offset, outwards),
-                1 - abs(cross(offset, outwards)) / 1.5,
-            )
+            depth = WALL_REACH - dot(offset, outwards)
+            share = 1 - abs(cross(offset, outwards)) / SPREAD
             if 0 < depth < WALL_REACH and share > 0:
-                pressure += fluids.motions[row].pressure * WALL_STIFFNESS * depth * share / 1.5
+                pressure += fluids.motions[row].pressure * WALL_STIFFNESS * depth * share / SPREAD
     return pressure
 
 
@@ -155,7 +155,7 @@ def _go_round(world: State, row: int, shape: Shape) -> None:
 def find_seepage(world: State, time: float) -> None:
     """Set each solid's `lift` and `twist`."""
     fluids = world.fluids
-    _sound(world)
+    _fit_still_water(world)
     for row in range(len(fluids.solids)):
         solid = fluids.solids[row]
         liquid, index = fluids.liquids[solid.fluid], world.bodies[solid.body].first_shape

@@ -7,13 +7,16 @@ from carom.geometry.convex import bounds
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, highest, length, lowest, rotate
-from carom.particles.soft.contact import against_edge
+from carom.particles.soft.contact import ANY_DEPTH, TWO_SIDED, against_edge
 from carom.particles.soft.movers import mover_for
 from carom.particles.soft.pairing import add_meeting, add_poke, may_meet, meets_shape
 from carom.particles.soft.pins import is_exempt
 from carom.particles.soft.tree import find_facets
 from carom.state.soft import NO_ROW, Soft, Softs
 from carom.state.world import State
+
+SUNK_STEPS = 2
+"""Two solids count as deep in each other for the step that finds them so, and the next."""
 
 
 @kernel
@@ -37,7 +40,7 @@ def way_out(softs: Softs, soft: Soft, point: Vec, towards: Vec, must: bool) -> i
     least, best = math.inf, NO_ROW
     for row in range(soft.edges.start, soft.edges.stop):
         a, b = softs.nodes[softs.facets[row].a].position, softs.nodes[softs.facets[row].b].position
-        distance = against_edge(point, a, b, -1.0)[0]
+        distance = against_edge(point, a, b, TWO_SIDED)[0]
         facing = cross(towards, b - a)
         if must and facing < 0.5 * length(towards) * length(b - a):
             continue
@@ -73,7 +76,7 @@ def _find_buried_corners(world: State, owner: int, index: int, time: float) -> N
         if encloses(softs, soft, point):
             edge = way_out(softs, soft, point, middle - point, False) if door == NO_ROW else door
             if edge != NO_ROW and not is_exempt(softs, softs.facets[edge].a, shape.body):
-                add_poke(world, softs.facets[edge], index, vertex, row, math.inf)
+                add_poke(world, softs.facets[edge], index, vertex, row, ANY_DEPTH)
 
 
 @inline
@@ -99,7 +102,7 @@ def _find_buried_nodes(softs: Softs, owner: int, other: Soft) -> None:
             apart = Vec(other.serial - soft.serial, 0.0)
         deep = _covers_middle(softs, soft, other) or _covers_middle(softs, other, soft)
         if deep:
-            soft.sunk = other.sunk = 2
+            soft.sunk = other.sunk = SUNK_STEPS
         deep = soft.sunk > 0 and other.sunk > 0
     gap, inset = soft.radius + other.radius, Vec(0.0, 0.0)
     if deep:
@@ -113,9 +116,9 @@ def _find_buried_nodes(softs: Softs, owner: int, other: Soft) -> None:
         if encloses(softs, soft, point + inset):
             edge = way_out(softs, soft, point, apart, deep)
             if edge != NO_ROW:
-                add_meeting(softs, row, softs.facets[edge], gap, math.inf)
+                add_meeting(softs, row, softs.facets[edge], gap, ANY_DEPTH)
                 if deep:  # until they are clear, or their corners would hook
-                    soft.sunk = other.sunk = 2
+                    soft.sunk = other.sunk = SUNK_STEPS
 
 
 @kernel

@@ -17,13 +17,15 @@ FIRMEST = 100.0
 """The most that a shape accelerates rope or cloth within it, which would tighten like a bow."""
 STIFFNESS = 0.2
 """The share of a slight overlap that a sub-step undoes."""
+TWO_SIDED, ANY_DEPTH = -1.0, math.inf
+"""As a `depth`: an edge that has no inside, and one that pushes out all that is behind it."""
 
 
 @inline
 def against_edge(point: Vec, a: Vec, b: Vec, depth: float) -> tuple[float, Vec, float]:
     """A point's distance from an edge, the normal, and how far along the edge it is nearest.
 
-    Unless `depth` is negative the edge faces right, and lets be what is deeper behind it.
+    Unless it is TWO_SIDED the edge faces right, and lets be what is over `depth` behind it.
     """
     line, offset = b - a, point - a
     squared = dot(line, line) + 1e-200
@@ -32,7 +34,7 @@ def against_edge(point: Vec, a: Vec, b: Vec, depth: float) -> tuple[float, Vec, 
     if depth >= 0:
         normal = perp(line) / -math.sqrt(squared)
         height = dot(offset, normal)
-        if height < -depth or (height < 0 and along != share and depth < math.inf):
+        if height < -depth or (height < 0 and along != share and depth < ANY_DEPTH):
             return math.inf, normal, share
         if height < 0 or along == share:
             return (height if squared > 1e-100 else math.inf), normal, share
@@ -102,7 +104,7 @@ def solve_pokes(world: State, h: float) -> None:
         distance, normal, share = against_edge(
             arm, a.position - center, b.position - center, poke.depth
         )
-        if not 0 < share < 1 and poke.depth < math.inf:
+        if not 0 < share < 1 and poke.depth < ANY_DEPTH:
             continue  # the node at that end meets the shape itself
         shape, tangent, gap = world.shapes[poke.shape], perp(normal), distance - poke.gap
         arm -= normal * shape.convex.radius

@@ -30,6 +30,7 @@ RECOVERY = 3.0
 """Squeezed by more than YIELD, a body gives way like a sponge, and swells back by this share of
 its area a second. So a crush stores little energy."""
 CRUSHED = 0.98
+"""A body whose `fill` is below this has been crushed."""
 
 # The most that (frequency * sub-step)² may be, by each term's own bound on its frequency.
 LINK_LIMIT, BULK_LIMIT, SHEAR_LIMIT = 1.8, 2.3, 0.1
@@ -53,6 +54,12 @@ def _link_rate(soft: Soft) -> float:
     return sqrt(squared / LINK_LIMIT)
 
 
+@inline
+def _half_squared_sides(ab: Vec, ac: Vec) -> float:
+    """Half the sum of the squares of a triangle's three sides."""
+    return dot(ab, ab) + dot(ac, ac) - dot(ab, ac)
+
+
 @kernel
 def needed_rate(softs: Softs, soft: Soft) -> float:
     """The kicks a second that a body needs. Stretched jelly needs more."""
@@ -64,7 +71,7 @@ def needed_rate(softs: Softs, soft: Soft) -> float:
         if triangle.whole:
             a = softs.nodes[triangle.a].position
             ab, ac = softs.nodes[triangle.b].position - a, softs.nodes[triangle.c].position - a
-            present += (dot(ab, ab) + dot(ac, ac) - dot(ab, ac)) / 2
+            present += _half_squared_sides(ab, ac) / 2
             rest += triangle.sharpness * triangle.area**2
             weight += triangle.area**2
     if weight == 0:
@@ -111,7 +118,7 @@ def _refill(fill: float, share: float, h: float) -> float:
 
 
 @inline
-def _gather(node: Node, area: float, sharpness: float) -> None:
+def _add_to_ring(node: Node, area: float, sharpness: float) -> None:
     node.area += area
     node.sharpness += sharpness
 
@@ -124,10 +131,10 @@ def _find_pressures(softs: Softs, soft: Soft, h: float) -> None:
             a, b, c = softs.nodes[triangle.a], softs.nodes[triangle.b], softs.nodes[triangle.c]
             ab, ac = b.position - a.position, c.position - a.position
             area = cross(ab, ac) / 2
-            sharpness = (dot(ab, ab) + dot(ac, ac) - dot(ab, ac)) / (2 * triangle.area)
-            _gather(a, area, sharpness)
-            _gather(b, area, sharpness)
-            _gather(c, area, sharpness)
+            sharpness = _half_squared_sides(ab, ac) / (2 * triangle.area)
+            _add_to_ring(a, area, sharpness)
+            _add_to_ring(b, area, sharpness)
+            _add_to_ring(c, area, sharpness)
     lost = 0.0
     for row in range(soft.nodes.start, soft.nodes.stop):
         node = softs.nodes[row]

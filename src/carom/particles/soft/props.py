@@ -20,6 +20,7 @@ from carom.state.world import State
 MOST_PROPPED = 64
 """How many bodies of a pile or a chain follow one that is touched."""
 RANGE = 0.1
+"""Shapes within this many metres may prop each other."""
 
 
 @inline

@@ -21,6 +21,7 @@ SLOWEST_RATE, FASTEST_RATE = 480.0, 30_720.0
 MOST_SUBSTEPS = 16_384
 """Sub-steps a second, and in one step. A material that would need more is softened."""
 LONGEST_STRIDE = 8
+"""Even the softest body is kicked in one sub-step out of this many."""
 CRUSH_DAMPING = 1000.0
 """A crushed body oozes back into shape, rather than springing apart."""
 
@@ -39,7 +40,7 @@ def _plan(world: State) -> int:
         while 2 * soft.stride * needed <= count and soft.stride < LONGEST_STRIDE:
             soft.stride *= 2
         longest = max(longest, soft.stride)
-    return count + -count % longest
+    return count + -count % longest  # rounded up to whole strides
 
 
 @inline

@@ -13,7 +13,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, highest, inverse, length, lowest, rotate, sqrt, unrotate
 from carom.particles.nearest import nearest
 from carom.particles.soft.buried import find_buried, is_swallowed
-from carom.particles.soft.contact import against_edge
+from carom.particles.soft.contact import TWO_SIDED, against_edge
 from carom.particles.soft.movers import expect, mover_for
 from carom.particles.soft.pairing import add_meeting, add_poke, may_meet, meets_shape
 from carom.particles.soft.pins import is_exempt
@@ -30,7 +30,7 @@ FARTHEST = 4.0
 def _depth(soft: Soft, point: Vec, a: Node, b: Node) -> float:
     """How far a point may get behind an edge. One that is behind it now came another way."""
     if not soft.solid:
-        return -1.0
+        return TWO_SIDED
     in_front = against_edge(point, a.position, b.position, 0.0)[0] < math.inf
     return 0.5 * soft.spacing if in_front else 0.0
 
@@ -42,14 +42,13 @@ def _consider(softs: Softs, soft: Soft, facet: Facet, row: int) -> None:
     other = softs.bodies[node.owner]
     if row == facet.a or row == facet.b:
         return
-    gap = (
-        BEAD * (soft.spacing + other.spacing) if facet.a == facet.b else soft.radius + other.radius
-    )
+    spacings = soft.spacing + other.spacing
+    gap = BEAD * spacings if facet.a == facet.b else soft.radius + other.radius
     closing = max(length(node.pace - a.pace), length(node.pace - b.pace))
-    reach = gap + SKIN * (soft.spacing + other.spacing) + closing * softs.horizon
-    if against_edge(node.position, a.position, b.position, -1.0)[0] > reach:
+    reach = gap + SKIN * spacings + closing * softs.horizon
+    if against_edge(node.position, a.position, b.position, TWO_SIDED)[0] > reach:
         return
-    if node.owner == a.owner and against_edge(node.rest, a.rest, b.rest, -1.0)[0] < 1.2 * gap:
+    if node.owner == a.owner and against_edge(node.rest, a.rest, b.rest, TWO_SIDED)[0] < 1.2 * gap:
         return  # they are this close by nature
     add_meeting(softs, row, facet, gap, _depth(soft, node.position, a, b))
 
@@ -134,7 +133,7 @@ def _survey_shape(world: State, owner: int, index: int, time: float) -> None:
             continue
         for vertex in range(convex.start, convex.stop):
             point = center + rotate(rotation, world.vertices[vertex].point)
-            if against_edge(point, a.position, b.position, -1.0)[0] < reach + convex.radius:
+            if against_edge(point, a.position, b.position, TWO_SIDED)[0] < reach + convex.radius:
                 add_poke(world, facet, index, vertex, row, _depth(soft, point, a, b))
     if soft.kind == JELLY and len(softs.rubs) > rubs:
         _rub_inner_nodes(world, soft, index, row, play, escape)

@@ -67,7 +67,7 @@ def find_facets(softs: Softs, low: Vec, high: Vec, start: int, stop: int) -> Non
                 row, width = 2 * row, width // 2
                 continue
             softs.found.append(first)
-        while row & 1:
+        while row & 1:  # climb out of second children, then go on to the next sibling
             row, width = row // 2, 2 * width
         if row == 0:
             return
