@@ -7,7 +7,7 @@ own way from where it began, among the bodies as they really moved, and its body
 
 import math
 
-from carom.characters.footing import UPRIGHT, ground_velocity, nears_step, run_up, sound
+from carom.characters.footing import UPRIGHT, ground_velocity, nears_step, run_up, sweep_down
 from carom.characters.obstacles import NOTHING, Trip, along, begin_trip, is_light, look_around
 from carom.characters.sweeps import get_clear, sweep
 from carom.characters.travel import travel
@@ -52,7 +52,7 @@ def _take_stock(world: State, walker: Walker, trip: Trip, rest: float) -> None:
     standing = stayed and walker.ground != NONE
     reach = 2 * trip.graze + (walker.step_height if standing else 0.0)
     look_around(world, walker, trip, reach, False)
-    index, _, normal = sound(world, trip, trip.offset, reach)
+    index, _, normal = sweep_down(world, trip, trip.offset, reach)
     if index != NOTHING:
         rise, ground = dot(normal, trip.up), world.characters.obstacles[index]
         leaving = dot(kick if standing else walker.flight - ground.velocity, trip.up) > rest

@@ -36,8 +36,8 @@ def run_up(walker: Walker, trip: Trip) -> float:
 
 
 @kernel
-def sound(world: State, trip: Trip, start: Vec, depth: float) -> tuple[int, float, Vec]:
-    """A sweep straight down. Where a floor meets a steep face, it finds the floor."""
+def sweep_down(world: State, trip: Trip, start: Vec, depth: float) -> tuple[int, float, Vec]:
+    """Where a floor meets a steep face, this finds the floor."""
     ground, share, normal = sweep(world, trip, start, -trip.up * depth, 0.0)
     if ground != NOTHING and dot(normal, trip.up) < trip.level:
         aside = start + Vec(math.copysign(0.01 * trip.graze, normal.x), 0.0)
@@ -61,7 +61,7 @@ def find_step(world: State, walker: Walker, trip: Trip) -> tuple[int, Vec, Vec]:
     while True:
         ahead = Vec(math.copysign(run, walker.speed), 0.0)
         wall, share, _ = sweep(world, trip, raised, ahead, 0.0)
-        ground, fall, normal = sound(world, trip, raised + ahead * share, height)
+        ground, fall, normal = sweep_down(world, trip, raised + ahead * share, height)
         if ground == NOTHING or run * share <= trip.graze:
             break
         if first[0] == NOTHING:
@@ -89,7 +89,7 @@ def keep_to_ground(world: State, walker: Walker, trip: Trip, stride: Vec) -> Non
     """After a stride, come down a step or over a crest; or else leave the ground."""
     step, run = walker.step_height + 2 * trip.graze + max(dot(stride, trip.up), 0.0), abs(stride.x)
     drop, start = step + run * math.tan(walker.max_slope), trip.offset
-    trip.ground, share, trip.normal = sound(world, trip, start, drop)
+    trip.ground, share, trip.normal = sweep_down(world, trip, start, drop)
     normal, rise = trip.normal, dot(trip.normal, trip.up)
     # It follows a slope down any distance, but not a cliff.
     if trip.ground == NOTHING or (share * drop - step) * rise > run * abs(normal.x):

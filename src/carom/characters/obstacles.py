@@ -93,6 +93,7 @@ def _lay_out_box(world: State, box: Convex, half: Vec) -> None:
 
 @kernel
 def _grow(world: State, trip: Trip, obstacle: Obstacle, box: Convex, pose: Pose) -> None:
+    """Grow an obstacle's piece, at `pose`, by the walker's box, and measure the gap to it."""
     room, piece = world.characters.thicket.vertices, world.shapes[obstacle.shape].convex
     subtract(
         room, obstacle.moves, world.vertices, piece, pose, world.characters.box, box, trip.pose
@@ -104,6 +105,7 @@ def _grow(world: State, trip: Trip, obstacle: Obstacle, box: Convex, pose: Pose)
 def _describe(
     world: State, trip: Trip, obstacle: Obstacle, box: Convex, index: int, moved: bool
 ) -> None:
+    """Fill in an obstacle from a piece: as it was when the step began, if it has `moved`."""
     shape, pose = world.shapes[index], Pose()
     body = world.bodies[shape.body]
     obstacle.shape, obstacle.body, obstacle.kind = index, shape.body, body.kind
@@ -152,15 +154,11 @@ def _open_siblings(world: State, walker: Walker) -> None:
     """Halfway through one piece of a one-way shape, it cannot land on the next."""
     for passed in world.characters.obstacles:
         shape = world.shapes[passed.shape]
-        if (
-            passed.open
-            and shape.split
-            and (walker.ground == NONE or walker.ground_body != shape.body)
-        ):
+        underfoot = walker.ground != NONE and walker.ground_body == shape.body
+        if passed.open and shape.split and not underfoot:
             for other in world.characters.obstacles:
-                other.open |= (
-                    other.body == shape.body and world.shapes[other.shape].part == shape.part
-                )
+                if other.body == shape.body and world.shapes[other.shape].part == shape.part:
+                    other.open = True
 
 
 @kernel
@@ -170,17 +168,14 @@ def look_around(world: State, walker: Walker, trip: Trip, reach: float, moved: b
     _lay_out_box(world, box, walker.half)
     trip.reach = reach
     span, shoved = walker.half + Vec(reach, reach), 0.0
-    for _ in range(2):
+    for _ in range(2):  # again, more widely, if something near may shove it
         obstacles.resize(0)
         world.characters.thicket.vertices.resize(0)
         search(world, center - span, center + span)
         for index in world.found:
             shape = world.shapes[index]
-            if (
-                shape.body != walker.body
-                and not shape.sensor
-                and filters_match(walker.sieve, shape)
-            ):
+            solid = shape.body != walker.body and not shape.sensor
+            if solid and filters_match(walker.sieve, shape):
                 obstacle = obstacles.add()
                 _describe(world, trip, obstacle, box, index, moved)
                 if moved:

@@ -142,17 +142,17 @@ def _meet_in_air(
         return flight
     _note_wall(walker, trip, obstacle, normal)
 
-    other, other_least, other_last = normal, -math.inf, -math.inf
+    other, other_least, other_final = normal, -math.inf, -math.inf
     if trip.wall != NOTHING:
         wall, other = obstacles[trip.wall], trip.wall_normal
-        other_least, other_last = dot(wall.shift, other) / world.dt, dot(wall.velocity, other)
+        other_least, other_final = dot(wall.shift, other) / world.dt, dot(wall.velocity, other)
         opposed = dot(normal, other) < 0 and abs(cross(normal, other)) < SIDEWAYS
         if opposed and (least + other_least) * world.dt > trip.hair:
             if _squeeze(world, trip, trip.wall, index) == index:
                 return flight
-            other_least = other_last = -math.inf
+            other_least = other_final = -math.inf
     mean = _deflect(flight, normal, least, other, other_least)
-    final = _deflect(walker.flight, normal, dot(obstacle.velocity, normal), other, other_last)
+    final = _deflect(walker.flight, normal, dot(obstacle.velocity, normal), other, other_final)
     if trip.wall != NOTHING and _flings(world, walker, obstacles[trip.wall], flight, mean):
         _squeeze(world, trip, index, trip.wall)
         return flight
@@ -178,9 +178,8 @@ def _carried(world: State, walker: Walker, trip: Trip) -> Vec:
     """The velocity that the ground gives it."""
     ground, velocity = world.characters.obstacles[trip.ground], ground_velocity(world, trip)
     stride, felt = along(trip.normal) * trip.walk, world.bodies[walker.body].velocity
-    if is_light(world, walker, ground) and _flings(
-        world, walker, ground, stride, velocity + stride
-    ):
+    light = is_light(world, walker, ground)
+    if light and _flings(world, walker, ground, stride, velocity + stride):
         return trip.normal * dot(felt, trip.normal)
     return velocity
 
