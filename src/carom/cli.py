@@ -25,10 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = parser.parse_args(words)
         options.command(options)
     except (UsageError, FormatError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        text = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
-        )
+        text = str(error)
+        if isinstance(error, OSError) and error.filename:
+            text = f"{error.filename}: {error.strerror}"
         print(f"carom: {text}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:

@@ -147,7 +147,8 @@ class Character(Member):
         row, rules = rows[index], plan.filter
         row["body"], row["half"], row["center"] = body._slot, plan.size / 2, plan.position
         row["max_slope"], row["step_height"] = plan.max_slope, plan.step_height
-        row["normal"], row["placed"], sieve = (0, -1 if core.y_down else 1), True, row["sieve"]
+        row["normal"], row["placed"] = (0, -1 if core.y_down else 1), True
+        sieve = row["sieve"]
         sieve["category"], sieve["mask"] = parts.signed(rules.category), parts.signed(rules.mask)
         sieve["group"] = rules.group
         control.feel_ground(core.state, index)
@@ -166,6 +167,11 @@ class Character(Member):
         return () if self._details.body is None else (self._details.body,)
 
     @property
+    def _was_added(self) -> bool:
+        """True after its removal too, when using it must raise rather than read its plan."""
+        return hasattr(self, "_core")
+
+    @property
     def _index(self) -> int:
         return (self._slot or self._gone()) - 1
 
@@ -175,7 +181,7 @@ class Character(Member):
         return self._core.memory.room(_TABLE)[index]
 
     def _change(self, name: str, value: Any) -> None:
-        if hasattr(self, "_core"):
+        if self._was_added:
             with self._core.lock:
                 self._row[name] = value
         self._details = self._details._replace(**{name: value})
@@ -215,12 +221,12 @@ class Character(Member):
     @property
     def position(self) -> Vec2:
         """Its centre. Assigning puts it there, and ends any fall."""
-        return self.body.position if hasattr(self, "_core") else self._details.position
+        return self.body.position if self._was_added else self._details.position
 
     @position.setter
     def position(self, value: VecLike) -> None:
         position = extents.point("position", value)
-        if not hasattr(self, "_core"):
+        if not self._was_added:
             self._details = self._details._replace(position=position)
             return
         with self._core.lock:
@@ -306,7 +312,7 @@ class Character(Member):
     @property
     def mass(self) -> float:
         """That of its body."""
-        if hasattr(self, "_core"):
+        if self._was_added:
             return self.body.mass
         return self._details.mass or self.size.x * self.size.y
 

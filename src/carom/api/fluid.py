@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from carom import checks
 from carom.api.bodies import column
 from carom.api.core import Core, Member
+from carom.api.regions import add_rows
 from carom.forces.drops import blast_drops, pull_drops
 from carom.geometry.base import Shape
 from carom.geometry.lattice import corners, holds, lattice
@@ -130,7 +131,7 @@ class Fluid(Member):
         self._slot = NONE
         spacing = _within("spacing", spacing, 1e-4, 1e4)
         if region is not None:
-            _sites(region, spacing, False, 0)
+            _sites(region, spacing, False, 0)  # only to refuse a bad region at once
         self._details = _Recipe(
             region,
             spacing,
@@ -158,7 +159,7 @@ class Fluid(Member):
         if recipe.region is not None:
             present = memory.count("fluids.drops")
             sites = _sites(recipe.region, recipe.spacing, core.y_down, present)
-        row = [*spacings, 0].index(0)
+        row = [*spacings, 0].index(0)  # the first free row, or else a new one
         memory.resize("fluids.liquids", max(row + 1, len(spacings)))
         self._describe(core, row)
         self._fill(core, row, sites, recipe.velocity)
@@ -174,9 +175,8 @@ class Fluid(Member):
         liquids[row] = (recipe.spacing, recipe.viscosity, *bits, recipe.filter.group)
 
     def _append(self, core: Core, row: int, positions: ArrayLike, velocities: ArrayLike) -> None:
-        first, positions = core.memory.count("fluids.drops"), np.asarray(positions)
-        new = core.memory.resize("fluids.drops", first + len(positions))[first:]
-        new.view(np.uint8)[:] = 0
+        positions = np.asarray(positions)
+        new = add_rows(core, "fluids.drops", len(positions))
         new["position"], new["velocity"], new["fluid"] = positions, velocities, row
         new["mass"], new["radius"] = self.density * self.spacing**2, self.spacing / 2
         if len(new):  # until it has been measured, expect the pressure of water this deep

@@ -46,10 +46,8 @@ def _polygon(piece: Piece) -> NDArray[np.float64]:
 
 
 def _add_convex(core: Core, points: NDArray[np.float64], radius: float) -> tuple[int, int, float]:
-    start, rows = (
-        core.memory.count("fields.vertices"),
-        add_rows(core, "fields.vertices", len(points)),
-    )
+    start = core.memory.count("fields.vertices")
+    rows = add_rows(core, "fields.vertices", len(points))
     edges = np.roll(points, -1, axis=0) - points
     lengths = np.maximum(np.hypot(*edges.T), 1e-300)
     rows["point"], rows["normal"] = points, edges[:, ::-1] * (1, -1) / lengths[:, None]

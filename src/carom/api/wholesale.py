@@ -41,6 +41,7 @@ def resurface(world: World, name: Literal["friction", "restitution"], value: flo
             new = Material(**{word: getattr(old, word) for word in old._arguments} | {name: value})
             news[key] = (shared.setdefault(new, new),)
         for body, makeup in zip(bodies, makeups, strict=True):
+            # This is `makeup._replace(material=...)`, without its cost for each body.
             fields = makeup[:_MATERIAL] + news[id(makeup.material)] + makeup[_MATERIAL + 1 :]
             body._details = tuple.__new__(Makeup, fields)
         rows = core.memory.rows("shapes")

@@ -100,10 +100,8 @@ class Key(NamedTuple):
 def keys_of(make: Maker) -> dict[str, Key]:
     keys = {}
     for name, parameter in inspect.signature(make).parameters.items():
-        if name != "self" and parameter.kind not in (
-            parameter.VAR_POSITIONAL,
-            parameter.VAR_KEYWORD,
-        ):
+        starred = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if name != "self" and not starred:
             spelled = getattr(parameter.annotation, "__name__", str(parameter.annotation))
             types = spelled.split(" | ")
             kept = tuple(word for word in types if word != "None")

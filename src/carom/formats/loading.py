@@ -35,9 +35,7 @@ def load(
     """
     file, names = parsing.as_path(path), _names(layers)
     unit = 100.0 if units_per_meter is None else extents.size("units_per_meter", units_per_meter)
-    root = (
-        None if _is_save(file) else _parse(parsing.read_text(file), str(file), file.suffix.lower())
-    )
+    root = None if _is_save(file) else _parse(file)
     if root and _is_map(root):
         from carom.formats.tiled.maps import read_map  # It loads shapely.
 
@@ -63,16 +61,15 @@ def _names(layers: Iterable[str] | str | None) -> list[str] | None:
     return [checks.instance("each of layers", name, str) for name in layers]
 
 
-def _parse(text: str, file: str, suffix: str) -> Node:
+def _parse(path: Path) -> Node:
+    text, file = parsing.read_text(path), str(path)
     if parsing.is_xml(text):
         root = parsing.parse_xml(text, file)
         if root.tag not in ("map", "tileset", "template"):
-            known = root.tag in ("plist", "bodydef")
-            Node(None, file).fail(
-                _SHAPES if known else f"not a Tiled map: its root is <{root.tag}>"
-            )
+            stranger = f"not a Tiled map: its root is <{root.tag}>"
+            Node(None, file).fail(_SHAPES if root.tag in ("plist", "bodydef") else stranger)
         return tmx.as_json(root, file)
-    if text.lstrip().startswith("{") or suffix in (".json", ".tmj"):
+    if text.lstrip().startswith("{") or path.suffix.lower() in (".json", ".tmj"):
         return parsing.parse_json(text, file)
     return parsing.parse_toml(text, file)
 

@@ -23,6 +23,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _TOO_DEEP = f"nested too deeply: the limit is {limits.DEPTH} levels"
+_KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""  # in TOML: bare, or in either quotes
+_DEEP_KEY = rf"\.(?:\s*+{_KEY_PART}\s*+\.){{{limits.DEPTH}}}"
 
 
 def as_path(path: Any) -> Path:
@@ -111,9 +113,7 @@ def _json_hint(error: json.JSONDecodeError) -> str:
 def parse_toml(text: str, file: str) -> Node:
     try:
         # The parser takes quadratic time over a key of very many dotted parts.
-        if re.search(
-            rf"""\.(?:\s*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')\s*+\.){{{limits.DEPTH}}}""", text
-        ):
+        if re.search(_DEEP_KEY, text):
             raise RecursionError
         value = tomllib.loads(text)
         check_depth(value)

@@ -91,7 +91,7 @@ def _crowding(shapes: list[Shape], places: Any, scales: Any, margin: float) -> f
         return 0.0
     size = np.max([np.ptp(p.vertices, axis=0) + 2 * p.radius for p in pieces], axis=0)
     with np.errstate(all="ignore"):
-        cells = np.floor(places / (size * np.median(scales) + margin)) @ (1, 1j)
+        cells = np.floor(places / (size * np.median(scales) + margin)) @ (1, 1j)  # x, y as one
     counts = np.unique(cells, return_counts=True)[1]
     return float((counts * (counts - 1.0)).sum() / 2 * len(pieces))
 
@@ -169,9 +169,8 @@ class _Scene:
         if given:
             return makers[given[0].choice(makers, "type")]
         if len(makers) > 1:
-            node.known(
-                {"type": 0, **{key: 0 for make in makers.values() for key in member_keys(make)}}
-            )
+            keys = [key for make in makers.values() for key in member_keys(make)]
+            node.known(["type", *keys])  # a misspelt key is the likelier fault, so it comes first
             node.fail(f"'type' is missing; it is one of {', '.join(makers)}")
         return next(iter(makers.values()))
 
@@ -243,10 +242,9 @@ class _Scene:
         return cells * np.array(spacing) + np.array(corner)
 
     def _pin(self, node: Node) -> dict[str, Any]:
-        is_table = isinstance(node.value, dict)
-        return (
-            self._arguments(node, keys_of(SoftBody.pin)) if is_table else {"index": node.integer()}
-        )
+        if isinstance(node.value, dict):
+            return self._arguments(node, keys_of(SoftBody.pin))
+        return {"index": node.integer()}
 
     def _add_member(self, node: Node, makers: dict[str, Maker]) -> None:
         make = self._typed(node, makers)

@@ -93,8 +93,10 @@ class Figures:
         """The row that each body had, or -1 if it is new or has changed."""
         past: tuple[list[Any], ...] = self._handles, self._shapes, self._looks, self._kinds
         known, total = len(self._handles), len(present[0])
+        # Mostly bodies have only been added, which whole lists can show at once.
         if all(now[:known] == then for now, then in zip(present, past, strict=True)):
             return np.concatenate([np.arange(known), np.full(total - known, -1)])
+        # `map` keeps these loops over every body out of the interpreter.
         places = dict(zip(self._handles, count()))
         origins = list(map(places.get, present[0], repeat(-1)))
         result = np.array(origins, np.int64)
