@@ -21,11 +21,11 @@ from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.soft import SoftBody
 from carom.api.soft.pinning import Tie
+from carom.api.soft.settings import Options
 from carom.api.walls import Walls
 from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment
-from carom.geometry.vec2 import VecLike
 
 Maker = Callable[..., Any]
 NO_DEFAULT = inspect.Parameter.empty
@@ -107,25 +107,14 @@ def keys_of(make: Maker) -> dict[str, Key]:
             kept = tuple(word for word in types if word != "None")
             keys[name] = Key(kept, "None" in types, parameter.default)
     if make in MEMBERS["soft_bodies"].values():
-        keys |= {name: key for name, key in keys_of(_soft_options).items() if name not in keys}
+        keys |= {name: key for name, key in _soft_keys().items() if name not in keys}
     return keys
 
 
-def _soft_options(
-    density: float = 1.0,
-    stiffness: float | None = None,
-    friction: float = 0.6,
-    damping: float = 2.0,
-    tear_strain: float | None = None,
-    gravity_scale: float = 1.0,
-    self_collision: bool = True,
-    filter: Filter | None = None,
-    velocity: VecLike = (0.0, 0.0),
-    look: Look | None = None,
-    name: str | None = None,
-    data: Any = None,
-) -> None:
-    """What `SoftBody` takes as **options."""
+def _soft_keys() -> dict[str, Key]:
+    """The **options of soft bodies, which their signatures do not show."""
+    # In a file, a filter may also be null.
+    return keys_of(Options) | {"filter": Key(("Filter",), optional=True, default=None)}
 
 
 def arguments_of(thing: object, make: Maker) -> dict[str, Any]:

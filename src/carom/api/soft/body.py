@@ -16,10 +16,9 @@ from carom.api.makeup import check_mass
 from carom.api.soft import model, rows
 from carom.api.soft.model import MOST_PARTICLES, Model
 from carom.api.soft.pinning import Pinning, fasten, pin_rows, ties
-from carom.api.soft.settings import CHECKS, Details, default_stiffness, row_values
+from carom.api.soft.settings import CHECKS, Details, Options, default_stiffness, row_values
 from carom.forces.soft import pull_softs
 from carom.geometry import extents
-from carom.geometry.material import Filter
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
 from carom.particles.banks import list_edges
@@ -30,20 +29,7 @@ from carom.particles.wetting import close_edges, open_edges, pace_edges
 from carom.state.records import NONE
 
 ROPE_THICKNESS = 0.05
-_DEFAULTS = {
-    "density": 1.0,
-    "stiffness": None,
-    "friction": 0.6,
-    "damping": 2.0,
-    "tear_strain": None,
-    "gravity_scale": 1.0,
-    "self_collision": True,
-    "filter": Filter(),
-    "velocity": (0.0, 0.0),
-    "look": None,
-    "name": None,
-    "data": None,
-}
+_DEFAULTS = vars(Options())
 
 
 def _settings(where: str, options: dict[str, Any], pressure: float = 0.0) -> dict[str, Any]:

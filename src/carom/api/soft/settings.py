@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from carom.api.soft import rows
 from carom.api.soft.model import Floats, Model
 from carom.geometry.look import Look
 from carom.geometry.material import Filter
+from carom.geometry.vec2 import VecLike
 from carom.state.soft import BALLOON, CLOTH, JELLY, ROPE
 from carom.state.tuning import SLOP
 
@@ -24,6 +26,25 @@ KINDS = {"jelly": JELLY, "balloon": BALLOON, "rope": ROPE, "cloth": CLOTH}
 FIRMNESS = {"jelly": (30, 1), "balloon": (30, 1), "rope": (700, 10), "cloth": (200, 3)}
 """By default a body's own weight strains it by one part in the first number. Bodies of fewer
 metres than the second are as stiff as one of that size, to bear loads too."""
+_NO_FILTER = Filter()
+
+
+@dataclass
+class Options:
+    """What every kind takes as **options. Files read their keys and defaults from here too."""
+
+    density: float = 1.0
+    stiffness: float | None = None
+    friction: float = 0.6
+    damping: float = 2.0
+    tear_strain: float | None = None
+    gravity_scale: float = 1.0
+    self_collision: bool = True
+    filter: Filter = _NO_FILTER
+    velocity: VecLike = (0.0, 0.0)
+    look: Look | None = None
+    name: str | None = None
+    data: Any = None
 
 
 def _modulus(name: str, value: object) -> float:

@@ -9,7 +9,7 @@ from carom.api.emitter import Emitter
 from carom.api.fluid import Fluid
 from carom.api.regions import add_rows
 from carom.api.soft import SoftBody, model
-from carom.api.soft.settings import CHECKS, KINDS, Details
+from carom.api.soft.settings import CHECKS, KINDS, Details, Options
 from carom.api.world import World
 from carom.formats.kinds import Maker, arguments_of
 from carom.geometry import extents
@@ -41,9 +41,9 @@ def emitter_values(emitter: Emitter, make: Maker) -> Values:
 def add_emitter(world: World, make: Maker, values: Values) -> None:
     count = len(model.column(values, "ages", "f", None))
     arrays = {
-        name: model.column(values, name, "f", *((count, 2) if place < 2 else (count,)))
-        for place, name in enumerate(_SPARKS)
+        name: model.column(values, name, "f", count, 2) for name in ("positions", "velocities")
     }
+    arrays |= {name: model.column(values, name, "f", count) for name in ("ages", "lifetimes")}
     model.within("positions", arrays["positions"], -RUNAWAY_DISTANCE, RUNAWAY_DISTANCE)
     model.within("velocities", arrays["velocities"], -1e300, 1e300)
     model.within("ages", arrays["ages"], -1e18, 1e300)
@@ -87,8 +87,8 @@ _PINS = ("pin_particles", "pin_bodies", "pin_anchors")
 
 
 def soft_values(soft: SoftBody, _make: Maker) -> Values:
-    details, holders = soft._details, [body for body in soft.pins.values() if body is not None]
-    holders = list(dict.fromkeys(holders))
+    details = soft._details
+    holders = [body for body in dict.fromkeys(soft.pins.values()) if body is not None]
     arrays = soft._to_arrays(holders)
     return {"kind": soft.kind, **details.layout, **details.settings, "holders": holders, **arrays}
 
@@ -98,8 +98,10 @@ def _check_layout(name: str, value: Any) -> Any:
         return checks.instance(name, value, Shape)
     if name in ("segments", "rows", "columns"):
         return checks.integer(name, value, 1, model.MOST_PARTICLES)
-    if name in ("spacing", "length", "thickness"):
-        return checks.positive(name, value) if name == "spacing" else extents.size(name, value)
+    if name == "spacing":  # A rope's is length / segments, which may be below the least size.
+        return checks.positive(name, value)
+    if name in ("length", "thickness"):
+        return extents.size(name, value)
     return extents.point(name, value)
 
 
@@ -107,7 +109,8 @@ def add_soft(world: World, _make: Maker, values: Values) -> None:
     """Not by its constructor, which would mesh it again, and in a later release differently."""
     kind = checks.choice("kind", values.pop("kind", None), KINDS)
     layout = {name: _check_layout(name, values.pop(name, None)) for name in _LAYOUTS[kind]}
-    defaults = SoftBody.rope((0, 0), (1, 0), segments=1)._details.settings
+    defaults = vars(Options()) | {"pressure": 0.0}
+    del defaults["velocity"]  # Each particle has its own.
     settings = {name: CHECKS[name](name, values.pop(name, v)) for name, v in defaults.items()}
     if settings["pressure"] and kind != "balloon":
         raise ValueError(f"{kind} cannot hold a pressure")
