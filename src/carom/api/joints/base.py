@@ -99,6 +99,10 @@ def world_point(body: Body | None, local: Vec2) -> Vec2:
     return local if body is None else body.to_world(local)
 
 
+def angle_of(body: Body | None) -> float:
+    return 0.0 if body is None else body.angle
+
+
 class Joint(Member):
     """A link between body `a` and body `b`, or the world if `b` is None.
 
@@ -137,12 +141,14 @@ class Joint(Member):
         if a is b:
             raise ValueError(f"a and b are both {a!r}; a joint needs two bodies, or b=None")
         points = [extents.point(name, point) for name, point in anchors.items()]
-        on_a = a.to_local(points[0]) if points else ZERO
-        on_b = ZERO if not points else points[-1] if b is None else b.to_local(points[-1])
+        on_a = on_b = ZERO
+        if points:
+            on_a = a.to_local(points[0])
+            on_b = points[-1] if b is None else b.to_local(points[-1])
         kind = type(self)
         checked = {name: getattr(kind, name).check(name, value) for name, value in settings.items()}
         self._slot = NONE
-        self._details = Bond(a, b, on_a, on_b, a.angle - (0.0 if b is None else b.angle), checked)
+        self._details = Bond(a, b, on_a, on_b, a.angle - angle_of(b), checked)
 
     def _fix(self, **values: Any) -> None:
         """Keep values beside the settings."""
@@ -161,8 +167,9 @@ class Joint(Member):
 
     def _write(self, core: Core, slot: int) -> None:
         bond, limit = self._details, self.break_force
+        # The solver measures its b relative to its a, so its a is the user's b.
         row = {
-            **_IDLE,
+            **_IDLE,  # which puts the keys in the order of the record's fields
             "local_a": bond.local_b,
             "local_b": bond.local_a,
             "reference": bond.reference,
@@ -220,7 +227,7 @@ class Joint(Member):
 
     @property
     def _angle(self) -> float:
-        return self.a.angle - (0.0 if self.b is None else self.b.angle) - self._details.reference
+        return self.a.angle - angle_of(self.b) - self._details.reference
 
     @property
     def broken(self) -> bool:

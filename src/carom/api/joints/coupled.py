@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from carom.api.body import Body
-from carom.api.joints.base import Joint, Setting, amount, limit_row
+from carom.api.joints.base import Joint, Setting, amount, angle_of, limit_row
 from carom.geometry import extents
 from carom.geometry.vec2 import VecLike
 from carom.state.joints import GEAR, PULLEY
@@ -44,7 +44,7 @@ class Gear(Joint):
 
     def _change(self, name: str, value: Any) -> None:
         if name == "ratio":
-            reference = self.a.angle + value * (0.0 if self.b is None else self.b.angle)
+            reference = self.a.angle + value * angle_of(self.b)
             self._details = self._details._replace(reference=reference)
         super()._change(name, value)
 

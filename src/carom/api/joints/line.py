@@ -7,7 +7,15 @@ from typing import Any
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.joints.base import Setting, amount, check_limits, limit_row, motor_row, optional
+from carom.api.joints.base import (
+    Setting,
+    amount,
+    angle_of,
+    check_limits,
+    limit_row,
+    motor_row,
+    optional,
+)
 from carom.api.joints.pin import Pinned
 from carom.geometry import extents
 from carom.geometry.vec2 import Vec2, VecLike
@@ -15,6 +23,7 @@ from carom.state.joints import SLIDER, WHEEL
 
 
 def _check_tuning(name: str, value: Any) -> float:
+    """Zero, or a size."""
     return checks.non_negative(name, value) and extents.size(name, value)
 
 
@@ -37,7 +46,7 @@ class _OnLine(Pinned):
     def axis(self) -> Vec2:
         """The direction of its line now."""
         local: Vec2 = self._bond.settings["local_axis"]
-        return local.rotated(0.0 if self.b is None else self.b.angle)
+        return local.rotated(angle_of(self.b))
 
     @property
     def translation(self) -> float:

@@ -21,7 +21,7 @@ from carom.geometry import extents
 from carom.geometry.vec2 import Vec2, VecLike
 from carom.state.joints import GRAB, PIN
 
-GRAB_ACCELERATION = 1000.0
+GRAB_ACCELERATION = 1000.0  # in m/s²: about a hundred times gravity
 
 
 class Pinned(Joint):

@@ -15,6 +15,15 @@ Indices = NDArray[np.int64]
 
 ROW = math.sqrt(3) / 2
 FEWEST_ON_A_CIRCLE = 12
+_MARGIN = 0.6  # between the outline and the lattice, as nearer points would make slivers
+_SMOOTHINGS = 4
+_MOST_HALVINGS = 6
+
+
+def _keys(points: Points) -> NDArray[np.complexfloating]:
+    """Each point as one number, which can be sorted and hashed."""
+    keys: NDArray[np.complexfloating] = points @ (1, 1j)
+    return keys
 
 
 def _arc(center: Any, radius: float, start: float, sweep: float) -> Points:
@@ -65,7 +74,7 @@ def outlines(shape: Shape, spacing: float) -> list[Points]:
 
 def _lattice(region: Any) -> Points:
     """Taken row by row, as a thin slanted shape fills little of its box."""
-    core = region.buffer(-0.6, quad_segs=2)
+    core = region.buffer(-_MARGIN, quad_segs=2)
     if core.is_empty:
         return np.empty((0, 2))
     left, low, right, high = core.bounds
@@ -89,9 +98,9 @@ def _delaunay(points: Points, region: Any) -> Indices:
     mesh = shapely.delaunay_triangles(shapely.multipoints(guarded))
     corners = shapely.get_coordinates(mesh).reshape(-1, 4, 2)[:, :3]
     corners = corners[shapely.contains_xy(region, *corners.mean(axis=1).T)]
-    keys = guarded @ (1, 1j)
+    keys = _keys(guarded)
     order = np.argsort(keys, kind="stable")
-    triangles: Indices = np.sort(order[np.searchsorted(keys[order], corners @ (1, 1j))], axis=1)
+    triangles: Indices = np.sort(order[np.searchsorted(keys[order], _keys(corners))], axis=1)
     triangles = triangles[triangles[:, 2] < len(points)]
     areas = doubled_areas(points, triangles)
     triangles[areas < 0] = triangles[areas < 0][:, (0, 2, 1)]
@@ -102,7 +111,7 @@ def _delaunay(points: Points, region: Any) -> Indices:
 def _smoothed(points: Points, triangles: Indices, fixed: int, region: Any) -> Points:
     a, b = sides_of(triangles).T
     counts = np.maximum(np.bincount(a, minlength=len(points)), 1)
-    for _ in range(4):
+    for _ in range(_SMOOTHINGS):
         sums = [np.bincount(a, points[b, axis], len(points)) for axis in (0, 1)]
         moved = np.column_stack(sums) / counts[:, None]
         free = (np.arange(len(points)) >= fixed) & shapely.contains_xy(region, *moved.T)
@@ -118,15 +127,14 @@ def fill(rings: list[Points]) -> tuple[Points, Indices]:
     shapely.prepare(region)
     points, fixed = np.concatenate([*rings, _lattice(region)]), sum(map(len, rings))
     inner = _smoothed(points, _delaunay(points, region), fixed, region)[fixed:]
-    for _ in range(6):  # halve each piece of the outline that is no triangle's side
+    for _ in range(_MOST_HALVINGS):  # halve each piece of the outline that is no triangle's side
         points = np.concatenate([*rings, inner])
         triangles = _delaunay(points, region)
-        spots = points @ (1, 1j)
-        sides = set(map(tuple, spots[sides_of(triangles)].tolist()))
+        sides = set(map(tuple, _keys(points)[sides_of(triangles)].tolist()))
         halved = []
         for ring in rings:
             onward = np.roll(ring, -1, axis=0)
-            pieces = zip((ring @ (1, 1j)).tolist(), (onward @ (1, 1j)).tolist(), strict=True)
+            pieces = zip(_keys(ring).tolist(), _keys(onward).tolist(), strict=True)
             lost = np.flatnonzero([piece not in sides for piece in pieces])
             halved.append(np.insert(ring, lost + 1, (ring + onward)[lost] / 2, axis=0))
         if sum(map(len, halved)) == sum(map(len, rings)):

@@ -83,13 +83,14 @@ def _perimeter(shape: Shape) -> float:
 
 
 def jelly(shape: Shape, position: Vec2, spacing: float) -> Model:
+    # Rows of equilateral triangles are 0.866 spacings apart, and the outline adds half a row.
     _refuse_if_many((shape.area / spacing / 0.866 + _perimeter(shape) / 2) / spacing, spacing)
     from carom.api.soft import mesh  # which loads shapely
 
     scale = min(spacing, _perimeter(shape))
     points, triangles = mesh.fill(mesh.outlines(shape, scale))
     rest = points * scale + shape.centroid
-    shares = doubled_areas(rest, triangles) / 6
+    shares = doubled_areas(rest, triangles) / 6  # a third of each triangle, for each corner
     if not (len(shares) and shares.min() > 0 and shares.sum() > 0.3 * shape.area):
         raise ValueError(f"shape is too thin to fill at a spacing of {spacing:g}")
     _refuse_if_many(len(rest), spacing)
@@ -189,7 +190,10 @@ def checked(arrays: Mapping[str, Any], kind: str) -> Model:
     if not 2 <= count <= MOST_PARTICLES or not 1 <= len(links) <= 3 * count:
         raise ValueError(f"a soft body cannot have {count} particles and {len(links)} links")
     model = Model(
-        **{name: column(arrays, name, "f", count, 2) for name in Model._fields[:3]},
+        **{
+            name: column(arrays, name, "f", count, 2)
+            for name in ("positions", "velocities", "rest")
+        },
         **{name: column(arrays, name, "f", count) for name in ("areas", "fills")},
         links=links,
         aspects=column(arrays, "aspects", "f", len(links)),

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.api.core import Core
+from carom.api.regions import add_rows
 from carom.api.soft.model import Indices, Model, doubled_areas, lengths_of, ring_area, sides_of
 from carom.particles.soft.tearing import mend
 from carom.state.soft import BALLOON, NO_ROW
@@ -31,10 +32,7 @@ def own(core: Core, serial: int, name: str) -> NDArray[Any]:
 
 
 def extend(core: Core, name: str, count: int) -> NDArray[Any]:
-    start = core.memory.count(f"softs.{name}")
-    rows = core.memory.resize(f"softs.{name}", start + count)[start:]
-    rows.view(np.uint8)[:] = 0
-    return rows
+    return add_rows(core, f"softs.{name}", count)
 
 
 def discard(core: Core, name: str, which: Any) -> NDArray[Any]:
@@ -50,7 +48,7 @@ def _left_of(links: Indices, model: Model, first: int) -> Indices:
     """The triangle on the left of each link."""
     if not len(model.triangles):
         return np.full(len(links), NO_ROW)
-    weights = (len(model.rest), 1)
+    weights = (len(model.rest), 1)  # make one number of each pair of particles
     sides, wanted = sides_of(model.triangles) @ weights, links @ weights
     order = np.argsort(sides, kind="stable")
     found = order[np.searchsorted(sides[order], wanted).clip(max=len(sides) - 1)]
@@ -111,10 +109,10 @@ def read(core: Core, serial: int, areas: NDArray[np.float64]) -> Model:
     nodes, soft = own(core, serial, "nodes"), table(core, "bodies")[find(core, serial)]
     links, whole = corners(core, serial, "links")
     fills = np.full(len(nodes), soft["fill"]) if soft["kind"] == BALLOON else nodes["fill"].copy()
-    motion = [nodes[name].copy() for name in ("position", "velocity", "rest")]
+    positions, velocities, rest = (nodes[name].copy() for name in ("position", "velocity", "rest"))
     aspects = own(core, serial, "links")["aspect"].copy()
     triangles = corners(core, serial, "triangles")[0]
-    return Model(motion[0], motion[1], motion[2], areas, fills, links, aspects, whole, triangles)
+    return Model(positions, velocities, rest, areas, fills, links, aspects, whole, triangles)
 
 
 def _close_up(rows: NDArray[Any], fields: tuple[str, ...], gone: slice) -> None:
