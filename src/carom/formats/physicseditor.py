@@ -239,7 +239,7 @@ def _loop(points: list[Vec2], **options: Any) -> Chain:
 
 def _figures(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> Iterator[tuple[Any, Any]]:
     def placed(point: Vec2) -> Vec2:
-        return Vec2(point.x * stretch.x, point.y * stretch.y + 0.0)
+        return Vec2(point.x * stretch.x, point.y * stretch.y + 0.0)  # Adding 0 turns -0 into 0.
 
     given = fixture.settings.get("rounding")
     rounding = given.number() * stretch.x if given else 0.0
@@ -253,7 +253,7 @@ def _figures(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> Iterator[t
         elif fixture.hollow:
             yield from ((Capsule, (points[i - 1], p, rounding)) for i, p in enumerate(points))
         elif not points or not rings.corners(points, rings.noise(points)):
-            slivers.append("" if slivers else outline.place)
+            slivers.append("" if slivers else outline.place)  # Only the first is named.
         elif rounding:
             import shapely
 
@@ -280,7 +280,8 @@ def _filter(settings: dict[str, Node]) -> Filter:
         n: settings[n].integer() & ALL for n in ("category", "mask") if n in settings
     }
     group = settings.get("group")
-    if group and "mass" not in settings:
+    chipmunk = "mass" in settings  # The others give a density.
+    if group and not chipmunk:
         values["group"] = group.integer()
     elif group and group.value != "0":  # Chipmunk's groups are names, and never collide.
         values["group"] = -1 - zlib.crc32(str(group.value).encode(errors="replace")) // 2

@@ -13,6 +13,8 @@ from carom.writing import replacing
 
 MAGIC = b"PK\x03\x04"
 MODEL = "model.json"
+_SMALL = 2**24  # bytes that any save may unpack to, however well it packs
+_OVERHEAD = 2**24  # bytes that the zip may add to its entries
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, ValueError)
 
 
@@ -21,7 +23,7 @@ def _excess(sizes: Mapping[str, int], packed: int) -> str | None:
     if total > limits.SAVE_BYTES or sizes.get(MODEL, 0) > limits.MODEL_BYTES:
         most = f"{limits.SAVE_BYTES >> 20:,} MiB, and {limits.MODEL_BYTES >> 20} MiB for its model"
         return f"too large when unpacked: the limit is {most}"
-    if total > max(limits.PACKING * packed, 2**24):
+    if total > max(limits.PACKING * packed, _SMALL):
         return f"too large when unpacked: the limit is {limits.PACKING} times its own size"
     return None
 
@@ -40,7 +42,7 @@ def write(path: Path, entries: Mapping[str, bytes]) -> None:
     if excess := _excess(sizes, limits.SAVE_BYTES):
         raise ValueError(f"this world's save would be {excess}")
     packed = _pack(entries, zipfile.ZIP_DEFLATED)
-    if _excess(sizes, len(packed)):
+    if _excess(sizes, len(packed)):  # It packs so well that `read` would take it for a bomb.
         packed = _pack(entries, zipfile.ZIP_STORED)
     try:
         with replacing(path) as draft:
@@ -51,7 +53,7 @@ def write(path: Path, entries: Mapping[str, bytes]) -> None:
 
 def read(path: Path) -> dict[str, bytes]:
     """Every entry, checked against its checksum."""
-    parsing.check_file(path, limits.SAVE_BYTES + 2**24)
+    parsing.check_file(path, limits.SAVE_BYTES + _OVERHEAD)
     packed, entries = path.read_bytes(), {}
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:

@@ -96,11 +96,11 @@ def read_body(node: Node, reader: Reader, world: World) -> Body:
     core = body._core
     if checks.flag("steered", state["steered"]):
         core.rows["steered"][body._slot] = True
-    for prefix in ("", "brief_"):
+    for prefix, brief in ("", False), ("brief_", True):
         x, y = checks.pair("force", state[f"{prefix}force"])
         torque = checks.number("torque", state[f"{prefix}torque"])
         if x or y or torque:
-            drive.add_force(core.state, body._slot, x, y, torque, bool(prefix))
+            drive.add_force(core.state, body._slot, x, y, torque, brief)
             core.has_forces = True
     return body
 

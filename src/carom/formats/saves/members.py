@@ -4,7 +4,7 @@ Most things are just their arguments. Those with more to them have a pair of fun
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from carom import checks
 from carom.api.body import Body
@@ -51,6 +51,7 @@ def _add_walls(world: World, make: Maker, values: Values) -> None:
     sides, walls = values.pop("sides", ()), make(**values)
     if len(sides) != 4:
         raise ValueError(f"sides must hold 4 bodies, not {len(sides)}")
+    # A side that was removed is saved as None, and comes back as a removed body.
     gone = Makeup("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
     bodies = tuple(
         Body._make(world._core, NONE, gone)
@@ -69,25 +70,31 @@ def _joint_values(joint: Joint, _make: Maker) -> Values:
     return {"a": bond.a, "b": bond.b, **frames, "broken": bond.broken, **bond.settings}
 
 
+def _joint_settings(make: Any, values: Values) -> Values:
+    """Check the values that are left, which must all be settings."""
+    settings = {}
+    for name in dir(make):
+        if isinstance(setting := getattr(make, name), Setting):
+            key = keys_of(make).get(name)  # A setting newer than the save gets its default.
+            settings[name] = setting.check(name, values.pop(name, key and key.default))
+    if hasattr(make, "axis"):
+        axis = Vec2(*checks.pair("local_axis", values.pop("local_axis", None)))
+        if abs(axis.length - 1) > 1e-9:
+            raise ValueError(f"local_axis must have a length of 1, not {axis.length:g}")
+        settings["local_axis"] = axis
+    for word in values:
+        raise checks.unknown_keyword(make.__name__, word, settings)
+    return settings
+
+
 def _add_joint(world: World, make: Any, values: Values) -> None:
     a, b = checks.instance("a", values.pop("a", None), Body), values.pop("b", None)
     if b is not None and checks.instance("b", b, Body) is a:
         raise ValueError("a and b are the same body")
     anchors = [extents.point(name, values.pop(name, None)) for name in ("local_a", "local_b")]
     reference = checks.number("reference", values.pop("reference", None))
-    broken, settings = checks.flag("broken", values.pop("broken", False)), {}
-    for name in dir(make):
-        if isinstance(setting := getattr(make, name), Setting):
-            key = keys_of(make).get(name)  # A setting newer than the save gets its default.
-            settings[name] = setting.check(name, values.pop(name, key and key.default))
-    if hasattr(make, "axis"):
-        settings["local_axis"] = axis = Vec2(
-            *checks.pair("local_axis", values.pop("local_axis", None))
-        )
-        if abs(axis.length - 1) > 1e-9:
-            raise ValueError(f"local_axis must have a length of 1, not {axis.length:g}")
-    for word in values:
-        raise checks.unknown_keyword(make.__name__, word, settings)
+    broken = checks.flag("broken", values.pop("broken", False))
+    settings = _joint_settings(make, values)
     joint = object.__new__(make)
     joint._slot = NONE
     joint._details = Bond(a, b, anchors[0], anchors[1], reference, settings, broken)
@@ -128,21 +135,25 @@ def _add_character(world: World, make: Maker, values: Values) -> None:
         character._row[name] = value
 
 
-_Pair = tuple[Callable[[Any, Maker], Values], Callable[[World, Maker, Values], None]]
-_SPECIAL: dict[str, _Pair] = {
-    "walls": (_walls_values, _add_walls),
-    "characters": (_character_values, _add_character),
-    "joints": (_joint_values, _add_joint),
-    "emitters": (particles.emitter_values, particles.add_emitter),
-    "fluids": (particles.fluid_values, particles.add_fluid),
-    "soft_bodies": (particles.soft_values, particles.add_soft),
+class _Codec(NamedTuple):
+    describe: Callable[[Any, Maker], Values]
+    add: Callable[[World, Maker, Values], None]
+
+
+_PLAIN = _Codec(arguments_of, _add)
+_SPECIAL = {
+    "walls": _Codec(_walls_values, _add_walls),
+    "characters": _Codec(_character_values, _add_character),
+    "joints": _Codec(_joint_values, _add_joint),
+    "emitters": _Codec(particles.emitter_values, particles.add_emitter),
+    "fluids": _Codec(particles.fluid_values, particles.add_fluid),
+    "soft_bodies": _Codec(particles.soft_values, particles.add_soft),
 }
 
 
 def write_member(thing: Member, writer: Writer) -> Values:
     section, name = kinds.name_of(thing)
-    describe, _ = _SPECIAL.get(section, (arguments_of, _add))
-    values = describe(thing, kinds.MEMBERS[section][name])
+    values = _SPECIAL.get(section, _PLAIN).describe(thing, kinds.MEMBERS[section][name])
     data = {"data": check_data(thing, values.pop("data"))} if "data" in values else {}
     return {"section": section, "type": name, **writer.table(values), **data}
 
@@ -151,5 +162,5 @@ def read_member(node: Node, reader: Reader, world: World) -> None:
     section = node["section"].choice(kinds.MEMBERS, "section")
     make = kinds.MEMBERS[section][node["type"].choice(kinds.MEMBERS[section], "type")]
     data = {"data": node["data"].value} if "data" in node else {}
-    _, add = _SPECIAL.get(section, (arguments_of, _add))
-    add(world, make, reader.table(node, "section", "type", "data") | data)
+    values = reader.table(node, "section", "type", "data") | data
+    _SPECIAL.get(section, _PLAIN).add(world, make, values)

@@ -25,12 +25,14 @@ from carom.geometry.value import Value
 _MAKERS = {**kinds.SHAPES, **kinds.VALUES}
 _NAMES = {make: name for name, make in _MAKERS.items()}
 _DTYPES = {"f": "<f8", "i": "<i8", "b": "|b1", "u": "|u1"}
+_JSON = (dict, list, tuple, str, int, float, type(None))
+_DATA_DEPTH = limits.DEPTH - 8  # leaves room for the levels of the model around it
 
 
 def check_data(owner: object, data: Any) -> Any:
     """A user's `data`, if it would come back the same but for tuples, which become lists."""
     level = [data]
-    for _ in range(limits.DEPTH - 8):
+    for _ in range(_DATA_DEPTH):
         nests = [item for item in level if isinstance(item, dict | list | tuple)]
         odd = [key for n in nests if isinstance(n, dict) for key in n if not isinstance(key, str)]
         odd += [item for item in level if not isinstance(item, _JSON)]
@@ -44,9 +46,6 @@ def check_data(owner: object, data: Any) -> Any:
             x for nest in distinct for x in (nest.values() if isinstance(nest, dict) else nest)
         ]
     raise TypeError(f"the data of {owner!r} is not JSON: it holds itself, or is nested too deeply")
-
-
-_JSON = (dict, list, tuple, str, int, float, type(None))
 
 
 class Writer:

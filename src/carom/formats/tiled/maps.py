@@ -76,10 +76,7 @@ def read_map(root: Node, names: list[str] | None, units_per_meter: float) -> Wor
     for layer in layers:
         builder.add(layer)
     if builder.strays:
-        strays = list(builder.strays.values())
-        named = "; ".join(f"{_label(thing)} ({thing.place})" for thing in strays[:10])
-        more = f"; and {len(strays) - 10} more" if len(strays) > 10 else ""
-        warnings.warn(f"skipped what is only a point: {named}{more}", stacklevel=3)
+        warnings.warn(f"skipped what is only a point: {_labels(builder.strays)}", stacklevel=3)
     if not len(builder.world.bodies):
         root.fail(
             f"nothing in this map is solid; {listing}. Name the solid ones with "
@@ -93,11 +90,28 @@ def _label(thing: Node) -> str:
     return f"object {thing.get('id', '').value}" + (f" {checks.shown(name)}" if name else "")
 
 
+def _labels(strays: dict[int, Node], most: int = 10) -> str:
+    things = list(strays.values())
+    named = "; ".join(f"{_label(thing)} ({thing.place})" for thing in things[:most])
+    return named + (f"; and {len(things) - most} more" if len(things) > most else "")
+
+
+def _picture_middle(tile: Tile, width: float, height: float) -> Vec2:
+    """The middle of an object that shows a tile at this size, from the object's origin."""
+    alignment = tile.tileset.get("objectalignment", "unspecified")
+    x, y = _ALIGNMENTS[alignment.choice(_ALIGNMENTS, "alignment")]
+    return Vec2(
+        width * (0.5 - x + tile.offset[0] / tile.width),
+        height * (0.5 - y + tile.offset[1] / tile.height),
+    )
+
+
 class _Builder:
     def __init__(self, root: Node, world: World, chosen: bool) -> None:
-        self.world, self.chosen, self.library = world, chosen, Library(root)
+        self.world, self.library = world, Library(root)
+        self.chosen = chosen  # the caller named the solid layers
         self.cell = Vec2(root["tilewidth"].integer(1, 2**20), root["tileheight"].integer(1, 2**20))
-        self.strays: dict[int, Node] = {}
+        self.strays: dict[int, Node] = {}  # objects that are only a point, each once
         self.tiles = self.points = 0
 
     def add(self, layer: _Layer) -> None:
@@ -145,18 +159,13 @@ class _Builder:
         return _Object(thing, tile, self._marks(layer, inherited, own), inherited | own)
 
     def _add_object(self, layer: _Layer, found: _Object, all_solid: bool) -> None:
-        thing, tile, marked, own = found
+        thing, tile, marked, _ = found
         width = pixels(thing, "width", tile.width if tile else 0)
         height = pixels(thing, "height", tile.height if tile else 0)
         middle = Vec2(width / 2, height / 2)  # from the object's origin
         if tile:
             width, height = width or tile.width, height or tile.height
-            alignment = tile.tileset.get("objectalignment", "unspecified")
-            x, y = _ALIGNMENTS[alignment.choice(_ALIGNMENTS, "alignment")]
-            middle = Vec2(
-                width * (0.5 - x + tile.offset[0] / tile.width),
-                height * (0.5 - y + tile.offset[1] / tile.height),
-            )
+            middle = _picture_middle(tile, width, height)
             gid = thing["gid"].integer() & ~FLIP_DIAGONAL
             parts = self._tile_figures(tile, marked, all_solid)
             parts = [figures.fitted(part, tile, gid, width, height) for part in parts]
@@ -167,8 +176,12 @@ class _Builder:
         else:
             self.strays[id(thing.value)] = thing
             return
-        if not parts:
-            return
+        if parts:
+            self._add_body(layer, found, parts, middle)
+
+    def _add_body(self, layer: _Layer, found: _Object, parts: list[Figure], middle: Vec2) -> None:
+        """The parts are about `middle`, which is measured from the object's origin, unturned."""
+        thing, tile, marked, own = found
         self._count(thing, sum(len(part.points) for part in parts))
         thing.limit(len(self.world.bodies) + 1, limits.BODIES, "bodies")
         angle, options = figures.turn_of(thing), marked.options

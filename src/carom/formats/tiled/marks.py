@@ -41,6 +41,17 @@ def _is_set(value: Any) -> bool:
     return str(value).strip().lower() not in ("false", "no", "0", "0.0", "none")
 
 
+def _votes(found: Properties, names: tuple[str, ...]) -> list[bool]:
+    """Whether each is set, of the names that are there."""
+    return [_is_set(found[name].value) for name in names if name in found]
+
+
+def _implies_solid(found: Properties) -> bool:
+    """To say how a thing collides is to say that it does."""
+    typed = "bodytype" in found and bool(found["bodytype"].value)
+    return typed or any(_votes(found, _ONE_WAY + _SENSOR)) or _slope(found) is not None
+
+
 def read(*levels: Properties) -> Marks:
     """Each level, such as a layer, a tile and an object, overrides the one before."""
     solid = None
@@ -48,10 +59,11 @@ def read(*levels: Properties) -> Marks:
     tags: dict[str, bool] = {}
     for level in levels:
         own = {_folded(name): node for name, node in level.items()}
-        votes = [_is_set(own[name].value) for name in SOLID_PROPERTIES if name in own]
-        implied = any(_is_set(own[n].value) for n in (*_ONE_WAY, *_SENSOR) if n in own)
-        implied |= bool("bodytype" in own and own["bodytype"].value) or _slope(own) is not None
-        solid = implied or any(votes) if implied or votes else solid
+        votes = _votes(own, SOLID_PROPERTIES)
+        if _implies_solid(own):
+            solid = True
+        elif votes:
+            solid = any(votes)
         found |= own
         tags |= {name: node.value is True for name, node in level.items()}
     values = {name: found[name].number() for name in _MATERIAL if name in found}
@@ -66,8 +78,8 @@ def read(*levels: Properties) -> Marks:
         solid,
         kind.choice(_KINDS, "bodyType") if kind and kind.value else "static",
         Material(**values) if values else None,
-        any(_is_set(found[name].value) for name in _ONE_WAY if name in found),
-        any(_is_set(found[name].value) for name in _SENSOR if name in found),
+        any(_votes(found, _ONE_WAY)),
+        any(_votes(found, _SENSOR)),
         _slope(found),
         tuple(sorted(name for name, on in tags.items() if on and _folded(name) not in ours)),
     )
