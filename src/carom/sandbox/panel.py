@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 WIDTH = 216
 _PADDING, _GAP, _LINE = 12, 6, 16
+_DIAL_HEIGHT = 34
+_LEGEND_OFFSETS = (0, 50, 110)
+_OVERLAY_COLUMNS, _OVERLAY_WIDTH, _OVERLAY_HEIGHT = 3, 68, 26  # with a gap of 4
 
 
 def paint(app: Sandbox, left: int, top: int) -> None:
@@ -63,9 +66,9 @@ def _inspector(app: Sandbox, claim: Callable[[int], Rect]) -> None:
 
 
 def _sliders(app: Sandbox, claim: Callable[[int], Rect]) -> None:
-    area, session = claim(34 * len(DIALS) - 4), app.session
+    area, session = claim(_DIAL_HEIGHT * len(DIALS) - 4), app.session
     for index, dial in enumerate(DIALS):
-        y = area.y + 34 * index
+        y = area.y + _DIAL_HEIGHT * index
         app.ui.text(dial.label, MUTED, topleft=(area.x, y))
         app.ui.text(dial.text.format(dial.get(session)), TEXT, topright=(area.right, y))
         track = Rect(area.x, y + 13, area.width, 18)
@@ -75,9 +78,8 @@ def _sliders(app: Sandbox, claim: Callable[[int], Rect]) -> None:
 def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
     area, now = claim(82), app.session.world.time
     samples = np.reshape(app.session.energy.samples, (-1, 3))
-    times, kinetic, potential = samples[
-        (now - energy.SECONDS < samples[:, 0]) & (samples[:, 0] <= now)
-    ].T
+    shown = (now - energy.SECONDS < samples[:, 0]) & (samples[:, 0] <= now)
+    times, kinetic, potential = samples[shown].T
     curves = {
         "Kinetic": (kinetic, WARM),
         "Potential": (potential, ACCENT),
@@ -87,10 +89,8 @@ def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
     if len(times):
         joules = (kinetic[-1] + potential[-1]) / app.session.world.units_per_meter**2
         app.ui.text(f"{_number(joules)} J", TEXT, topright=area.topright)
-    for index, (label, (_, color)) in enumerate(curves.items()):
-        app.ui.text(
-            label, color, size=10, bottomleft=(area.x + (0, 50, 110)[index], area.bottom + 2)
-        )
+    for offset, (label, (_, color)) in zip(_LEGEND_OFFSETS, curves.items(), strict=True):
+        app.ui.text(label, color, size=10, bottomleft=(area.x + offset, area.bottom + 2))
     low = potential.min(initial=0)
     span = max(kinetic.max(initial=0), (kinetic + potential).max(initial=0)) - low
     if not 0 < span < math.inf:
@@ -104,10 +104,11 @@ def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
 
 
 def _overlays(app: Sandbox, claim: Callable[[int], Rect]) -> None:
-    area = claim(26 * math.ceil(len(OVERLAYS) / 3) - 4)
+    area = claim(_OVERLAY_HEIGHT * math.ceil(len(OVERLAYS) / _OVERLAY_COLUMNS) - 4)
     for index, name in enumerate(OVERLAYS):
-        row, column = divmod(index, 3)
-        rect = Rect(area.x - 4 + 68 * column, area.y + 26 * row, 64, 22)
+        row, column = divmod(index, _OVERLAY_COLUMNS)
+        x, y = area.x - 4 + _OVERLAY_WIDTH * column, area.y + _OVERLAY_HEIGHT * row
+        rect = Rect(x, y, _OVERLAY_WIDTH - 4, _OVERLAY_HEIGHT - 4)
         flip = partial(app.overlays.symmetric_difference_update, {name})
         app.ui.button(name, rect, flip, ACCENT if name in app.overlays else None)
 
@@ -117,7 +118,7 @@ def _number(value: float) -> str:
 
 
 def _pair(vector: Vec2) -> str:
-    return ",  ".join(_number(round(value, 3) + 0.0) for value in vector)
+    return ",  ".join(_number(round(value, 3) + 0.0) for value in vector)  # never "-0"
 
 
 SECTIONS = (_sliders, _inspector, _energy, _overlays)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Button = tuple[str, Callable[[], object], Color | None]
 
 _MARGIN, _TOP, _GAP, _GROUP_GAP = 10, 7, 4, 14
-_TOOL_GROUPS = 2
+_TOOL_GROUPS = 2  # the groups up to and including the tools
 _TIMELINE_HEIGHT = 18
 
 

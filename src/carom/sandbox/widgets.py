@@ -25,7 +25,7 @@ HOVER: Color = (68, 80, 111, 255)
 INK: Color = (12, 18, 30, 255)
 
 BUTTON_HEIGHT = 26
-_FINE = 3
+_OVERSAMPLING = 3  # how many times too large text is drawn
 
 
 @dataclass(frozen=True)
@@ -125,9 +125,13 @@ class Ui:
 
     def _render(self, text: str, color: Color, size: int, wrap: int) -> pygame.Surface:
         """Drawn large and shrunk, since small letters are unevenly spaced."""
-        large = self._font(size * _FINE).render(text or " ", True, color, None, wrap * _FINE)
-        width, height = (-(-side // _FINE) for side in large.get_size())
-        padded = pygame.Surface((width * _FINE, height * _FINE), pygame.SRCALPHA, 32)
+        large = self._font(size * _OVERSAMPLING).render(
+            text or " ", True, color, None, wrap * _OVERSAMPLING
+        )
+        width, height = (-(-side // _OVERSAMPLING) for side in large.get_size())
+        padded = pygame.Surface(
+            (width * _OVERSAMPLING, height * _OVERSAMPLING), pygame.SRCALPHA, 32
+        )
         padded.fill((*color[:3], 0))
         padded.blit(large, (0, 0), special_flags=pygame.BLEND_RGBA_MAX)
         return pygame.transform.smoothscale(padded, (width, height))

@@ -11,6 +11,7 @@ from carom import Capsule, Chain, Circle, Filter, Hinge, Hit, Look, Material, Po
 from carom.view import Camera
 
 LANE = Vec2(4.95, 1)  # where a ball is served from
+SERVE_SPEED = 18.2
 FLIP_SPEED, FLIP_ANGLE = 16, 0.95
 RAIL, DARK, LIT = Look(color="#7d8eb4"), Look(color="#ff6368"), Look(color="#fff0b8")
 APART = Filter(group=-1)  # a flipper overlaps the slope that leads to it
@@ -40,7 +41,7 @@ def build() -> World:
 
     steel, trail = Material(restitution=0.3, friction=0.05), Look(color="white", trail=0.5)
     ball = world.add_body(Circle(0.3), position=LANE, material=steel, look=trail, max_speed=26)
-    ball.velocity = (0, 18.2)
+    ball.velocity = (0, SERVE_SPEED)
 
     @ball.on_hit
     def score(hit: Hit) -> None:
@@ -57,7 +58,7 @@ def build() -> World:
                 if body.look != look:
                     body.look = look
         if not ball.removed and ball.position.y < 0:
-            ball.position, ball.velocity = LANE, (0, 18.2 + math.sin(7 * world.time))
+            ball.position, ball.velocity = LANE, (0, SERVE_SPEED + math.sin(7 * world.time))
             table.data = 0, table.data[1]
 
     return world

@@ -131,13 +131,19 @@ class Figures:
         self.colors[plain_walls] = palette.WALL
         self.circles, self.capsules, self.polygons, self._rims = self._pieces
         self._bare = self.polygons.partial | np.isin(self.polygons.owners, plain_walls)
+        self._sort_into_layers()
+
+    def _sort_into_layers(self) -> None:
+        """Find the fills and the pictures of the backdrop, and those of the rest."""
+        rows = self._rows
         pictured = np.flatnonzero(rows["picture"] >= 0)
         used, numbers = np.unique(rows["picture"][pictured], return_inverse=True)
         self._textures = [self._textures[number] for number in used]  # the rest are let go
         rows["picture"][pictured] = numbers
         boxes = np.column_stack([pictured, rows["box"][pictured]])
         # Static bodies go under trails. With no trails, one pass is quicker.
-        behind = (self.stripes == 0) & self.trails.any()
+        static = self.stripes == 0  # all other kinds have a stripe
+        behind = static & self.trails.any()
         self._layers = {}
         for backdrop in (False, True) if self.trails.any() else (False,):
             fills = self.colors * ((behind == backdrop) & (rows["picture"] < 0))[:, None]

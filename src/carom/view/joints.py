@@ -85,6 +85,7 @@ def _paint_ropes(canvas: Canvas, world: World, ropes: list[Any], a: Floats, b: F
     """A slack rope hangs as a parabola of about its length."""
     lengths, spans = np.array([rope.length for rope in ropes]), np.hypot(*(b - a).T)
     slack = np.maximum(lengths - spans, 0)
+    # A shallow arc is longer than its span by 8 sag² / (3 span); with no span, sag = slack / 2.
     sags = np.sqrt(slack * (3 * spans / 8 + slack / 4))
     down = world.gravity.normalized() if any(world.gravity) else (0, 1 if world.y_down else -1)
     bow = np.outer(4 * _ROPE_SHARES * (1 - _ROPE_SHARES), down)
@@ -126,9 +127,9 @@ def paint_links(canvas: Canvas, world: World) -> None:
             _paint_tracks(canvas, own.joints, a, b, size)
         elif kind not in (Grab, Rod):  # an arm shows where an anchor lies outside its body
             moving = np.append(np.isfinite(world.bodies.masses), False)[own.owners]
-            tips = np.array([b, a] if kind is Gear else [a, b])
-            if kind is Gear:
-                moving &= moving.all(axis=0)
+            tips = np.array([a, b])
+            if kind is Gear:  # its anchors are its bodies' origins, so join each to the other's
+                tips, moving = tips[::-1], moving & moving.all(axis=0)
             canvas.lines(positions[own.owners][moving], tips[moving], max(size / 4, 1), _FAINT)
 
 

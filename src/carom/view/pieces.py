@@ -78,15 +78,16 @@ def _present_in_order(owners: Ints) -> Ints:
 
 def sort_pieces(bodies: Iterable[tuple[int, Iterable[Shape]]]) -> tuple[Pieces, ...]:
     """The circles, capsules, convex polygons and edges of concave ones, of numbered bodies."""
-    kinds: tuple[list[Entry], ...] = ([], [], [], [])
+    kinds: tuple[list[Entry], ...] = ([], [], [])  # by vertices: one, two, more
+    rims: list[Entry] = []
     for owner, shapes in bodies:
         for shape in shapes:
             for piece in shape.pieces:
                 kinds[min(len(piece.vertices), 3) - 1].append((owner, shape, piece))
             if len(shape.pieces) > 1 and isinstance(shape, Polygon):
                 for ring in (shape.vertices, *shape.holes):
-                    kinds[3].extend((owner, shape, (e, 0.0)) for e in pairwise((*ring, ring[0])))
-    return tuple(map(Pieces.of, kinds))
+                    rims.extend((owner, shape, (e, 0.0)) for e in pairwise((*ring, ring[0])))
+    return tuple(map(Pieces.of, (*kinds, rims)))
 
 
 def box_around(shapes: Iterable[Shape]) -> tuple[float, float, float, float]:

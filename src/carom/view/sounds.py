@@ -22,6 +22,8 @@ Source = float | str | os.PathLike[str] | pygame.mixer.Sound | None
 
 _WALL_PITCHES = {"bottom": 130.8, "left": 196.0, "right": 261.6, "top": 329.6}  # a C major chord
 _PENTATONIC = tuple(392.0 * 2 ** (step / 12) for step in (0, 2, 5, 7, 9, 12, 14, 17, 19, 21))
+_DEEPEST_REACH = 0.6  # metres; a shape this large gets the lowest note
+_STEPS_PER_HALVING = 3  # up the scale, for a shape of half the size
 _SOFTEST, _LOUDEST = 0.3, 10.0  # approach speeds, in metres a second
 _BURST, _PER_SECOND = 4, 20  # how many sounds may start at once, and in the long run
 _REST = 0.08  # seconds that a moving body stays quiet after it has sounded
@@ -144,7 +146,7 @@ class Sounds:
                 if getattr(walls, side) in (hit.a, hit.b):
                     return pitch
         meters = min(reach_of(hit.shape_a), reach_of(hit.shape_b)) / self._world.units_per_meter
-        step = round(-3 * math.log2(max(meters, 1e-6) / 0.6))
+        step = round(-_STEPS_PER_HALVING * math.log2(max(meters, 1e-6) / _DEEPEST_REACH))
         return _PENTATONIC[min(max(step, 0), len(_PENTATONIC) - 1)]
 
     def _pan(self, point: tuple[float, float]) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import compress
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from carom import Body, Vec2
 from carom.sandbox.session import Session
@@ -11,6 +11,7 @@ from carom.view.canvas import Canvas
 
 _CLICK_PIXELS = 6  # a shorter drag is a click
 _PICK_PIXELS = 6  # how near to a thin line counts as on it
+_THINNEST_PIXELS = 6  # of a box that is dragged out
 
 
 class Tool:
@@ -78,6 +79,23 @@ class Tool:
     def dragged(self) -> bool:
         """Whether the stroke ends far enough from its start to be more than a click."""
         return (self.stroke[-1] - self.stroke[0]).length > _CLICK_PIXELS * self.pixel
+
+    def _dragged_box(self) -> tuple[float, float, Vec2]:
+        """The width, height and middle of the box between the stroke's ends, within the walls."""
+        start, end = (self.session.inside(self.stroke[index], 0) for index in (0, -1))
+        width, height = (max(abs(side), _THINNEST_PIXELS * self.pixel) for side in end - start)
+        return width, height, (start + end) / 2
+
+    def _enclosed(self, smoothing: float, least_area: float) -> list[Any]:
+        """The shapely polygons that the stroke goes around. Both arguments are in pixels."""
+        import shapely  # slow to load
+
+        points = [self.session.inside(point, 0) for point in self.stroke]
+        # Loose ends and crossings are normal in a drawn loop: keep whatever it encloses.
+        lines = shapely.get_parts(shapely.union_all([shapely.LineString([*points, points[0]])]))
+        region = shapely.union_all(shapely.get_parts(shapely.polygonize(lines)))
+        parts = shapely.get_parts(region.simplify(smoothing * self.pixel))
+        return [part for part in parts if part.area > least_area * self.pixel**2]
 
     def body_at(self, point: Vec2) -> Body | None:
         """The body under a point, or failing that, one with an edge very near it."""

@@ -8,7 +8,6 @@ from carom.sandbox.widgets import TEXT
 from carom.view.canvas import Canvas
 
 _SIDES = (28, 64)  # in pixels
-_THINNEST = 6
 
 
 class BoxTool(Tool):
@@ -20,9 +19,7 @@ class BoxTool(Tool):
     def release(self, point: Vec2) -> None:
         session = self.session
         if self.dragged:
-            start, end = session.inside(self.stroke[0], 0), session.inside(point, 0)
-            width, height = (max(abs(side), _THINNEST * self.pixel) for side in end - start)
-            center = (start + end) / 2
+            width, height, center = self._dragged_box()
         else:
             width = height = session.random.uniform(*_SIDES) * self.pixel
             center = session.inside(point, width / 2)

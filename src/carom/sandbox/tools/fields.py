@@ -12,8 +12,7 @@ from carom.sandbox.widgets import TEXT
 from carom.view.canvas import Canvas
 from carom.view.fields import within
 
-_THINNEST = 6  # all in pixels
-_WIND_WIDTH = 140
+_WIND_WIDTH = 140  # both in pixels
 _TYPICAL_RADIUS = 22
 _WIND_GAIN = 6.0  # a typical body's acceleration, in lengths of the drag per second squared
 
@@ -57,9 +56,7 @@ class PoolTool(_FieldTool):
     kind = Pool
 
     def region(self) -> Shape:
-        start, end = (self.session.inside(self.stroke[index], 0) for index in (0, -1))
-        width, height = (max(abs(side), _THINNEST * self.pixel) for side in end - start)
-        return Box(width, height, (start + end) / 2)
+        return Box(*self._dragged_box())
 
     def make(self) -> Pool:
         return Pool(self.region(), density=2 * self.session.material.density)

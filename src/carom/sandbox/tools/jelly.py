@@ -13,6 +13,7 @@ _RADII = (32, 56)  # all in pixels
 _SPACING = 14
 _SMOOTHING = 2
 _LEAST_AREA = 600
+_LEAST_REACH = 8
 _MOST_ACROSS = 20  # particles; a large jelly gets a wider spacing, to stay quick
 _FIRMNESS = 15  # its own weight strains it by one part in this many
 
@@ -28,15 +29,18 @@ class JellyTool(Tool):
     def press(self, point: Vec2) -> None:
         for body in reversed(self.session.world.soft_bodies):
             index = body.nearest(point)
-            near = math.dist(body.positions[index], point) < max(body.spacing, 8 * self.pixel)
+            near = math.dist(body.positions[index], point) < max(
+                body.spacing, _LEAST_REACH * self.pixel
+            )
             if near and index not in body.pins:
                 body.pin(index)
                 self._held = body, index
                 return
 
     def drag(self, point: Vec2) -> None:
-        if self._holding() and self._held:
-            self._held[0].move_pin(self._held[1], self.session.inside(point, 0))
+        if grip := self._grip():
+            body, index = grip
+            body.move_pin(index, self.session.inside(point, 0))
 
     def release(self, point: Vec2) -> None:
         if self._held:
@@ -50,29 +54,25 @@ class JellyTool(Tool):
             self._add(shape, self.session.inside(point, radius))
 
     def abandon(self) -> None:
-        if self._holding() and self._held:
-            self._held[0].unpin(self._held[1])
+        if grip := self._grip():
+            body, index = grip
+            body.unpin(index)
         self._held = None
 
     def paint(self, canvas: Canvas) -> None:
         if not self._held:
             canvas.lines(self.stroke[:-1], self.stroke[1:], 2, TEXT)
 
-    def _holding(self) -> bool:
+    def _grip(self) -> tuple[SoftBody, int] | None:
         """The program or the timeline may have taken the body or its pin away."""
         if self._held is None:
-            return False
+            return None
         body, index = self._held
-        return not body.removed and body.pins.get(index, body) is None
+        pins = {} if body.removed else body.pins
+        return self._held if index in pins and pins[index] is None else None
 
     def _fill_loop(self) -> None:
-        import shapely  # slow to load
-
-        points = [self.session.inside(point, 0) for point in self.stroke]
-        lines = shapely.get_parts(shapely.union_all([shapely.LineString([*points, points[0]])]))
-        region = shapely.union_all(shapely.get_parts(shapely.polygonize(lines)))
-        parts = shapely.get_parts(region.simplify(_SMOOTHING * self.pixel))
-        parts = [part for part in parts if part.area > _LEAST_AREA * self.pixel**2]
+        parts = self._enclosed(_SMOOTHING, _LEAST_AREA)
         if not parts:
             self.session.notify("Draw a larger loop to make a jelly.")
         for part in parts:

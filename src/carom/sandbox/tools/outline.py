@@ -24,39 +24,43 @@ class OutlineTool(Tool):
     help = (("Loop", "Make a body"), ("Line", "Make a ramp"))
 
     def release(self, point: Vec2) -> None:
-        import shapely  # slow to load, and only this tool needs it
-
-        session, tolerance = self.session, _SMOOTHING * self.pixel
-        points = [session.inside(point, 0) for point in self.stroke]
         if self._closed():
-            # Loose ends and crossings are normal in a drawn loop: keep whatever it encloses.
-            lines = shapely.get_parts(shapely.union_all([shapely.LineString([*points, points[0]])]))
-            region = shapely.union_all(shapely.get_parts(shapely.polygonize(lines)))
-            parts = shapely.get_parts(region.simplify(tolerance))
-            parts = [part for part in parts if part.area > _LEAST_AREA * self.pixel**2]
-            if not parts:
-                session.notify("That loop is too thin to make a body.")
-                return
-            center = np.array(shapely.union_all(parts).centroid.coords[0])
-            shapes = [Polygon(np.array(part.exterior.coords) - center) for part in parts]
-            session.world.add_body(*shapes, position=center, material=session.material)
-        elif _length(points) > _CLOSING_GAP * self.pixel / 2:
-            path = np.array(shapely.LineString(points).simplify(tolerance).coords)
-            center, look = path.mean(axis=0), Look(color=palette.KINEMATIC)
-            session.world.add_body(
-                Chain(path - center),
-                kind="static",
-                position=center,
-                material=session.material,
-                look=look,
-            )
+            self._add_body()
+            return
+        points = [self.session.inside(point, 0) for point in self.stroke]
+        if _length(points) > _CLOSING_GAP * self.pixel / 2:
+            self._add_ramp(points)
         else:
-            session.notify("Hold the button and draw a loop or a line.")
+            self.session.notify("Hold the button and draw a loop or a line.")
 
     def paint(self, canvas: Canvas) -> None:
         color = ACCENT if self._closed() else TEXT
         canvas.lines(self.stroke[:-1], self.stroke[1:], 2, color)
         canvas.rings([self.stroke[0]], _CLOSING_GAP * self.pixel, 1, palette.faded(color, 90))
+
+    def _add_body(self) -> None:
+        import shapely  # slow to load
+
+        session, parts = self.session, self._enclosed(_SMOOTHING, _LEAST_AREA)
+        if not parts:
+            session.notify("That loop is too thin to make a body.")
+            return
+        center = np.array(shapely.union_all(parts).centroid.coords[0])
+        shapes = [Polygon(np.array(part.exterior.coords) - center) for part in parts]
+        session.world.add_body(*shapes, position=center, material=session.material)
+
+    def _add_ramp(self, points: list[Vec2]) -> None:
+        import shapely
+
+        path = np.array(shapely.LineString(points).simplify(_SMOOTHING * self.pixel).coords)
+        center, look = path.mean(axis=0), Look(color=palette.KINEMATIC)
+        self.session.world.add_body(
+            Chain(path - center),
+            kind="static",
+            position=center,
+            material=self.session.material,
+            look=look,
+        )
 
     def _closed(self) -> bool:
         gap, length = (self.stroke[-1] - self.stroke[0]).length, _length(self.stroke)
