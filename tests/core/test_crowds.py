@@ -1,12 +1,15 @@
 """The broad phase of crowds, against brute force: the sheet, and the sorting of contacts."""
 
+import copy
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invariants import check, motion
 
-from carom import Box, Circle, Filter, Hinge, Material, World
+from carom import Box, Character, Circle, Filter, Hinge, Material, World
 from carom.collision.sheet import FEW_STRAYS
 from carom.collision.tidying import INTERVAL
 
@@ -130,3 +133,33 @@ def test_a_crowd_among_many_large_shapes_is_paired_with_them(kind):
         world.step()
         check(world)
     assert used_the_sheet(world)
+
+
+def test_a_character_in_a_crowd_is_paired_with_what_it_runs_into():
+    world = crowd(4, 150, 9, gravity=(0, -10))
+    world.add(Character((4.5, 4.5), (0.5, 1))).walk(8)
+    for _ in range(12):
+        world.step()
+        check(world)
+    assert used_the_sheet(world)
+
+
+def test_a_kept_plan_changes_no_bit():
+    """A copy starts with no plan, so one that is copied before each step always plans afresh."""
+    kept = World(sleep=False)
+    kept.add_walls((0, 0), (10, 10))
+    boxes = kept.add_bodies(Box(1, 1), [(2, 0.5 + i) for i in range(4)])
+    links = kept.add_bodies(Circle(0.2), [(5 + 0.5 * i, 8) for i in range(6)])
+    kept.add(Hinge(links[0], None, (4.75, 8)))
+    for a, b in itertools.pairwise(links):
+        kept.add(Hinge(a, b, (a.position + b.position) / 2))
+    fresh, marks = copy.deepcopy(kept), []
+    for step in range(80):
+        if step == 40:  # the stack then needs finer sub-steps, with the same contacts
+            boxes[3].mass = fresh.bodies.dynamic[3].mass = 500
+        fresh = copy.deepcopy(fresh)
+        kept.step()
+        fresh.step()
+        assert motion(kept) == motion(fresh)
+        marks += kept._core.memory.rows("plan").tolist()
+    assert len(set(marks)) < len(marks) / 2

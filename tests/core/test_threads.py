@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from carom import Box, Circle, Hinge, Material, World
+from carom.pipeline.step import step as real_step
 
 
 def heap(threads):
@@ -42,6 +43,20 @@ def test_any_number_of_threads_gives_the_same_bits(alone, threads):
     assert outcome(heap(threads)) == alone
     helpers = sum(thread.name == "carom helper" for thread in threading.enumerate())
     assert helpers >= (threads or 1) - 1
+
+
+def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
+    world, called = heap(2), []
+
+    def step(state, crew, dt):
+        called.append(int(world._core.crew.fields["helpers"]))
+        return real_step(state, crew, dt)
+
+    monkeypatch.setattr("carom.api.threads.step", step)
+    for _ in range(30):
+        world.step()
+    assert len(called) > 10
+    assert set(called) == {1}
 
 
 def test_a_small_world_calls_no_helper(monkeypatch):

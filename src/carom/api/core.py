@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from carom import checks
 from carom.api.interrupts import Uninterrupted
 from carom.api.news import News
+from carom.api.owners import Owners, Promised
 from carom.api.startup import prepare
 from carom.errors import RemovedError
 from carom.native.memory import Image, Memory
@@ -71,33 +72,6 @@ class Member:
 
     def __copy__(self) -> NoReturn:
         raise TypeError(f"{self!r} is a handle and cannot be copied; copy its world instead")
-
-
-class Owners(list[Any]):
-    """Bodies by row. The garbage collector cannot see into an array, so this is a list."""
-
-    def take(self, slots: NDArray[np.integer[Any]]) -> NDArray[np.object_]:
-        if 2 * len(slots) > len(self):
-            return np.fromiter(self, object, len(self)).take(slots)
-        return np.fromiter(map(self.__getitem__, slots.tolist()), object, len(slots))
-
-
-class _Promised:
-    """Owners, some of whom have no handle yet."""
-
-    def __init__(self, core: Core, owners: Owners) -> None:
-        self._core, self._owners = core, owners
-
-    def _kept(self) -> Owners:
-        if self._core.broods:
-            self._core.hatch()
-        return self._owners
-
-    def __getitem__(self, slot: int) -> Any:
-        return self._kept()[slot]
-
-    def take(self, slots: NDArray[np.integer[Any]]) -> NDArray[np.object_]:
-        return self._kept().take(slots)
 
 
 class Roster(NamedTuple):
@@ -206,10 +180,10 @@ class Core:
                 self.hatched.update(dict.fromkeys(bodies))
             self.broods = []
 
-    def lend_owners(self) -> Owners | _Promised:
+    def lend_owners(self) -> Owners | Promised:
         """The bodies by row as they are now, whatever is removed later."""
         self.lent = True
-        return _Promised(self, self._owners) if self.broods else self._owners
+        return Promised(self, self._owners) if self.broods else self._owners
 
     def _look_again(self) -> None:
         self.rows = self.memory.room("bodies")

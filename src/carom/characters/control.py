@@ -101,7 +101,7 @@ def set_off(world: State) -> None:
         body.velocity = walker.flight + along(walker.normal) * trip.walk
         _brief_contacts(world, walker, trip)
         pace_out(body, world.dt)
-        world.movers.append(walker.body)
+        refit(world, body, world.dt)
 
 
 @optional_kernel

@@ -11,7 +11,8 @@ from carom.geometry.manifold import Manifold, collide
 from carom.geometry.sweep import Path, circles_meet, time_of_impact
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
-from carom.native.table import Table, prefetch
+from carom.native.prefetch import prefetch
+from carom.native.table import Table
 from carom.state.paths import center_at, pace_at, path_from
 from carom.state.records import NONE, STATIC, Body, Contact
 from carom.state.scratch import Appointment

@@ -11,7 +11,7 @@ from carom.native.bits import lowest_bit
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, larger
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.state.records import NONE, Proxy
 from carom.state.world import State
 

@@ -18,7 +18,7 @@ from carom.geometry.manifold import Manifold, Spot, between_points, collide
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot, length
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.state.paths import travel
 from carom.state.records import UNSOLVED, Body, Contact, Point
 from carom.state.scratch import Verdict
@@ -156,12 +156,13 @@ def _is_idle(world: State, contact: Contact, a: Body, b: Body) -> bool:
         motion, bend = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
         if (bend.x != 0) | (bend.y != 0):
             return False
+        # Take the offset at their closest approach.
         offset += motion * clamp(-dot(offset, motion) / (dot(motion, motion) + 1e-300), 0.0, 1.0)
         gap = SPECULATION * world.unit
     clear = a.inner + b.inner + gap
     if dot(offset, offset) <= clear * clear:
         return False
-    contact.gap, contact.inset = gap, 0.0
+    contact.gap, contact.inset = gap, 0.0  # the true gap is not measured, but is more
     return True
 
 

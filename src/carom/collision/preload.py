@@ -4,9 +4,10 @@ Following one body's contacts waits for memory at every link. Following several 
 waits for all of them together.
 """
 
-from carom.collision.sheet import is_open, preload_sheet
+from carom.collision.scanning import preload_sheet
+from carom.collision.sheet import is_open
 from carom.native.kernel import kernel
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.state.links import follow_link
 from carom.state.records import DYNAMIC, NONE
 from carom.state.world import State

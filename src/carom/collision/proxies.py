@@ -8,12 +8,13 @@ import math
 
 from carom.collision.grid import overlaps, put, search
 from carom.collision.pairs import contact_between, may_pair, pair, unpair
-from carom.collision.sheet import close_sheet, enlarge, find_changes, is_open, open_sheet
+from carom.collision.scanning import enlarge, find_changes
+from carom.collision.sheet import close_sheet, is_open, open_sheet
 from carom.geometry.convex import bounds
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import highest, larger, lowest, smaller
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.state.links import follow_link, own_end
 from carom.state.paths import swing
 from carom.state.records import NONE, STATIC, Body
@@ -22,6 +23,7 @@ from carom.state.tuning import SPECULATION
 from carom.state.world import State
 
 AHEAD = 8
+"""How many rows ahead to start fetching from memory."""
 LOOKAHEAD = 2.0
 """A move in the grid is dear, so it leaves room for this many more steps of motion."""
 FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.08
@@ -95,19 +97,24 @@ def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
             pair(world, index, found)
 
 
+@inline
+def _preload_changes(world: State, position: int) -> None:
+    changes, last = world.sheet.changes, len(world.sheet.changes) - 1
+    later, sooner = changes[min(position + 2 * AHEAD, last)], changes[min(position + AHEAD, last)]
+    for side in range(2):
+        prefetch(world.shapes[later.b if side else later.a], 2)
+        prefetch(world.proxies[later.b if side else later.a], 1)
+        prefetch(world.bodies[world.shapes[sooner.b if side else sooner.a].body], 2)
+    soonest = world.shapes[changes[min(position + AHEAD // 2, last)].a]
+    prefetch(world.contacts[world.bodies[soonest.body].first_link >> 1], 1)
+
+
 @kernel
 def _follow_changes(world: State) -> None:
-    changes, last = world.sheet.changes, len(world.sheet.changes) - 1
+    """Make or end a contact for each change that a scan of the sheet has found."""
+    changes = world.sheet.changes
     for position in range(len(changes)):
-        later = changes[min(position + 2 * AHEAD, last)]
-        sooner = changes[min(position + AHEAD, last)]
-        for side in range(2):
-            prefetch(world.shapes[later.b if side else later.a], 2)
-            prefetch(world.proxies[later.b if side else later.a], 1)
-            prefetch(world.bodies[world.shapes[sooner.b if side else sooner.a].body], 2)
-        soonest = world.shapes[changes[min(position + AHEAD // 2, last)].a]
-        prefetch(world.contacts[world.bodies[soonest.body].first_link >> 1], 1)
-
+        _preload_changes(world, position)
         a, b = changes[position].a, changes[position].b
         if not may_pair(world, world.shapes[a], world.shapes[b]):
             continue
@@ -134,8 +141,8 @@ def _move_one_by_one(world: State, lookahead: float) -> None:
 
 @kernel
 def refit(world: State, body: Body, until: float) -> None:
-    """See that a body's proxies cover its path from its clock on."""
-    if until == 0:
+    """See that a body's proxies cover its path from its clock until a time within the step."""
+    if until == 0:  # an edit, which may bring a shape that an open sheet lacks
         close_sheet(world)
     world.moves.resize(0)
     _fit(world, body, until)

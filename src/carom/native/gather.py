@@ -15,6 +15,7 @@ from numba.core.imputils import lower_getattr_generic
 from numba.extending import models, register_model
 
 from carom.native.formula import LANES, VEC, VECS, Vecs
+from carom.native.header import count_of, rows_of
 from carom.native.lanes import F32, F64, I64, WIDE, Lanes, shuffle
 from carom.native.machine import WIDTH
 from carom.native.primitive import attributes, define
@@ -28,7 +29,7 @@ from carom.native.record import (
     offset_by,
     storage_of,
 )
-from carom.native.table import Table, TableType, check_index, count_of, rows_of
+from carom.native.table import Table, TableType, check_index
 
 _QUAD = ir.VectorType(F32, 4)
 _INDEX = storage_of(I4)

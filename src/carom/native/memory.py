@@ -7,8 +7,9 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.native.header import ALIGNMENT, HUGE_PAGE
 from carom.native.record import Record, RecordType
-from carom.native.table import ALIGNMENT, HUGE_PAGE, TableType
+from carom.native.table import TableType
 
 Root = TypeVar("Root", bound=Record)
 _ROWS, _COUNT, _CAPACITY, _HEAP = range(4)

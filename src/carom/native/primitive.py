@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from numba.core import types
+from llvmlite import ir
+from numba.core import cgutils, types
 from numba.core.imputils import lower_builtin
 from numba.core.typing import templates
 
@@ -33,6 +34,12 @@ def define(
     templates.infer_global(key, types.Function(template(key, typer)))
     for pattern in patterns:
         lower_builtin(key, *pattern)(emit)
+
+
+def call_c(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Emit a call of a C function that the process has loaded."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 def attributes(owner: type, resolve: Callable[[Any, str], Any]) -> None:

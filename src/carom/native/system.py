@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import binding
 from numba.core import cgutils, types
 
 from carom.native.lanes import F64, I32, I64
-from carom.native.primitive import define
+from carom.native.primitive import call_c, define
 from carom.native.record import Reference, Storage, by_address
 
 
@@ -67,23 +67,18 @@ def _bump(_context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> 
     return builder.atomic_rmw("add", _cell(builder, args[0]), args[1], "acq_rel")
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
-
-
 def _give_way(context: Any, builder: Any, _signature: Any, _args: Sequence[Any]) -> Any:
-    _call(builder, "carom.give_way", I32)
+    call_c(builder, "carom.give_way", I32)
     return context.get_dummy_value()
 
 
 def _seconds(_context: Any, builder: Any, _signature: Any, _args: Sequence[Any]) -> Any:
     if sys.version_info >= (3, 13):
         cell = cgutils.alloca_once(builder, I64)
-        _call(builder, "PyTime_PerfCounterRaw", I32, cell)
+        call_c(builder, "PyTime_PerfCounterRaw", I32, cell)
         nanoseconds = builder.load(cell)
     else:
-        nanoseconds = _call(builder, "_PyTime_GetPerfCounter", I64)
+        nanoseconds = call_c(builder, "_PyTime_GetPerfCounter", I64)
     return builder.fmul(builder.sitofp(nanoseconds, F64), F64(1e-9))
 
 

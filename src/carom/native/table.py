@@ -5,38 +5,26 @@ that row's table. Indices are checked only under NUMBA_BOUNDSCHECK=1.
 """
 
 import operator
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
-import numpy as np
-from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import models, register_model
 
-from carom.native.lanes import I32, I64
+from carom.native.header import HEADER, count_of, rows_of, set_count, write_header
+from carom.native.lanes import I64
 from carom.native.machine import CHECK_BOUNDS
 from carom.native.primitive import attributes, define, template
 from carom.native.record import (
-    POINTER,
-    Record,
     Reference,
     Storage,
     by_address,
     offset_by,
     storage_of,
-    tagged,
 )
 
 Row = TypeVar("Row")
-
-# `heap` is the block that a kernel allocated, or zero while Python owns the rows.
-HEADER = np.dtype([("rows", "i8"), ("count", "i8"), ("capacity", "i8"), ("heap", "i8")])
-ALIGNMENT = 64
-HUGE_PAGE = 2**21
-"""Large tables ask for huge pages: jumping about in small ones is much slower."""
-_MADV_DONTNEED, _MADV_HUGEPAGE = 4, 14
 
 
 class Table(Generic[Row]):
@@ -96,99 +84,22 @@ class _CursorModel(models.StructModel):  # type: ignore[misc]
         super().__init__(manager, kind, members)
 
 
-def _header(builder: Any, table: Any, name: str) -> Any:
-    cell = POINTER if name in ("rows", "heap") else I64
-    offset = 8 * list(HEADER.names or ()).index(name)
-    return builder.bitcast(offset_by(builder, table, offset), cell.as_pointer())
-
-
-def _read_header(builder: Any, table: Any, name: str) -> Any:
-    return tagged(builder.load(_header(builder, table, name)), name)
-
-
-def _write_header(builder: Any, table: Any, name: str, value: Any) -> None:
-    tagged(builder.store(value, _header(builder, table, name)), name)
-
-
-def count_of(builder: Any, table: Any) -> Any:
-    return _read_header(builder, table, "count")
-
-
-def rows_of(builder: Any, table: Any) -> Any:
-    return _read_header(builder, table, "rows")
-
-
 def check_index(context: Any, builder: Any, index: Any, count: Any, what: object) -> None:
     if CHECK_BOUNDS:
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, count)):
             context.call_conv.return_user_exc(builder, IndexError, (f"bad index into {what}",))
 
 
-def _address(context: Any, builder: Any, kind: TableType, table: Any, index: Any) -> Any:
+def address_of(context: Any, builder: Any, kind: TableType, table: Any, index: Any) -> Any:
     check_index(context, builder, index, count_of(builder, table), kind)
     offset = builder.mul(index, I64(kind.row.dtype.itemsize))
     return offset_by(builder, rows_of(builder, table), offset)
 
 
-def _grower(module: Any) -> Any:
-    """`grow(table, count, row size)`, which is false if there is no memory."""
-    if "carom.grow" in module.globals:
-        return module.globals["carom.grow"]
-    grow = ir.Function(module, ir.FunctionType(ir.IntType(1), [POINTER, I64, I64]), "carom.grow")
-    grow.linkage = "linkonce_odr"
-    grow.attributes.add("noinline")
-    grow.attributes.add("cold")
-    table, count, size = grow.args
-    builder = ir.IRBuilder(grow.append_basic_block())
-
-    def call(name: str, result: Any, *arguments: Any) -> Any:
-        kind = ir.FunctionType(result, [argument.type for argument in arguments])
-        return builder.call(cgutils.get_or_insert_function(module, kind, name), arguments)
-
-    def advise(rows: Any, length: Any, advice: int) -> None:
-        """Tell Linux about the whole huge pages of a large table."""
-        whole = builder.and_(length, I64(-HUGE_PAGE))
-        if sys.platform == "linux":
-            with builder.if_then(cgutils.is_not_null(builder, whole)):
-                call("madvise", I32, rows, whole, I32(advice))
-
-    capacity = builder.add(builder.add(count, builder.lshr(count, I64(1))), I64(16))
-    length = builder.mul(capacity, size)
-    huge = builder.icmp_unsigned(">=", length, I64(HUGE_PAGE))
-    alignment = builder.select(huge, I64(HUGE_PAGE), I64(ALIGNMENT))
-    block = call("PyMem_RawMalloc", POINTER, builder.add(length, alignment))
-    with builder.if_then(cgutils.is_null(builder, block)):
-        builder.ret(cgutils.false_bit)
-    padding = builder.and_(
-        builder.neg(builder.ptrtoint(block, I64)), builder.sub(alignment, I64(1))
-    )
-    rows, old = offset_by(builder, block, padding), _read_header(builder, table, "heap")
-    advise(rows, length, _MADV_HUGEPAGE)
-    used = builder.mul(count_of(builder, table), size)
-    cgutils.raw_memcpy(builder, rows, rows_of(builder, table), used, 1)
-    with builder.if_then(cgutils.is_not_null(builder, old)):
-        room = builder.mul(_read_header(builder, table, "capacity"), size)
-        advise(rows_of(builder, table), room, _MADV_DONTNEED)  # `free` alone would keep them
-        call("PyMem_RawFree", ir.VoidType(), old)
-    for name, value in (("rows", rows), ("capacity", capacity), ("heap", block)):
-        _write_header(builder, table, name, value)
-    builder.ret(cgutils.true_bit)
-    return grow
-
-
-def _set_count(context: Any, builder: Any, kind: TableType, table: Any, count: Any) -> None:
-    capacity = _read_header(builder, table, "capacity")
-    with cgutils.if_unlikely(builder, builder.icmp_signed(">", count, capacity)):
-        grown = builder.call(_grower(builder.module), [table, count, I64(kind.row.dtype.itemsize)])
-        with cgutils.if_unlikely(builder, builder.not_(grown)):
-            context.call_conv.return_user_exc(builder, MemoryError, ("the world is too large",))
-    _write_header(builder, table, "count", count)
-
-
 def _extend(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
     index = count_of(builder, table)
-    _set_count(context, builder, kind, table, builder.add(index, I64(1)))
-    return _address(context, builder, kind, table, index)
+    set_count(context, builder, table, builder.add(index, I64(1)), kind.row.dtype.itemsize)
+    return address_of(context, builder, kind, table, index)
 
 
 def _append(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
@@ -201,7 +112,7 @@ def _append_if(context: Any, builder: Any, signature: Any, args: Sequence[Any]) 
     kind, value_kind, _ = signature.args
     count = count_of(builder, args[0])
     kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
-    _write_header(builder, args[0], "count", builder.add(count, builder.zext(args[2], I64)))
+    write_header(builder, args[0], "count", builder.add(count, builder.zext(args[2], I64)))
     return context.get_dummy_value()
 
 
@@ -214,13 +125,13 @@ def _add(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any
 
 def _pop(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     last = builder.sub(count_of(builder, args[0]), I64(1))
-    address = _address(context, builder, signature.args[0], args[0], last)
-    _write_header(builder, args[0], "count", last)
+    address = address_of(context, builder, signature.args[0], args[0], last)
+    write_header(builder, args[0], "count", last)
     return signature.args[0].row.load(builder, address)
 
 
 def _resize(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    _set_count(context, builder, signature.args[0], args[0], args[1])
+    set_count(context, builder, args[0], args[1], signature.args[0].row.dtype.itemsize)
     return context.get_dummy_value()
 
 
@@ -247,42 +158,14 @@ attributes(TableType, _method)
 
 def _get(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     kind = signature.args[0]
-    return kind.row.load(builder, _address(context, builder, kind, *args))
+    return kind.row.load(builder, address_of(context, builder, kind, *args))
 
 
 def _set(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     kind, _, value_kind = signature.args
-    address = _address(context, builder, kind, args[0], args[1])
+    address = address_of(context, builder, kind, args[0], args[1])
     kind.row.store(context, builder, address, value_kind, args[2])
     return context.get_dummy_value()
-
-
-def prefetch(row: Record, lines: int) -> None:
-    """Start to bring the first cache lines of a row in from memory."""
-
-
-def _prefetch(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
-    kind = ir.FunctionType(ir.VoidType(), [POINTER, I32, I32, I32])
-    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    with cgutils.for_range(builder, args[1]) as loop:
-        address = builder.gep(args[0], [builder.mul(loop.index, I64(ALIGNMENT))])
-        builder.call(fetch, [address, I32(0), I32(3), I32(1)])  # to read, to keep, as data
-    return context.get_dummy_value()
-
-
-define(prefetch, lambda _row, _lines: types.none, _prefetch)
-
-
-def prefetch_row(table: Table[Any], index: int) -> None:
-    """As `prefetch`, for a table of numbers."""
-
-
-def _prefetch_row(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    address = _address(context, builder, signature.args[0], *args)
-    return _prefetch(context, builder, signature, [address, I64(1)])
-
-
-define(prefetch_row, lambda _table, _index: types.none, _prefetch_row)
 
 
 def _indexed(table: Any, index: Any) -> bool:
@@ -325,5 +208,7 @@ def _next(context: Any, builder: Any, signature: Any, args: Sequence[Any], resul
     more = builder.icmp_signed("<", index, count_of(builder, cursor.table))
     result.set_valid(more)
     with builder.if_then(more):
-        result.yield_(kind.row.load(builder, _address(context, builder, kind, cursor.table, index)))
+        result.yield_(
+            kind.row.load(builder, address_of(context, builder, kind, cursor.table, index))
+        )
         builder.store(builder.add(index, I64(1)), cursor.index)

@@ -10,7 +10,7 @@ from carom.forces.drops import pull_drops
 from carom.forces.points import pull_sparks
 from carom.forces.soft import pull_softs
 from carom.native.bits import list_members
-from carom.native.kernel import long_kernel
+from carom.native.kernel import inline, long_kernel
 from carom.native.system import seconds
 from carom.particles.fluid.bodies import load_bodies
 from carom.particles.fluid.flow import flow
@@ -45,6 +45,24 @@ STAGES = (
     "fluids",
     "sleep",
 )
+
+
+@inline
+def _solve(world: State, crew: Crew) -> None:
+    """Solve what rests, each island with the sub-steps that it needs."""
+    mark = check_plan(world)
+    find_islands(world)
+    if len(world.solved) or world.joints.count:
+        seat_everything(world)
+        keep_plan(world, mark)
+        if world.joints.count:
+            pose_joints(world)
+        share(world, crew, SEAT, 0, len(world.weights))
+        for rank in range(LEVELS):
+            level = world.levels[rank]
+            if level.seat_stop > level.seat_start:
+                take_substeps(world, crew, rank)
+        refit_listed(world)
 
 
 @long_kernel
@@ -94,20 +112,7 @@ def step(world: State, crew: Crew, dt: float) -> int:
         list_joints(world)  # again, if contacts woke any
     world.times.append(seconds())
 
-    # Solve what rests, each island with the sub-steps that it needs.
-    mark = check_plan(world)
-    find_islands(world)
-    if len(world.solved) or world.joints.count:
-        seat_everything(world)
-        keep_plan(world, mark)
-        if world.joints.count:
-            pose_joints(world)
-        share(world, crew, SEAT, 0, len(world.weights))
-        for rank in range(LEVELS):
-            level = world.levels[rank]
-            if level.seat_stop > level.seat_start:
-                take_substeps(world, crew, rank)
-        refit_listed(world)
+    _solve(world, crew)
     world.times.append(seconds())
 
     # Follow the paths through the step, bending them at each impact.

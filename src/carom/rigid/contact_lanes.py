@@ -11,7 +11,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
 from carom.native.maths import clamp, cross, dot, if_positive, inverse, larger, perp
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.rigid.pairs import Softness, commit, fetch, soften
 from carom.state.scratch import Batch, BatchPoint, Pair
 from carom.state.world import State
@@ -20,6 +20,7 @@ PUSH_OUT_SPEED = 3.0
 DAMPING_RATIO = 10.0
 ONE_POINT_LINES = (Batch.layout["second"][0] + 63) // 64
 SECOND_POINT_LINES = WIDTH // 2
+"""The cache lines of a batch that contacts of one point use, and those of two besides."""
 
 
 @inline

@@ -3,6 +3,8 @@
 A shared loop is cut into chunks that touch no common row, so the result does not depend on who
 does which. The stepping thread takes chunks from the front and helpers from the back, and it
 waits only for chunks that a helper has begun: a helper that never shows up costs nothing.
+
+There is one chunk to a thread, so each has the same rows in every loop, in its own cache.
 """
 
 import math
@@ -19,12 +21,13 @@ from carom.rigid.roots import fill_seats
 from carom.state.scratch import Level
 from carom.state.world import State
 
-PULL, LAUNCH, EXAMINE, SEAT, PATHS, ARRIVE = range(6)
-WEIGH, FIRST_KICK, KICK, HALF_KICK, DRIFT = range(6, 11)
-PREPARE, SOLVE, RELAX, FORCES = range(11, 15)
+PULL, LAUNCH, EXAMINE, SEAT, PATHS, ARRIVE = range(6)  # over rows
+WEIGH, FIRST_KICK, KICK, HALF_KICK, DRIFT = range(6, 11)  # over blocks of seats
+PREPARE, SOLVE, RELAX, FORCES = range(11, 15)  # over batches
 FEWEST_ROWS, FEWEST_BATCHES = 128, 8
 """In a chunk."""
-PATIENT_SPINS = 20000
+PATIENT_SPINS = 4000
+"""After so many looks, a waiting thread lets others have its processor."""
 LINGERING = 0.0003
 """The seconds that a helper waits for another step. Waking it again would take nearly as long."""
 CHUNK = 1 << 32
@@ -97,9 +100,8 @@ def _do_chunk(world: State, offer: Offer, chunk: int) -> None:
 @kernel
 def share(world: State, crew: Crew, job: int, start: int, stop: int) -> None:
     """Do a job for a range of rows."""
-    chunks = min(
-        crew.helpers + 1, (stop - start) // (FEWEST_BATCHES if job >= PREPARE else FEWEST_ROWS)
-    )
+    fewest = FEWEST_BATCHES if job >= PREPARE else FEWEST_ROWS
+    chunks = min(crew.helpers + 1, (stop - start) // fewest)
     if chunks < 2:
         work(world, job, start, stop)
         return

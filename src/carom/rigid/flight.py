@@ -8,7 +8,7 @@ import math
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot, length
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.state.paths import coast, move_on, pace_out
 from carom.state.records import DYNAMIC, Body
 from carom.state.runaways import halt, is_sane

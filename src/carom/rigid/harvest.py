@@ -7,7 +7,7 @@ from carom.native.gather import lane_of
 from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
 from carom.native.maths import length
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.rigid.contact_lanes import preload_batch
 from carom.state.links import follow_link
 from carom.state.paths import coast

@@ -15,7 +15,7 @@ from carom.collision.sensors import sense
 from carom.geometry.manifold import Manifold
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp, dot
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.rigid.cluster import gather_cluster
 from carom.rigid.joints.impacts import conclude_joints
 from carom.rigid.rows import catch_up, exchange_impulses, speed_along

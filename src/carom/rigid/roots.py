@@ -1,8 +1,9 @@
 """What contacts and joints both do to bodies: tie them into islands and seat them in the solver."""
 
 from carom.native.kernel import inline, kernel
+from carom.native.prefetch import prefetch
 from carom.native.record import I4
-from carom.native.table import Table, prefetch
+from carom.native.table import Table
 from carom.state.records import DYNAMIC, NONE
 from carom.state.scratch import Level, Twist
 from carom.state.tuning import CROWD

@@ -73,10 +73,12 @@ class State(Record):
     live: Scratch[I4]
     found: Scratch[I4]  # shapes, from a search of the grid
     suspects: Scratch[int]
-    movers: Scratch[I4]  # bodies that may have outgrown their proxies
+    movers: Scratch[I4]  # bodies that may have outgrown their proxies, once each
     moves: Scratch[Move]
     errands: Scratch[I1]  # for each awake body, what its launch left to do
-    cursors: Scratch[I4]
+    cursors: Scratch[I4]  # for `preload`
+    new_rows: Scratch[I4]  # by contact, while they are sorted
+    first_rows: Scratch[I4]  # by body, likewise
     verdicts: Scratch[Verdict]
     solved: Scratch[Verdict]
     loose: Scratch[I4]  # contacts to be swept

@@ -6,7 +6,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
 from carom.native.maths import dot, inverse
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.rigid.joints.frame import Anchor, place_anchors
 from carom.rigid.joints.kinds import (
     measure_distance,

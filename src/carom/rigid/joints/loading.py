@@ -6,7 +6,7 @@ from carom.native.gather import gather
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
 from carom.native.maths import inverse, rotate
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.rigid.joints.axes import add_impulses, clear, load_weights, measure, preload_next
 from carom.rigid.joints.drives import pace_motors
 from carom.rigid.joints.mending import close_gaps, defer_errors
@@ -16,6 +16,9 @@ from carom.state.joints import GEAR, GRAB, NO_LIMIT, PIN, PULLEY, SLIDER, WHEEL,
 from carom.state.records import NONE, Body
 from carom.state.scratch import Level, Pair
 from carom.state.world import State
+
+PLAIN_LINES = JointBatch.layout["third"][0] // 64
+"""The cache lines of a batch that joints with no third coordinate use."""
 
 
 @inline
@@ -109,7 +112,7 @@ def prepare_joints(world: State, level: Level, duration: float, hard: bool) -> N
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
         preload_next(world, index)
-        prefetch(world.joints.batches[min(index + 1, level.joint_stop - 1)], 26)
+        prefetch(world.joints.batches[min(index + 1, level.joint_stop - 1)], PLAIN_LINES)
         if batch.plain and batch.kind == PIN and not hard:
             prepare_pivots(world, batch, duration)
             continue

@@ -18,6 +18,7 @@ from carom.state.scratch import Pair
 from carom.state.world import State
 
 SMALL_TURN = 0.25
+"""In radians."""
 
 
 @inline

@@ -3,7 +3,7 @@
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
 from carom.native.machine import WIDTH
-from carom.native.table import prefetch
+from carom.native.prefetch import prefetch
 from carom.rigid.joints.loading import describe_third, open_batch, place_ends
 from carom.rigid.joints.roster import OVERFLOW, SORTS
 from carom.rigid.roots import seat_body
