@@ -26,7 +26,7 @@ HUGE_STEPS = 10
 MOST_SETTLING_STEPS = 3_000
 CHURN = 100  # bodies added, and removed, in each step
 LIFETIME = 10  # in steps
-CHURN_STEPS = 3_000
+CHURN_STEPS = 100_000
 
 
 def _apart(function: Callable[..., T], *arguments: object) -> T:
