@@ -59,6 +59,11 @@ class Member:
             raise RemovedError(f"{self!r} has been removed from its world")
         raise ValueError(f"{self!r} is in no world yet; pass it to world.add")
 
+    def _live_core(self) -> Core:
+        if not self._slot:
+            self._gone()
+        return self._core
+
     def _enter(self, core: Core) -> int:
         """Check that it can join, then write its rows. Returns its slot."""
         raise NotImplementedError

@@ -227,11 +227,6 @@ class Emitter(Tunable):
         if not rows["used"].any():  # then the step skips sparks altogether
             memory.resize(_SOURCES, 0)
 
-    def _live_core(self) -> Core:
-        if not self._slot:
-            self._gone()
-        return self._core
-
     def burst(self, n: int) -> None:
         """Emit `n` particles at once."""
         core = self._live_core()

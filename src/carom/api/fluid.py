@@ -192,23 +192,18 @@ class Fluid(Member):
             weed(core.state, first)
         return core.memory.count("fluids.drops") - first
 
-    def _live(self) -> Core:
-        if not self._slot:
-            self._gone()
-        return self._core
-
     def _own(self) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         """All the world's drops, and which are ours. Hold the lock."""
-        drops = self._live().memory.rows("fluids.drops")
+        drops = self._live_core().memory.rows("fluids.drops")
         return drops, drops["fluid"] == self._slot - 1
 
     def _read(self, field: str) -> NDArray[np.float64]:
-        with self._live().lock:
+        with self._live_core().lock:
             drops, own = self._own()
             return column(np.compress(own, drops[field], axis=0).astype(np.float64, copy=False))
 
     def _write(self, field: str, name: str, values: ArrayLike, most: float) -> None:
-        with self._live().lock:
+        with self._live_core().lock:
             drops, own = self._own()
             drops[field][own] = _bounded(name, checks.pairs(name, values, int(own.sum())), most)
 
@@ -239,7 +234,7 @@ class Fluid(Member):
         speeds = _bounded(
             "velocities", checks.pairs("velocities", velocities, len(places)), FASTEST
         )
-        with self._live().lock:
+        with self._live_core().lock:
             _check_count(int((~self._own()[1]).sum()) + len(places), self.spacing)
             self.drain()
             self._append(self._core, self._slot - 1, places, speeds)
@@ -250,14 +245,14 @@ class Fluid(Member):
         Call it at every step for a steady stream, as wide as the region.
         """
         velocity = _bounded("velocity", checks.pair("velocity", velocity), FASTEST)
-        core = self._live()
+        core = self._live_core()
         with core.lock:
             sites = _sites(region, self.spacing, core.y_down, len(self._own()[0]))
             return self._fill(core, self._slot - 1, sites, velocity)
 
     def drain(self, region: Shape | None = None) -> int:
         """Remove its particles in a region, or all of them, and return how many there were."""
-        core = self._live()
+        core = self._live_core()
         with core.lock:
             drops, doomed = self._own()
             if region is not None:
@@ -273,7 +268,7 @@ class Fluid(Member):
 
     def __len__(self) -> int:
         """The number of its particles."""
-        with self._live().lock:
+        with self._live_core().lock:
             return int(self._own()[1].sum())
 
     def __bool__(self) -> bool:
@@ -291,7 +286,7 @@ class Fluid(Member):
     @property
     def interpolated_positions(self) -> NDArray[np.float64]:
         """Where to draw its particles after `advance`."""
-        with self._live().lock:
+        with self._live_core().lock:
             behind = (1 - self._core.blend) * self._core.dt
             return column(self.positions - self.velocities * behind)
 

@@ -6,7 +6,6 @@ Each piece is grown by the walker's box, so that the walker itself is a point, a
 import math
 
 from carom.collision.grid import search
-from carom.collision.pairs import filters_match
 from carom.geometry.cast import clearance
 from carom.geometry.convex import Convex, Pose, turned
 from carom.geometry.figures import noise_at
@@ -16,6 +15,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length, perp, rotate, unrotate
 from carom.native.record import Record
 from carom.state.characters import Obstacle, Walker
+from carom.state.filters import filters_match
 from carom.state.records import NONE
 from carom.state.world import State
 

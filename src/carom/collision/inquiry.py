@@ -1,6 +1,5 @@
 """The arguments and answers of a query. They are no part of a world, which a query only reads."""
 
-from carom.collision.pairs import filters_match
 from carom.geometry.cast import Crossing
 from carom.geometry.escape import Thicket
 from carom.geometry.figures import Figure, noise_at
@@ -8,6 +7,7 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline
 from carom.native.record import I4, Record
 from carom.native.table import Table
+from carom.state.filters import filters_match
 from carom.state.records import Shape
 from carom.state.world import State
 

@@ -8,17 +8,11 @@ from carom.collision.reports import set_touching
 from carom.native.bits import exclude, include
 from carom.native.kernel import inline, kernel
 from carom.native.maths import sqrt
+from carom.state.filters import filters_match
 from carom.state.links import attach, detach, follow_joint, follow_link, own_end
 from carom.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Contact, Shape
 from carom.state.tuning import SLOP
 from carom.state.world import State
-
-
-@inline
-def filters_match(a: Shape, b: Shape) -> bool:
-    if a.group != 0 and a.group == b.group:
-        return a.group > 0
-    return a.category & b.mask != 0 and b.category & a.mask != 0
 
 
 @inline

@@ -26,6 +26,8 @@ FEW_STRAYS, MOST_STRAYS = 128, 1024
 """The room for strays on a small sheet, and on a large one."""
 MOST_COMPANY = 64
 """With more boxes than this in the typical box's cell, the grid's finer tiers do better."""
+FEWEST_CELLS = 64
+"""On a smaller ring, a cell could be both above and below another."""
 GOLDEN = 0.618034
 """Rows of cells start this far apart around the ring, which spreads any number of them evenly."""
 
@@ -81,7 +83,7 @@ def _swap_boxes(world: State) -> None:
 @kernel
 def _count_cells(world: State) -> bool:
     """Find each proxy's cell and where each cell ends. False if they do not suit a sheet."""
-    sheet, starts, cells = world.sheet, world.sheet.starts, 16
+    sheet, starts, cells = world.sheet, world.sheet.starts, FEWEST_CELLS
     while cells < len(world.proxies):
         cells *= 2
     sheet.cells, sheet.pitch = cells, int(GOLDEN * cells)

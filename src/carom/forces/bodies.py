@@ -9,7 +9,7 @@ from carom.forces.pools import Bath, immerse, settle
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length, perp
-from carom.state.chance import branch
+from carom.state.chance import FOR_BODIES, branch
 from carom.state.fields import JITTER, MUTUAL_GRAVITY, POOL, Field, Medium
 from carom.state.records import DYNAMIC, NONE, Body
 from carom.state.tuning import TOUCH
@@ -96,7 +96,7 @@ def apply_fields(world: State) -> None:
     for field in fields.rows:
         if field.kind == MUTUAL_GRAVITY:
             gravitate(world, field)
-    chance = branch(branch(world.seed, 0), world.steps)
+    chance = branch(branch(world.seed, FOR_BODIES), world.steps)
     for slot in world.awake:
         body, felt, bath, key = world.bodies[slot], Medium(), Bath(), branch(chance, slot)
         if body.kind != DYNAMIC:

@@ -8,7 +8,7 @@ from carom.forces.points import pull_at
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
 from carom.native.maths import inverse, length
-from carom.state.chance import branch
+from carom.state.chance import FOR_DROPS, branch
 from carom.state.fields import Medium
 from carom.state.fluids import Drop
 from carom.state.world import State
@@ -33,7 +33,7 @@ def pull_drops(world: State) -> None:
         for drop in drops:
             drop.pull = weight
         return
-    chance = branch(branch(world.seed, 4), world.steps)
+    chance = branch(branch(world.seed, FOR_DROPS), world.steps)
     for index in range(len(drops)):
         drop, felt = drops[index], Medium()
         point, velocity = drop.position + drop.velocity * (0.5 * dt), drop.velocity

@@ -6,7 +6,7 @@ from carom.forces.laws import pull_of, reaches
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
 from carom.native.maths import dot, smaller
-from carom.state.chance import branch
+from carom.state.chance import FOR_SPARKS, branch
 from carom.state.fields import DRAG, JITTER, MUTUAL_GRAVITY, POOL, WIND, Medium
 from carom.state.sparks import Spark
 from carom.state.world import State
@@ -71,7 +71,7 @@ def _is_uniform(world: State) -> bool:
 @optional_kernel
 def pull_sparks(world: State) -> None:
     """Set each spark's `pull` to its mean acceleration over this step."""
-    rows, chance = world.sparks.rows, branch(branch(world.seed, 1), world.steps)
+    rows, chance = world.sparks.rows, branch(branch(world.seed, FOR_SPARKS), world.steps)
     uniform, index = _is_uniform(world), 0
     while index < len(rows):
         spark, felt = rows[index], Medium()

@@ -3,7 +3,7 @@
 from carom.forces.drag import pull_while_held
 from carom.forces.points import pull_at
 from carom.native.kernel import optional_kernel
-from carom.state.chance import branch
+from carom.state.chance import FOR_SOFTS, branch
 from carom.state.fields import Medium
 from carom.state.world import State
 
@@ -11,7 +11,7 @@ from carom.state.world import State
 @optional_kernel
 def pull_softs(world: State) -> None:
     """Set each node's `pull`. A force on a whole body is shared among its nodes by mass."""
-    chance, dt = branch(branch(world.seed, 3), world.steps), world.dt
+    chance, dt = branch(branch(world.seed, FOR_SOFTS), world.steps), world.dt
     for soft in world.softs.bodies:
         weight, serial = world.gravity * soft.gravity_scale, soft.serial
         inverse_mass, inverse_density = 1 / soft.mass, 1 / soft.density

@@ -8,7 +8,7 @@ from carom.native.kernel import kernel, optional_kernel
 from carom.native.maths import perp, rotate, smaller, sqrt
 from carom.particles.sparks_bounce import bounce
 from carom.particles.sparks_chart import draw_chart, may_hit
-from carom.state.chance import any_direction, branch, uniform
+from carom.state.chance import FOR_BIRTHS, any_direction, branch, uniform
 from carom.state.records import NONE
 from carom.state.tuning import RUNAWAY_DISTANCE
 from carom.state.world import State
@@ -26,7 +26,7 @@ def _give_birth(world: State, slot: int, share: float, wait: float) -> None:
     It sets off once `wait` of the step has passed.
     """
     source, spark = world.sparks.sources[slot], world.sparks.rows.add()
-    key = branch(branch(branch(world.seed, 2), source.stream), source.born)
+    key = branch(branch(branch(world.seed, FOR_BIRTHS), source.stream), source.born)
     source.born, source.alive = source.born + 1, source.alive + 1
     angle = source.direction + source.spread * uniform(branch(key, _ANGLE), -0.5, 0.5)
     speed = uniform(branch(key, _SPEED), source.least_speed, source.most_speed)

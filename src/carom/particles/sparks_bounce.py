@@ -3,7 +3,6 @@
 import math
 
 from carom.collision.grid import search
-from carom.collision.pairs import filters_match
 from carom.geometry.convex import Convex, Vertex, turned
 from carom.geometry.sweep import circles_meet
 from carom.native.formula import Vec
@@ -11,6 +10,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, highest, inverse, length, lowest, perp, rotate, unrotate
 from carom.native.record import Record
 from carom.native.table import Table
+from carom.state.filters import filters_match
 from carom.state.records import NONE, Shape
 from carom.state.sparks import Spark
 from carom.state.tuning import SWEEP_TOLERANCE

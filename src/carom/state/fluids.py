@@ -75,7 +75,7 @@ class Motion(Record, align=16):
 class Need(Record, align=16):
     """What a particle asks of a sub-step, besides its velocity."""
 
-    shift: Vec4  # out of a crowd
+    shift: Vec4  # out of a crowd. Before that, it takes the drop's pull into the lanes
     squeeze: F4  # the rate at which it is losing volume that it should keep
     leak: F4  # how freely it gives way to pressure; zero inside the fluid
 

@@ -7,6 +7,7 @@ from carom.native.kernel import inline, kernel
 from carom.native.machine import WIDTH
 from carom.native.maths import clamp, highest, lowest
 from carom.particles.fluid.smoothing import REACH
+from carom.state.filters import may_collide
 from carom.state.fluids import Fluids, Liquid, Motion, Need, Place, Rim, Trait
 
 FAR_AWAY = 1e16
@@ -40,9 +41,7 @@ def row_of_cells(fluids: Fluids, bucket: int, row: int) -> tuple[int, int]:
 
 @inline
 def accepts(liquid: Liquid, category: int, mask: int, group: int) -> bool:
-    if group != 0 and group == liquid.group:
-        return group > 0
-    return liquid.category & mask != 0 and category & liquid.mask != 0
+    return may_collide(liquid.category, liquid.mask, liquid.group, category, mask, group)
 
 
 @inline

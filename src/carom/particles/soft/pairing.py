@@ -2,6 +2,7 @@
 
 from carom.native.kernel import inline, kernel
 from carom.native.maths import lowest, sqrt
+from carom.state.filters import may_collide
 from carom.state.records import Shape
 from carom.state.soft import Facet, Soft, Softs
 from carom.state.world import State
@@ -12,9 +13,7 @@ PATIENCE = 0.2
 
 @inline
 def passes_filter(soft: Soft, category: int, mask: int, group: int) -> bool:
-    if group != 0 and group == soft.group:
-        return group > 0
-    return soft.category & mask != 0 and category & soft.mask != 0
+    return may_collide(soft.category, soft.mask, soft.group, category, mask, group)
 
 
 @inline
