@@ -29,7 +29,7 @@ def fingerprint():
 
 @pytest.mark.parametrize("width", sorted({4, 8, 16} - {WIDTH}))
 def test_lane_width_changes_no_bit(fingerprint, width):
-    settings = CHECKED if width == 4 else {"CAROM_LANES": str(width), "NUMBA_BOUNDSCHECK": "0"}
+    settings = CHECKED | {"CAROM_LANES": str(width)}
     assert run("medley.py", settings).split() == [str(width), fingerprint]
 
 
@@ -39,6 +39,7 @@ def test_world_with_every_feature_repeats_itself_when_pickled_or_restored():
     state, twin = world.snapshot(), pickle.loads(pickle.dumps(world))
     future = medley.fingerprint(world, 30)
     invariants.check(world)
+    assert world._core.memory.count("sheet.edges"), "the other builds would never try the sheet"
     world.restore(state)
     assert medley.fingerprint(world, 30) == medley.fingerprint(twin, 30) == future
 

@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from carom import Box, Circle, Hinge, Material, World
+from carom.api import threads
 from carom.pipeline.step import step as real_step
 
 
-def heap(threads):
+def heap(count):
     """Enough falling balls and boxes for helpers to be called, and a heavy hinged bar."""
     rng = np.random.default_rng(0)
-    world = World(threads=threads)
+    world = World(threads=count)
     world.add_walls((0, 0), (31, 30))
     grid = np.mgrid[0.5:30.5:0.5, 0.5:20.5:0.5].reshape(2, -1).T
     grid += rng.uniform(-0.02, 0.02, grid.shape)
@@ -38,11 +39,11 @@ def alone():
     return outcome(heap(1))
 
 
-@pytest.mark.parametrize("threads", [2, 3, None])
-def test_any_number_of_threads_gives_the_same_bits(alone, threads):
-    assert outcome(heap(threads)) == alone
+@pytest.mark.parametrize("count", [2, 3, None])
+def test_any_number_of_threads_gives_the_same_bits(alone, count):
+    assert outcome(heap(count)) == alone
     helpers = sum(thread.name == "carom helper" for thread in threading.enumerate())
-    assert helpers >= (threads or 1) - 1
+    assert helpers >= (count or 1) - 1
 
 
 def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
@@ -57,6 +58,19 @@ def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
         world.step()
     assert len(called) > 10
     assert set(called) == {1}
+
+
+def test_an_interrupt_while_helpers_are_called_loses_none(monkeypatch):
+    world, call = heap(2), threads._call_helpers
+
+    def interrupted(core, wanted):
+        call(core, wanted)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threads, "_call_helpers", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        outcome(world)
+    assert world._core not in threads._bookings.values()
 
 
 def test_a_small_world_calls_no_helper(monkeypatch):

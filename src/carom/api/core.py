@@ -172,7 +172,8 @@ class Core:
 
     @property
     def body_count(self) -> int:
-        return self.memory.count("bodies") - 1 - self.memory.count("free_bodies")
+        with self.lock:
+            return self.memory.count("bodies") - 1 - self.memory.count("free_bodies")
 
     def hatch(self) -> None:
         """Give every body its handle."""

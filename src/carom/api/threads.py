@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import threading
-from collections import deque
 from typing import TYPE_CHECKING
 
 from carom.native.machine import processors
@@ -21,13 +20,12 @@ MOST_BY_DEFAULT = 4
 class _Helper(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="carom helper", daemon=True)
-        self.core: Core | None = None
         self.bell = threading.Lock()
         self.bell.acquire()
 
     def run(self) -> None:
         while self.bell.acquire():
-            core = self.core
+            core = _bookings.get(self)
             if core is not None:
                 try:
                     assist(core.state, core.crew.handle)
@@ -38,51 +36,52 @@ class _Helper(threading.Thread):
             del core
 
 
-_idle: deque[_Helper] = deque()
 _everyone: list[_Helper] = []
+_bookings: dict[_Helper, Core] = {}
+"""The stepping thread ends a booking: a helper would not get the GIL before the next step."""
 
 
 def _forget() -> None:
     """A forked child has none of its parent's threads."""
-    _idle.clear()
     _everyone.clear()
+    _bookings.clear()
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget)
 
 
-def _free_helper(wanted: int) -> _Helper | None:
-    with contextlib.suppress(IndexError):
-        return _idle.pop()
-    if len(_everyone) >= max(wanted, processors() - 1):
-        return None
-    helper = _Helper()
-    try:
-        helper.start()
-    except RuntimeError:  # the system has no thread to give, and the step needs none
-        return None
-    _everyone.append(helper)
-    return helper
+def _start_helpers(count: int) -> None:
+    with contextlib.suppress(RuntimeError):  # the system has no thread to give, and none is needed
+        while len(_everyone) < count:
+            helper = _Helper()
+            helper.start()
+            _everyone.append(helper)
+
+
+def _call_helpers(core: Core, wanted: int) -> int:
+    """Book and wake helpers. Worlds share them, so there may be fewer than asked for."""
+    called = 0
+    if len(_everyone) < len(_bookings) + wanted:
+        _start_helpers(min(len(_bookings) + wanted, max(wanted, processors() - 1)))
+    for helper in _everyone:
+        if called < wanted and _bookings.setdefault(helper, core) is core:
+            called += 1
+            if helper.bell.locked():
+                helper.bell.release()
+    return called
 
 
 def step_with_help(core: Core, dt: float) -> int:
-    """Take a step. Worlds share the helpers, so there may be fewer than asked for."""
     wanted = (core.world.threads or min(processors(), MOST_BY_DEFAULT)) - 1
-    fields, called = core.crew.fields, list[_Helper]()
+    fields = core.crew.fields
     try:
         fields["offer"]["on_duty"], fields["reply"], fields["taken"] = 1, (0, 0), 0
-        while len(called) < wanted and (helper := _free_helper(wanted)):
-            called.append(helper)
-            helper.core = core
-            if helper.bell.locked():
-                helper.bell.release()
-        fields["helpers"] = len(called)
+        fields["helpers"] = called = _call_helpers(core, wanted)
+        fields["offer"]["on_duty"] = called > 0
         return step(core.state, core.crew.handle, dt)
     finally:
         fields["offer"]["on_duty"] = fields["helpers"] = 0
-        # A helper cannot list itself as idle: it would not get the GIL before the next step.
-        for helper in called:
-            helper.core = None
-            if helper in _everyone:
-                _idle.append(helper)
+        for helper, booker in _bookings.copy().items():
+            if booker is core:
+                del _bookings[helper]

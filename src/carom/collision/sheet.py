@@ -105,7 +105,7 @@ def _count_cells(world: State) -> bool:
     strays, total = starts[cells], 0
     for cell in range(cells + 1):
         starts[cell] = total = total + starts[cell]
-    sheet.stride = total + sheet.most_strays + WIDTH
+    sheet.stride = ((total + sheet.most_strays) // WIDTH + 2) * WIDTH  # lanes read past the last
     return strays <= sheet.most_strays and company <= MOST_COMPANY * total
 
 
