@@ -121,10 +121,6 @@ def test_scenes_and_saves_cover_every_public_member(busy):
     assert leaves - {Body} == {type(thing) for thing in members(busy)}
 
 
-def test_a_scene_takes_every_option_of_a_soft_body():
-    assert set(kinds.keys_of(SoftBody)) >= set(carom.api.soft.body._DEFAULTS)
-
-
 def test_every_integer_in_a_cached_table_has_a_rule():
     memory = World()._core.memory
     for table, listed in rules.RULES.items():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lab import WEIGHTLESS, G, Lab, cases, seeds
 from workshop import bar, chain, grab, hinge, inertia, line, rod, rope, slider, total_gap, weld
 
-from carom import Vec2
+from carom import Box, Circle, Hinge, Vec2, World
 
 
 @cases(4)
@@ -155,3 +155,20 @@ def test_a_chain_dragged_by_a_grab_holds_together(lab):
     bars, joints = chain(rig, line((0, 0), -math.pi / 2, 12, 0.5))
     grab(bars[-1]).target = (30, 5)
     assert rig.track(3, lambda: total_gap(joints)).max() < 0.06
+
+
+@pytest.mark.parametrize("dt", [1 / 60, 1 / 15])
+@pytest.mark.parametrize("spin", [-2, -8, 30])
+@pytest.mark.parametrize("anchor", [(-0.09, 0.04), (-0.2, 0), (0.1, 0.1)])
+def test_a_second_hinge_locks_two_spinning_bodies_and_keeps_their_momentum(dt, spin, anchor):
+    world = World((0, 0), dt=dt)
+    disc = world.add_body(Circle(0.32), angular_velocity=-1.4)
+    box = world.add_body(Box(0.31, 0.23), position=(0.06, 0.14), angular_velocity=spin)
+    world.add(Hinge(disc, box, (0.03, 0.07)))
+    world.add(Hinge(box, disc, anchor))
+    reduced = disc.mass * box.mass / (disc.mass + box.mass)
+    together = disc.inertia + box.inertia + reduced * box.position.length**2
+    expected = (-1.4 * disc.inertia + spin * box.inertia) / together
+    for _ in range(30):
+        world.step()
+    assert world.bodies.angular_velocities == pytest.approx(expected, rel=0.01)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Owners(list[Any]):
         return np.fromiter(map(self.__getitem__, slots.tolist()), object, len(slots))
 
 
-class Promised:
+class Promised(Sequence[Any]):
     """Owners, some of whom have no handle yet."""
 
     def __init__(self, core: Core, owners: Owners) -> None:
@@ -31,7 +32,10 @@ class Promised:
             self._core.hatch()
         return self._owners
 
-    def __getitem__(self, slot: int) -> Any:
+    def __len__(self) -> int:
+        return len(self._owners)
+
+    def __getitem__(self, slot: Any) -> Any:
         return self._kept()[slot]
 
     def take(self, slots: NDArray[np.integer[Any]]) -> NDArray[np.object_]:

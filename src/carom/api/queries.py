@@ -13,7 +13,6 @@ from carom.api.body import Body
 from carom.api.core import Core
 from carom.api.desk import desk
 from carom.api.events import frozen
-from carom.api.owners import Owners, Promised
 from carom.api.startup import prepare
 from carom.collision.queries import list_at_point, list_overlapping
 from carom.collision.rays import cast_one, cast_rays
@@ -53,7 +52,7 @@ class RayHits:
 
     __slots__ = ("_owners", "_slots", "fractions", "normals", "points")
 
-    def __init__(self, columns: Iterable[NDArray[Any]], owners: Owners | Promised) -> None:
+    def __init__(self, columns: Iterable[NDArray[Any]], owners: Sequence[Body | None]) -> None:
         self.fractions, self.points, self.normals, self._slots = map(frozen, map(np.copy, columns))
         self._owners = owners
 

@@ -30,7 +30,7 @@ from carom.state.scratch import Level
 from carom.state.world import State
 
 ATTEMPTS = 6
-JOLT = 10.0
+JOLT = 0.02
 """A change of spin that makes the centripetal forces worth working out again."""
 REGULARITY = 1e-6
 """Keeps redundant joints, and a bridge pulled dead straight, from asking for endless force."""
@@ -93,8 +93,8 @@ def _release(world: State, duration: float) -> bool:
 
 
 @inline
-def _solve_set(world: State, duration: float) -> bool:
-    """Returns whether it changed any spin by much."""
+def _solve_set(world: State, duration: float, last: bool) -> bool:
+    """Returns whether it changed any spin by much. If so, forces wait for the `last` pass."""
     joints, jolted = world.joints, False
     for index in joints.queue:
         _add_equations(world, joints.rows[index], duration)
@@ -106,8 +106,11 @@ def _solve_set(world: State, duration: float) -> bool:
             break
         if not _release(world, duration):
             for row in joints.equations:
-                _apply(world, row)
                 jolted |= abs(row.impulse) * turning(world, row) > JOLT
+            for row in joints.equations:
+                # Forces for spins that the joints forbid can be huge, where joints are redundant.
+                row.force = 0.0 if jolted and not last else row.force
+                _apply(world, row)
             break
     return jolted
 
@@ -120,7 +123,7 @@ def solve_exactly(world: State, level: Level, duration: float) -> None:
             measure_again(world, level)
         place, jolted = next_set(world, level, 0), False
         while place >= 0:
-            jolted |= _solve_set(world, duration)
+            jolted |= _solve_set(world, duration, again == 1)
             place = next_set(world, level, place)
         if not jolted:
             break
