@@ -159,7 +159,7 @@ def test_a_chain_dragged_by_a_grab_holds_together(lab):
 
 @pytest.mark.parametrize("dt", [1 / 60, 1 / 15])
 @pytest.mark.parametrize("spin", [-2, -8, 30])
-@pytest.mark.parametrize("anchor", [(-0.09, 0.04), (-0.2, 0), (0.1, 0.1)])
+@pytest.mark.parametrize("anchor", [(-0.09, 0.04), (-0.2, 0), (0.1, 0.1), (0.2, 0.072)])
 def test_a_second_hinge_locks_two_spinning_bodies_and_keeps_their_momentum(dt, spin, anchor):
     world = World((0, 0), dt=dt)
     disc = world.add_body(Circle(0.32), angular_velocity=-1.4)

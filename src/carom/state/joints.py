@@ -178,6 +178,7 @@ class Equation(Record):
     place: I4
     role: I1  # which of the joint's impulses it is
     released: bool  # it has reached a bound, and is no longer solved for
+    redundant: bool
     start: I4  # the first equation that shares a body with it
     offset: I4  # of its row in the band
     along_a: Vec

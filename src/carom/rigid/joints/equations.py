@@ -22,6 +22,8 @@ from carom.state.world import State
 
 FIRST, SECOND, LIMIT, MOTOR = range(4)
 UNSEEN = 2**31 - 1
+REDUNDANT = 1e-2
+"""An equation all but repeats earlier ones if they leave it only this share of its response."""
 WIDEST_BAND = 24
 """A net has a wider band than this, on average, and iteration serves it better."""
 
@@ -106,7 +108,7 @@ def solve_band(world: State, regularity: float) -> bool:
         return False
     band.resize(cells)
     for i in range(len(rows)):
-        row, diagonal = rows[i], 0.0
+        row, diagonal, entry = rows[i], 0.0, 0.0
         for j in range(row.start, i + 1):
             other = rows[j]
             entry = _felt(world, row, other.b, other.along_b, other.lever_b)
@@ -124,6 +126,7 @@ def solve_band(world: State, regularity: float) -> bool:
             row.force -= factor * rows[j].force
             row.impulse -= factor * rows[j].impulse
         row.mass = 0.0 if row.released else inverse(diagonal)
+        row.redundant = diagonal < REDUNDANT * entry
     for row in rows:
         row.force, row.impulse = row.force * row.mass, row.impulse * row.mass
     for i in range(len(rows) - 1, -1, -1):

@@ -30,8 +30,10 @@ from carom.state.scratch import Level
 from carom.state.world import State
 
 ATTEMPTS = 6
-JOLT = 0.02
+JOLT = 10.0
 """A change of spin that makes the centripetal forces worth working out again."""
+REDUNDANT_JOLT = 0.02
+"""The same for redundant joints. Their forces would fight, for spins that they do not allow."""
 REGULARITY = 1e-6
 """Keeps redundant joints, and a bridge pulled dead straight, from asking for endless force."""
 
@@ -94,7 +96,7 @@ def _release(world: State, duration: float) -> bool:
 
 @inline
 def _solve_set(world: State, duration: float, last: bool) -> bool:
-    """Returns whether it changed any spin by much. If so, forces wait for the `last` pass."""
+    """Returns whether it changed any spin by much. Unless this is the `last` pass, one follows."""
     joints, jolted = world.joints, False
     for index in joints.queue:
         _add_equations(world, joints.rows[index], duration)
@@ -105,11 +107,13 @@ def _solve_set(world: State, duration: float, last: bool) -> bool:
         if not solve_band(world, REGULARITY):
             break
         if not _release(world, duration):
+            jolt, redundant = 0.0, False
             for row in joints.equations:
-                jolted |= abs(row.impulse) * turning(world, row) > JOLT
+                jolt = max(jolt, abs(row.impulse) * turning(world, row))
+                redundant |= row.redundant
+            jolted = jolt > (REDUNDANT_JOLT if redundant else JOLT)
             for row in joints.equations:
-                # Forces for spins that the joints forbid can be huge, where joints are redundant.
-                row.force = 0.0 if jolted and not last else row.force
+                row.force = 0.0 if redundant and jolted and not last else row.force
                 _apply(world, row)
             break
     return jolted
