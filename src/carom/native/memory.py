@@ -132,8 +132,8 @@ class Memory(Generic[Root]):
     def drain(self, table: str) -> NDArray[Any]:
         """Empty a table, and return a copy of the rows that it had."""
         header, dtype, _ = self._tables[table]
-        copy = bytearray(_as_bytes(self.rows(table)).data)
-        self._words[header + _COUNT] = 0
+        count, self._words[header + _COUNT] = self._words[header + _COUNT], 0
+        copy = bytearray(self.room(table).view(np.uint8).data[: count * dtype.itemsize])
         return np.frombuffer(copy, dtype)
 
     def copy_out(self) -> Image:
