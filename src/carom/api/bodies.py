@@ -113,7 +113,7 @@ class Bodies(Sequence[Body]):
             return live
         with self._core.lock:
             slots = self._slots
-            self._live = live = list(map(self._core.owners.__getitem__, slots.tolist()))
+            self._live = live = list(self._core.owners.take(slots))
         return live
 
     def __len__(self) -> int:

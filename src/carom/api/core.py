@@ -160,14 +160,12 @@ class Core:
     @property
     def bodies(self) -> dict[Body, None]:
         """In order of creation."""
-        if self.broods:
-            self.hatch()
+        self.hatch()
         return self.hatched
 
     @property
     def owners(self) -> Owners:
-        if self.broods:
-            self.hatch()
+        self.hatch()
         return self._owners
 
     @property
@@ -177,6 +175,8 @@ class Core:
 
     def hatch(self) -> None:
         """Give every body its handle."""
+        if not self.broods:
+            return
         with self.lock, Uninterrupted():
             owners = self._owners
             for brood in self.broods:

@@ -28,8 +28,7 @@ class Promised(Sequence[Any]):
         self._core, self._owners = core, owners
 
     def _kept(self) -> Owners:
-        if self._core.broods:
-            self._core.hatch()
+        self._core.hatch()
         return self._owners
 
     def __len__(self) -> int:

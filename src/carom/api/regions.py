@@ -31,9 +31,7 @@ def optional_region(name: str, value: object) -> Shape | None:
 def add_rows(core: Core, table: str, count: int) -> NDArray[Any]:
     """Append zeroed rows to a table, and return them."""
     start = core.memory.count(table)
-    rows = core.memory.resize(table, start + count)[start:]
-    rows.view(np.uint8)[:] = 0
-    return rows
+    return core.memory.resize(table, start + count)[start:]
 
 
 def _polygon(piece: Piece) -> NDArray[np.float64]:

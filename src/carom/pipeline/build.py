@@ -218,8 +218,6 @@ def multiply(world: State, original: int) -> None:
         _copy_shapes(world, original, slot, scale)
         center = body.local_center
         set_mass(world, slot, placement.mass, placement.inertia, center.x, center.y)
-        make_room(world)
-        refit(world, body, 0.0)
-        wake_neighbors(world, slot)
+        enter(world, slot)
         world.chosen.append(slot)
     remove_body(world, original)

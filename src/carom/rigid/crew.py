@@ -45,7 +45,7 @@ class Offer(Record, align=64):
 
 
 class Reply(Record, align=64):
-    finished: Counter  # all the chunks that helpers have ever done
+    finished: Counter  # the chunks that helpers have done in this step
     failed: Counter
 
 
@@ -53,7 +53,7 @@ class Crew(Record):
     offer: Offer
     reply: Reply
     helpers: int  # how many have been called for this step
-    taken: int  # all the chunks that helpers have ever begun
+    taken: int  # the chunks that helpers have begun in this step
 
 
 @kernel
