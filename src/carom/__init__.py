@@ -7,7 +7,6 @@ from carom.api.bodies import Bodies
 from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.emitter import Emitter
-from carom.api.events import Events, Hit, Hits, Touch
 from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
@@ -17,7 +16,6 @@ from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.queries import Overlap, RayHit, RayHits, overlap
 from carom.api.soft import SoftBody
-from carom.api.startup import compile_kernels
 from carom.api.stats import Stats
 from carom.api.walls import Walls
 from carom.api.world import Contacts, Snapshot, World
@@ -26,6 +24,8 @@ from carom.geometry.look import Look
 from carom.geometry.material import ALL, Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from carom.geometry.vec2 import Vec2
+from carom.host.events import Events, Hit, Hits, Touch
+from carom.host.startup import compile_kernels
 
 if TYPE_CHECKING:
     from carom.formats.loading import load

@@ -1,14 +1,14 @@
 """Kernels through which Python can call those that take tables and vectors."""
 
-from carom.collision.grid import put, search
-from carom.geometry.convex import Convex, Vertex
-from carom.geometry.manifold import Manifold, collide
-from carom.geometry.sweep import Path, time_of_impact
+from carom.engine.geometry.convex import Convex, Vertex
+from carom.engine.geometry.manifold import Manifold, collide
+from carom.engine.geometry.time_of_impact import Sweep, time_of_impact
+from carom.engine.spatial.hash_grid import move_proxy, query_aabb
+from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import kernel
 from carom.native.record import Record
 from carom.native.table import Table
-from carom.state.world import State
 
 TOLERANCE = 5e-5
 
@@ -17,8 +17,8 @@ class Bench(Record):
     vertices: Table[Vertex]
     a: Convex
     b: Convex
-    path_a: Path
-    path_b: Path
+    path_a: Sweep
+    path_b: Sweep
     manifold: Manifold
 
 
@@ -36,9 +36,9 @@ def sweep_on(bench: Bench, span: float) -> float:
 
 @kernel
 def put_box(world: State, index: int, left: float, low: float, right: float, high: float) -> None:
-    put(world, index, Vec(left, low), Vec(right, high))
+    move_proxy(world, index, Vec(left, low), Vec(right, high))
 
 
 @kernel
 def search_box(world: State, left: float, low: float, right: float, high: float) -> None:
-    search(world, Vec(left, low), Vec(right, high))
+    query_aabb(world, Vec(left, low), Vec(right, high))

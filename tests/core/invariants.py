@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from carom.collision.colors import OVERFLOW
-from carom.state.records import DYNAMIC, FREE, KINEMATIC, NONE, STATIC, UNSOLVED
+from carom.engine.contacts.coloring import OVERFLOW
+from carom.engine.state.records import DYNAMIC, FREE, KINEMATIC, NONE, STATIC, UNSOLVED
 
 KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
 
@@ -32,12 +32,12 @@ class Tables:
     def __init__(self, world):
         self.core, self.rows = world._core, world._core.memory.rows
         self.bodies, self.shapes = self.rows("bodies"), self.rows("shapes")
-        self.contacts, self.proxies = self.rows("contacts"), self.rows("proxies")
+        self.contacts, self.proxies = self.rows("contacts"), self.rows("broad.proxies")
         self.joints = self.rows("joints.rows")
         self.slots = in_use(self.bodies["kind"] != FREE)
         self.pieces = in_use(self.shapes["body"] != NONE)
         self.pairs = in_use(self.contacts["b"]["body"] != NONE)
-        self.links = in_use(self.joints["linked"])
+        self.links = in_use(self.joints["active"])
 
     def end(self, link):
         return self.contacts["b" if link & 1 else "a"][link >> 1]
@@ -45,9 +45,9 @@ class Tables:
     def handles_match_rows(self):
         assert sorted(body._slot for body in self.core.bodies) == self.slots
         for body in self.core.bodies:
-            assert self.core.owners[body._slot] is body
+            assert self.core.handle_by_row[body._slot] is body
             assert self.bodies["kind"][body._slot] == KINDS[body.kind]
-            ours = self.shapes["part"][self.shapes["body"] == body._slot].tolist()
+            ours = self.shapes["shape_id"][self.shapes["body"] == body._slot].tolist()
             parts = zip(body._details.parts, body._details.shapes, strict=True)
             assert Counter(ours) == {part: len(shape.pieces) for part, shape in parts}
         assert sorted(joint._slot for joint in self.core.world.joints) == self.links
@@ -65,7 +65,7 @@ class Tables:
             assert np.isfinite(self.bodies["pose"][field]).all(), field
         assert np.isfinite(self.bodies["angle"]).all()
         assert not np.isnan(self.bodies["velocity"]).any()
-        assert not np.isnan(self.bodies["spin"]).any()
+        assert not np.isnan(self.bodies["angular_velocity"]).any()
 
     def bodies_list_what_is_theirs(self):
         for slot in self.slots:
@@ -73,25 +73,25 @@ class Tables:
             shapes = chain(body["first_shape"], self.shapes["next"].__getitem__)
             assert sorted(shapes) == in_use(self.shapes["body"] == slot)
 
-            links = chain(body["first_link"], lambda link: self.end(link)["next"])
+            links = chain(body["first_edge"], lambda link: self.end(link)["next"])
             ends = np.column_stack([self.contacts[side]["body"] for side in "ab"])
             ends[ends[:, 1] == NONE] = NONE
             assert sorted(links) == in_use(ends.ravel() == slot)
             assert [self.end(link)["previous"] for link in links] == [NONE, *links][:-1]
 
             following = np.where(joints["a"] == slot, joints["next_a"], joints["next_b"])
-            ours = joints["linked"] & ((joints["a"] == slot) | (joints["b"] == slot))
+            ours = joints["active"] & ((joints["a"] == slot) | (joints["b"] == slot))
             assert sorted(chain(body["first_joint"], following.__getitem__)) == in_use(ours)
 
     def grid_holds_each_piece_once(self):
-        assert in_use(self.proxies["placed"]) == self.pieces
-        buckets, tiers = self.rows("buckets"), self.rows("tiers")
-        lists = {"next_in_bucket": buckets, "next_in_tier": tiers["first"]}
+        assert in_use(self.proxies["in_grid"]) == self.pieces
+        buckets, tiers = self.rows("broad.buckets"), self.rows("broad.levels")
+        lists = {"next_in_bucket": buckets, "next_in_level": tiers["first"]}
         for field, firsts in lists.items():
             following = self.proxies[field].__getitem__
             held = [row for first in firsts[firsts != NONE] for row in chain(first, following)]
             assert sorted(held) == self.pieces, field
-        assert sorted(self.rows("used_tiers")) == np.flatnonzero(tiers["count"]).tolist()
+        assert sorted(self.rows("broad.used_levels")) == np.flatnonzero(tiers["count"]).tolist()
 
     def proxies_cover_their_pieces(self):
         points = self.rows("vertices")["point"] @ (1, 1j)
@@ -132,18 +132,18 @@ class Tables:
         held = {slot: [] for slot in self.slots}
         for contact in self.contacts[self.pairs]:
             if contact["color"] not in (UNSOLVED, OVERFLOW):
-                for side in "b" if contact["anchored"] else "ab":
+                for side in "b" if contact["a_is_fixed"] else "ab":
                     held[contact[side]["body"]].append(int(contact["color"]))
         for slot, colors in held.items():
             assert len(set(colors)) == len(colors)
-            marked = int(self.bodies["colors"][slot]) & ~(1 << OVERFLOW)
+            marked = int(self.bodies["color_mask"][slot]) & ~(1 << OVERFLOW)
             assert marked == sum(1 << color for color in colors)
 
     def sleepers_are_in_rings_and_the_rest_are_listed(self):
         awake = set(in_use(self.bodies["awake"]))
         assert members(self.rows("awake_set")) == awake
         ends = {row: {int(self.end(2 * row + s)["body"]) for s in (0, 1)} for row in self.pairs}
-        assert members(self.rows("live_set")) == {row for row in ends if ends[row] & awake}
+        assert members(self.rows("awake_contact_set")) == {row for row in ends if ends[row] & awake}
         asleep = in_use((self.bodies["kind"] > STATIC) & ~self.bodies["awake"])
         assert sorted(self.bodies["next_asleep"][asleep]) == asleep
 
@@ -153,8 +153,8 @@ class Tables:
         for row in self.pairs:
             if self.contacts["touching"][row]:
                 ends = [self.shapes[self.end(2 * row + side)["shape"]] for side in (0, 1)]
-                shapes.add(frozenset((end["body"], end["part"]) for end in ends))
-        owners = self.core.owners
+                shapes.add(frozenset((end["body"], end["shape_id"]) for end in ends))
+        owners = self.core.handle_by_row
         return Counter(frozenset(owners[slot] for slot, _ in pair) for pair in shapes)
 
 
@@ -174,16 +174,16 @@ def check(world):
 def everything(world):
     """All of a world's state, to compare before and after a call that must change nothing."""
     core = world._core
-    handles = [(thing, thing._slot) for thing in itertools.chain(core.bodies, core.others)]
+    handles = [(thing, thing._slot) for thing in itertools.chain(core.bodies, core.non_bodies)]
     makeups = [body._sized() for body in core.bodies]
-    return core.memory.copy_out(), handles, makeups, core.dt, core.speed, core.backlog
+    return core.memory.copy_out(), handles, makeups, core.dt, core.speed, core.accumulator
 
 
 def motion(world):
     """The bits of all that moves, to compare between worlds."""
     group = world.bodies
     arrays = [group.positions, group.angles, group.velocities, group.angular_velocities]
-    for thing in world._core.others:
+    for thing in world._core.non_bodies:
         if hasattr(thing, "positions"):
             arrays += [thing.positions, thing.velocities]
     return b"".join(array.tobytes() for array in arrays)

@@ -16,7 +16,7 @@ from carom import (
     SoftBody,
     Walls,
 )
-from carom.api.core import Member
+from carom.host.core import Handle
 
 MOST_BODIES = 40
 COPIES = (
@@ -178,11 +178,11 @@ class Monkey(Program):
         self.run(f"{name}.{dice.choice(calls[type(self.names[name])])}")
 
     def remove(self):
-        thing = self.some(Bodies, Member) if self.dice.flag() else self.body()
+        thing = self.some(Bodies, Handle) if self.dice.flag() else self.body()
         self.run(f"world.remove({thing})")
 
     def assign(self):
-        pick = self.dice.choice([self.body, self.body, self.group, lambda: self.some(Member)])
+        pick = self.dice.choice([self.body, self.body, self.group, lambda: self.some(Handle)])
         thing = "world" if self.dice.chance(0.1) else pick()
         names = [name for name, free in attributes(self.value(thing)).items() if free]
         if names and not getattr(self.value(thing), "removed", False):
@@ -190,7 +190,7 @@ class Monkey(Program):
             self.run(f"{thing}.{name} = {self.dice.like(name, self.value(f'{thing}.{name}'))}")
 
     def read(self):
-        others = [self.some(Member), self.group(), "world", "world.events", "world.events.hits"]
+        others = [self.some(Handle), self.group(), "world", "world.events", "world.events.hits"]
         thing = self.dice.choice(others)
         self.run(
             f"repr({thing}), [getattr({thing}, n) for n in {[*attributes(self.value(thing))]}]"

@@ -59,6 +59,6 @@ class Program:
         elif stepped:
             self.touches.update(frozenset(touch[:2]) for touch in world.events.began)
             self.touches.subtract(frozenset(touch[:2]) for touch in world.events.ended)
-            if not world._core.news.pending:
+            if not world._core.events.pending:
                 assert self.touches == invariants.Tables(world).touches(), "a begin or end is lost"
             self.touches = Counter({pair: n for pair, n in self.touches.items() if n})

@@ -32,7 +32,7 @@ def test_a_program_in_arrays_makes_no_handle(pair):
     assert len(world.events.hits.impulses) == 1
     assert len(world.bodies) == len(balls.positions) == world.stats.bodies == 2
     assert world.raycast_many([(-9, 0)], [(9, 0)]).fractions[0] < 1
-    assert world._core.hatched == {}
+    assert world._core.handles == {}
 
 
 def test_late_handles_have_their_own_sizes_and_masses(pair):

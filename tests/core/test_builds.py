@@ -39,7 +39,9 @@ def test_world_with_every_feature_repeats_itself_when_pickled_or_restored():
     state, twin = world.snapshot(), pickle.loads(pickle.dumps(world))
     future = medley.fingerprint(world, 30)
     invariants.check(world)
-    assert world._core.memory.count("sheet.edges"), "the other builds would never try the sheet"
+    assert world._core.memory.count("broad.sorted_grid.edges"), (
+        "the other builds would never try the sheet"
+    )
     world.restore(state)
     assert medley.fingerprint(world, 30) == medley.fingerprint(twin, 30) == future
 

@@ -133,7 +133,7 @@ def in_a_fork(job):
 def test_forked_child_steps_on_as_the_parent_does():
     world = crowd(threads=2)
     run(world, 5)
-    assert world._core.large  # so the parent has helper threads, which the child will lack
+    assert world._core.use_threads  # so the parent has helper threads, which the child will lack
     assert in_a_fork(lambda: run(world, 5)) == run(world, 5)
 
 
@@ -241,7 +241,9 @@ def test_tables_stay_flat_while_bodies_come_and_go():
             world.step()
             if len(groups) > 3:
                 world.remove(groups.pop(0))
-        tables = sum(core.memory.room(name).nbytes for name in core.memory._tables)
-        return np.array([tables, len(core.owners), len(core.sources), len(core.dependents)])
+        tables = sum(core.memory.capacity_view(name).nbytes for name in core.memory._tables)
+        return np.array(
+            [tables, len(core.handle_by_row), len(core.shape_by_row), len(core.dependents)]
+        )
 
     assert (room_after(60) * 1.2 >= room_after(400)).all()

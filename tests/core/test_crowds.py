@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from invariants import check, motion
 
 from carom import Box, Character, Circle, Filter, Hinge, Material, World
-from carom.collision.sheet import FEW_STRAYS
-from carom.collision.tidying import INTERVAL
+from carom.engine.contacts.sorting import INTERVAL
+from carom.engine.spatial.sorted_grid import MIN_OVERSIZED
 
 BOUNCY = Material(friction=0, restitution=1)
 
@@ -28,7 +28,7 @@ def crowd(seed, count, side, origin=0.0, speed=10.0, **options):
 
 
 def used_the_sheet(world):
-    return world._core.memory.count("sheet.edges") > 0
+    return world._core.memory.count("broad.sorted_grid.edges") > 0
 
 
 @settings(max_examples=25)
@@ -66,7 +66,7 @@ def test_a_crowd_far_from_the_rest_is_paired_though_float32_cannot_tell_its_boxe
 
 def test_a_blast_that_makes_too_many_strays_falls_back_on_the_grid():
     """A heavy, fast bar throws a whole row of slow balls far out of their cells in one step."""
-    count, world = FEW_STRAYS + 60, World((0, 0))
+    count, world = MIN_OVERSIZED + 60, World((0, 0))
     places = [(0.5 * i, 0) for i in range(count)]
     balls = world.add_bodies(Circle(0.2), places, velocities=(0, -2), material=BOUNCY)
     world.step()
@@ -161,5 +161,5 @@ def test_a_kept_plan_changes_no_bit():
         kept.step()
         fresh.step()
         assert motion(kept) == motion(fresh)
-        marks += kept._core.memory.rows("plan").tolist()
+        marks += kept._core.memory.rows("solver.graph_hash").tolist()
     assert len(set(marks)) < len(marks) / 2

@@ -10,9 +10,9 @@ import shapely
 from adapters import TOLERANCE, Bench, collide_on, put_box, search_box, sweep_on
 
 from carom import Box, Capsule, Circle, Polygon, Segment, Vec2
-from carom.collision import grid
+from carom.engine.spatial import hash_grid
+from carom.engine.state.world import State
 from carom.native.memory import Memory
-from carom.state.world import State
 
 KINDS = ("circle", "capsule", "segment", "box", "polygon")
 PAIRS = [(a, b) for a in KINDS for b in KINDS]
@@ -143,7 +143,7 @@ def test_grid_finds_just_the_boxes_that_overlap(origin, sizes):
     rng, memory, boxes = np.random.default_rng(0), Memory(State), {}
     memory.resize("shapes", 300)
     for _ in range(4):  # it doubles its buckets once a call
-        grid.make_room(memory.handle)
+        hash_grid.reserve_proxies(memory.handle)
 
     def box():
         low = origin + rng.uniform(-5, 5, 2).round(rng.choice([0, 9]))  # some on cells' edges
@@ -153,7 +153,7 @@ def test_grid_finds_just_the_boxes_that_overlap(origin, sizes):
         index = int(rng.integers(1, 300))
         if rng.random() < 0.2:
             boxes.pop(index, None)
-            grid.take_out(memory.handle, index)
+            hash_grid.remove_proxy(memory.handle, index)
         else:
             boxes[index] = box()
             put_box(memory.handle, index, *boxes[index].ravel())
@@ -161,4 +161,4 @@ def test_grid_finds_just_the_boxes_that_overlap(origin, sizes):
         search_box(memory.handle, *low, *high)
         held = np.array([*boxes.values()]).reshape(-1, 2, 2)
         meets = ((held[:, 0] <= high) & (held[:, 1] >= low)).all(axis=1)
-        assert sorted(memory.rows("found")) == sorted(np.array([*boxes], int)[meets])
+        assert sorted(memory.rows("broad.query_results")) == sorted(np.array([*boxes], int)[meets])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from carom import Box, Circle, Hinge, Material, World
-from carom.api import threads
-from carom.pipeline.step import step as real_step
+from carom.engine.step import step as real_step
+from carom.host import workers
 
 
 def heap(count):
@@ -50,10 +50,10 @@ def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
     world, called = heap(2), []
 
     def step(state, crew, dt):
-        called.append(int(world._core.crew.fields["helpers"]))
+        called.append(int(world._core.scheduler.fields["workers"]))
         return real_step(state, crew, dt)
 
-    monkeypatch.setattr("carom.api.threads.step", step)
+    monkeypatch.setattr("carom.host.workers.step", step)
     for _ in range(30):
         world.step()
     assert len(called) > 10
@@ -61,16 +61,16 @@ def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
 
 
 def test_an_interrupt_while_helpers_are_called_loses_none(monkeypatch):
-    world, call = heap(2), threads._call_helpers
+    world, call = heap(2), workers._call_helpers
 
     def interrupted(core, wanted):
         call(core, wanted)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(threads, "_call_helpers", interrupted)
+    monkeypatch.setattr(workers, "_call_helpers", interrupted)
     with pytest.raises(KeyboardInterrupt):
         outcome(world)
-    assert world._core not in threads._bookings.values()
+    assert world._core not in workers._bookings.values()
 
 
 def test_a_small_world_calls_no_helper(monkeypatch):

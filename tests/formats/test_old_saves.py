@@ -17,7 +17,7 @@ DATA = Path(__file__).with_name("data")
 
 
 def things(world):
-    others = [thing for thing in world._core.others if not isinstance(thing, kinds.HIDDEN)]
+    others = [thing for thing in world._core.non_bodies if not isinstance(thing, kinds.HIDDEN)]
     return [world, *world.bodies, *others]
 
 

@@ -26,9 +26,9 @@ from carom import (
     World,
     load,
 )
-from carom.api.core import Member
 from carom.formats import kinds
-from carom.formats.saves import cache, rules
+from carom.formats.saves import warm_state, warm_state_columns
+from carom.host.core import Handle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # as for a cache that is dropped
 
@@ -43,7 +43,7 @@ def run(world, steps):
 
 
 def members(world):
-    return [thing for thing in world._core.others if not isinstance(thing, kinds.HIDDEN)]
+    return [thing for thing in world._core.non_bodies if not isinstance(thing, kinds.HIDDEN)]
 
 
 def motion(world):
@@ -108,7 +108,7 @@ def reopen(request, path):
     def reopen(world):
         world.save(path)
         if request.param == "by another engine":
-            repack(path, entries(path) | {cache.DIGEST: b"other", "cache/order/bodies": b"?"})
+            repack(path, entries(path) | {warm_state.DIGEST: b"other", "cache/order/bodies": b"?"})
         return load(path)
 
     return reopen
@@ -116,16 +116,18 @@ def reopen(request, path):
 
 def test_scenes_and_saves_cover_every_public_member(busy):
     public = [getattr(carom, name) for name in carom.__all__]
-    classes = {c for c in public if isinstance(c, type) and issubclass(c, Member)}
+    classes = {c for c in public if isinstance(c, type) and issubclass(c, Handle)}
     leaves = {c for c in classes if not any(c in other.__mro__[1:] for other in classes)}
     assert leaves - {Body} == {type(thing) for thing in members(busy)}
 
 
 def test_every_integer_in_a_cached_table_has_a_rule():
     memory = World()._core.memory
-    for table, listed in rules.RULES.items():
-        found = dict(rules.columns(memory.rows(table)))
-        assert [n for n, c in found.items() if rules.rule_of(table, n, c.dtype) is None] == []
+    for table, listed in warm_state_columns.RULES.items():
+        found = dict(warm_state_columns.columns(memory.rows(table)))
+        assert [
+            n for n, c in found.items() if warm_state_columns.rule_of(table, n, c.dtype) is None
+        ] == []
         assert set(listed) <= {"*", *found, *(name.partition(".")[0] for name in found)}
 
 
@@ -413,15 +415,16 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(path):
             "order/bodies",
             "order/shapes",
             "order/joints.rows",
-            "order/softs.pins",
-            "order/fluids.drops",
-            "order/characters.walkers",
+            "order/soft.pins",
+            "order/fluids.particles",
+            "order/characters.rows",
         ),
         *(
             f"{table}/{column}"
-            for table in rules.RULES
-            for column, values in rules.columns(World()._core.memory.rows(table))
-            if rules.rule_of(table, column, values.dtype) == rules.LINK and values.dtype == np.int32
+            for table in warm_state_columns.RULES
+            for column, values in warm_state_columns.columns(World()._core.memory.rows(table))
+            if warm_state_columns.rule_of(table, column, values.dtype) == warm_state_columns.LINK
+            and values.dtype == np.int32
         ),
     ],
 )

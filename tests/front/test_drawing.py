@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from carom import Box, Capsule, Circle, Filter, Hinge, Look, Polygon, Segment, World
 from carom.view import Camera, draw
+from carom.view.bodies import Figures
 from carom.view.canvas import painting
-from carom.view.figures import Figures
 from carom.view.texture import Texture
 
 ELL = Polygon([(-20, -20), (20, -20), (20, 0), (0, 0), (0, 20), (-20, 20)])

@@ -10,8 +10,8 @@ from PIL import Image
 
 from carom import Box, Circle, Material, World, scenes
 from carom.sandbox.commands import COMMANDS
-from carom.sandbox.dials import FRICTION
 from carom.sandbox.energy import EnergyLog
+from carom.sandbox.sliders import FRICTION
 from carom.sandbox.timeline import Timeline
 from carom.view import Camera
 

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.brood import Brood
-from carom.api.core import Core
-from carom.api.interrupts import Uninterrupted
-from carom.api.makeup import check_mass, check_motion
-from carom.collision.queries import bound_chosen
-from carom.geometry import extents
-from carom.pipeline import drive
-from carom.state.records import DYNAMIC, STATIC
+from carom.api.lazy_bodies import LazyBodies
+from carom.engine.edits import motion
+from carom.engine.queries.overlap import compute_aabbs
+from carom.engine.state.records import DYNAMIC, STATIC
+from carom.geometry import ranges
+from carom.host.body_def import check_mass, check_motion
+from carom.host.core import Core
+from carom.host.interrupts import Uninterrupted
 
 Floats = NDArray[np.float64]
 
@@ -57,7 +57,7 @@ def check_places(name: str, value: object, count: int | None) -> Floats:
     places = checks.pairs(name, value, count)
     if len(places):
         worst = int(np.abs(places).argmax()) // 2
-        extents.point(f"{name}[{worst}]", places[worst])
+        ranges.point(f"{name}[{worst}]", places[worst])
     return places
 
 
@@ -89,13 +89,13 @@ class Bodies(Sequence[Body]):
 
     def _find_slots(self) -> NDArray[np.intp]:
         core, members = self._core, self._members
-        if isinstance(members, Brood) and not members.bodies:
+        if isinstance(members, LazyBodies) and not members.bodies:
             slots = members.slots
         else:
-            bodies = core.hatched if members is None else members
+            bodies = core.handles if members is None else members
             slots = np.array([body._slot for body in bodies if body._slot], np.intp)
             if members is None:
-                slots = np.concatenate([slots, *(brood.slots for brood in core.broods)])
+                slots = np.concatenate([slots, *(brood.slots for brood in core.pending_handles)])
         return slots[core.rows["kind"][slots] == DYNAMIC] if self._dynamic else slots
 
     @property
@@ -113,7 +113,7 @@ class Bodies(Sequence[Body]):
             return live
         with self._core.lock:
             slots = self._slots
-            self._live = live = list(self._core.owners.take(slots))
+            self._live = live = list(self._core.handle_by_row.take(slots))
         return live
 
     def __len__(self) -> int:
@@ -162,11 +162,11 @@ class Bodies(Sequence[Body]):
         return column(centers)
 
     def _teleport(self, positions: Floats, angles: Floats) -> None:
-        to = self._core.choose(self._slots)
+        to = self._core.set_bulk_bodies(self._slots)
         to["position"], to["angle"] = positions, angles
         with Uninterrupted():
-            drive.teleport_chosen(self._core.state)
-            self._core.news.note_edit(self._core)
+            motion.teleport_many(self._core.state)
+            self._core.events.note_edit(self._core)
 
     def _set_velocities(self, velocities: Floats, spins: Floats) -> None:
         moves, turns = np.count_nonzero(velocities, axis=1) > 0, spins != 0
@@ -178,9 +178,9 @@ class Bodies(Sequence[Body]):
                 check_motion(self[index]._details, moves[index], turns[index])
             except ValueError as error:
                 raise ValueError(f"{self[index]!r}: {error} (see .dynamic)") from None
-        to = self._core.choose(self._slots)
-        to["velocity"], to["spin"] = velocities, spins
-        drive.set_chosen_velocities(self._core.state)
+        to = self._core.set_bulk_bodies(self._slots)
+        to["velocity"], to["angular_velocity"] = velocities, spins
+        motion.set_velocities(self._core.state)
 
     @property
     def positions(self) -> Floats:
@@ -216,12 +216,14 @@ class Bodies(Sequence[Body]):
     @velocities.setter
     def velocities(self, value: ArrayLike) -> None:
         with self._core.lock:
-            self._set_velocities(checks.pairs("velocities", value, len(self)), self._read("spin"))
+            self._set_velocities(
+                checks.pairs("velocities", value, len(self)), self._read("angular_velocity")
+            )
 
     @property
     def angular_velocities(self) -> Floats:
         """Shape (n,)."""
-        return column(self._read("spin"))
+        return column(self._read("angular_velocity"))
 
     @angular_velocities.setter
     def angular_velocities(self, value: ArrayLike) -> None:
@@ -246,14 +248,16 @@ class Bodies(Sequence[Body]):
         """The angles to draw them at after `advance`."""
         with self._core.lock:
             angles = self._read("angle")
-            return column(angles + (self._read("last_angle") - angles) * (1 - self._core.blend))
+            return column(
+                angles + (self._read("last_angle") - angles) * (1 - self._core.interpolation_alpha)
+            )
 
     @property
     def interpolated_positions(self) -> Floats:
         """Where to draw them after `advance`."""
         with self._core.lock:
             centers = self._read("pose", "center")
-            centers += (self._read("last_center") - centers) * (1 - self._core.blend)
+            centers += (self._read("last_center") - centers) * (1 - self._core.interpolation_alpha)
             if not self._read("local_center").any():
                 return column(centers)
             angles = self.interpolated_angles
@@ -269,16 +273,16 @@ class Bodies(Sequence[Body]):
     def bounds(self) -> Floats:
         """Shape (n, 4): the least x and y and the greatest x and y of each."""
         with self._core.lock:
-            self._core.choose(self._slots)
-            bound_chosen(self._core.state)
-            return column(self._core.memory.rows("outline").reshape(-1, 4).copy())
+            self._core.set_bulk_bodies(self._slots)
+            compute_aabbs(self._core.state)
+            return column(self._core.memory.rows("io.vectors").reshape(-1, 4).copy())
 
     def apply_forces(self, forces: ArrayLike) -> None:
         """Push each at its centre of mass, as `Body.apply_force` does."""
         core = self._core
         with core.lock:
             checked = checks.pairs("forces", forces, len(self))
-            core.choose(self._slots)
-            core.memory.resize("outline", len(checked))[:] = checked
+            core.set_bulk_bodies(self._slots)
+            core.memory.resize("io.vectors", len(checked))[:] = checked
             core.has_forces = True
-            drive.add_chosen_forces(core.state, core.in_step)
+            motion.add_forces(core.state, core.in_step)

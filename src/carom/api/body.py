@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from carom import checks
-from carom.api import makeup as parts
-from carom.api.core import Core
-from carom.api.events import Hit, Touch
-from carom.api.interrupts import Uninterrupted
-from carom.api.makeup import KINDS, Makeup
 from carom.api.motion import AT, Moving
-from carom.api.news import Listener
-from carom.collision.queries import bound_chosen
-from carom.geometry import extents
+from carom.engine.edits import bodies
+from carom.engine.queries.overlap import compute_aabbs
+from carom.geometry import ranges
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.pipeline import build
+from carom.host import body_def as parts
+from carom.host.body_def import KINDS, Makeup
+from carom.host.core import Core
+from carom.host.event_dispatch import Listener
+from carom.host.events import Hit, Touch
+from carom.host.interrupts import Uninterrupted
 
 
 class Body(Moving):
@@ -55,15 +55,15 @@ class Body(Moving):
         return f"<Body{name}: {makeup.kind} {shapes or 'point'}, {place}>"
 
     def _leave(self) -> None:
-        self._core.reclaim()
-        build.remove_body(self._core.state, self._slot)
-        self._core.news.note_edit(self._core)
-        self._core.owners[self._slot] = None
+        self._core.copy_on_write()
+        bodies.remove_body(self._core.state, self._slot)
+        self._core.events.note_edit(self._core)
+        self._core.handle_by_row[self._slot] = None
 
     @property
     def _present(self) -> Makeup:
         if not self._slot:
-            self._gone()
+            self._raise_removed()
         return self._details
 
     def _sized(self) -> Makeup:
@@ -73,7 +73,7 @@ class Body(Moving):
             makeup = self._present
             if not makeup.unsized:
                 return makeup
-            scale = float(core.scales[core.rows["first_shape"][self._slot]])
+            scale = float(core.scale_by_row[core.rows["first_shape"][self._slot]])
             shapes = makeup.shapes if scale == 1 else (s.scaled(scale) for s in makeup.shapes)
             return makeup._replace(shapes=tuple(shapes), unsized=False)
 
@@ -90,14 +90,14 @@ class Body(Moving):
         core = self._core
         with core.lock, Uninterrupted():
             makeup = self._makeup._replace(**changes)
-            weight = parts.weigh(makeup, core.world.units_per_meter)
+            weight = parts.compute_mass(makeup, core.world.units_per_meter)
             if edit:
                 edit(core, self._slot)
-                core.news.note_edit(core)
+                core.events.note_edit(core)
             self._details = makeup
-            build.set_mass(core.state, self._slot, *weight)
-            build.enter(core.state, self._slot)
-            core.news.note_edit(core)
+            bodies.set_mass(core.state, self._slot, *weight)
+            bodies.insert_body(core.state, self._slot)
+            core.events.note_edit(core)
             core.revision += 1
 
     def _relabel(self, **changes: Any) -> None:
@@ -114,7 +114,7 @@ class Body(Moving):
         kind = checks.choice("kind", value, KINDS)
         if kind != self.kind:
             self._remake(
-                lambda core, slot: build.set_kind(core.state, slot, KINDS[kind]), kind=kind
+                lambda core, slot: bodies.set_kind(core.state, slot, KINDS[kind]), kind=kind
             )
 
     @property
@@ -144,9 +144,9 @@ class Body(Moving):
                 raise ValueError(f"shape {checks.shown(shape)} is not one of {self!r}")
             same = [index for index, own in enumerate(old.shapes) if own is shape]
             index = same[0] if same else old.shapes.index(shape)
-            self._core.reclaim()
+            self._core.copy_on_write()
             self._remake(
-                lambda core, slot: build.remove_part(core.state, slot, old.parts[index]),
+                lambda core, slot: bodies.remove_shape(core.state, slot, old.parts[index]),
                 shapes=old.shapes[:index] + old.shapes[index + 1 :],
                 parts=old.parts[:index] + old.parts[index + 1 :],
             )
@@ -156,9 +156,9 @@ class Body(Moving):
         """The least x and y and the greatest x and y of its shapes."""
         core = self._core
         with core.lock:
-            core.choose(np.array([self._slot or self._gone()]))
-            bound_chosen(core.state)
-            (left, low), (right, high) = core.memory.rows("outline").tolist()
+            core.set_bulk_bodies(np.array([self._slot or self._raise_removed()]))
+            compute_aabbs(core.state)
+            (left, low), (right, high) = core.memory.rows("io.vectors").tolist()
         return left, low, right, high
 
     @property
@@ -207,7 +207,7 @@ class Body(Moving):
 
     @center_of_mass.setter
     def center_of_mass(self, value: VecLike | None) -> None:
-        center = None if value is None else self.to_local(extents.point("center_of_mass", value))
+        center = None if value is None else self.to_local(ranges.point("center_of_mass", value))
         self._own_mass("center_of_mass")
         self._remake(center=center)
 
@@ -236,7 +236,7 @@ class Body(Moving):
 
     @linear_damping.setter
     def linear_damping(self, value: float) -> None:
-        self._write(linear_damping=checks.non_negative("linear_damping", value), damped=True)
+        self._write(linear_damping=checks.non_negative("linear_damping", value), has_damping=True)
 
     @property
     def angular_damping(self) -> float:
@@ -245,7 +245,7 @@ class Body(Moving):
 
     @angular_damping.setter
     def angular_damping(self, value: float) -> None:
-        self._write(angular_damping=checks.non_negative("angular_damping", value), damped=True)
+        self._write(angular_damping=checks.non_negative("angular_damping", value), has_damping=True)
 
     @property
     def gravity_scale(self) -> float:
@@ -297,8 +297,8 @@ class Body(Moving):
 
     def _listen(self, topic: str, callback: Any) -> Any:
         if not self._slot:
-            self._gone()
-        return self._core.news.listen(topic, callback, self)
+            self._raise_removed()
+        return self._core.events.listen(topic, callback, self)
 
     def on_hit(self, callback: Callable[[Hit], object]) -> Callable[[Hit], object]:
         """Call `callback(hit)` after each step in which this body, as `hit.a`, hit something."""

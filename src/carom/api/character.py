@@ -9,22 +9,22 @@ from typing import Any, NamedTuple, Never
 import numpy as np
 
 from carom import checks
-from carom.api import makeup as parts
 from carom.api.body import Body
-from carom.api.core import Core, Member
-from carom.characters import control
-from carom.geometry import extents
+from carom.engine.characters import step as control
+from carom.engine.state.characters import CharacterRow
+from carom.engine.state.records import NONE
+from carom.engine.state.waking import wake
+from carom.geometry import ranges
 from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
-from carom.state.characters import Walker
-from carom.state.records import NONE
-from carom.state.waking import wake
+from carom.host import body_def as parts
+from carom.host.core import Core, Handle
 
 STEEPEST = math.radians(89)
 FASTEST = 1e9
-_TABLE = "characters.walkers"
+_TABLE = "characters.rows"
 _SLICK = Material(friction=0)
 _DEFAULT_SLOPE, _DEFAULT_FILTER = math.radians(50), Filter()
 
@@ -62,7 +62,7 @@ def _check_speed(speed: float) -> float:
     return speed
 
 
-class Character(Member):
+class Character(Handle):
     """An upright box that walks, climbs steps, jumps and rides platforms. Pass it to `world.add`.
 
     Args:
@@ -87,8 +87,8 @@ class Character(Member):
 
     __slots__ = ()
     _kernels = (
-        *(control.set_off, control.find_ways),
-        *(control.feel_ground, control.jump, control.drop_through),
+        *(control.set_character_velocities, control.move_characters),
+        *(control.probe_ground, control.jump, control.drop_through),
     )
     _details: _Plan
 
@@ -108,10 +108,10 @@ class Character(Member):
     ) -> None:
         for word in unknown:
             raise checks.unknown_keyword("Character", word, inspect.signature(Character).parameters)
-        width, height = (extents.size("size", side) for side in checks.pair("size", size))
+        width, height = (ranges.size("size", side) for side in checks.pair("size", size))
         self._slot = NONE
         self._details = _Plan(
-            extents.point("position", position),
+            ranges.point("position", position),
             Vec2(width, height),
             _check_slope(max_slope),
             _check_step(step_height, height),
@@ -143,15 +143,15 @@ class Character(Member):
         free = np.flatnonzero(memory.rows(_TABLE)["body"] == NONE)
         index = int(free[0]) if len(free) else memory.count(_TABLE)
         rows = memory.resize(_TABLE, max(index + 1, memory.count(_TABLE)))
-        rows.view(np.uint8).reshape(-1, Walker.dtype.itemsize)[index] = 0
+        rows.view(np.uint8).reshape(-1, CharacterRow.dtype.itemsize)[index] = 0
         row, rules = rows[index], plan.filter
-        row["body"], row["half"], row["center"] = body._slot, plan.size / 2, plan.position
+        row["body"], row["half_size"], row["center"] = body._slot, plan.size / 2, plan.position
         row["max_slope"], row["step_height"] = plan.max_slope, plan.step_height
-        row["normal"], row["placed"] = (0, -1 if core.y_down else 1), True
-        sieve = row["sieve"]
+        row["normal"], row["teleported"] = (0, -1 if core.y_down else 1), True
+        sieve = row["filter"]
         sieve["category"], sieve["mask"] = parts.signed(rules.category), parts.signed(rules.mask)
         sieve["group"] = rules.group
-        control.feel_ground(core.state, index)
+        control.probe_ground(core.state, index)
         return index + 1
 
     def _leave(self) -> None:
@@ -173,12 +173,12 @@ class Character(Member):
 
     @property
     def _index(self) -> int:
-        return (self._slot or self._gone()) - 1
+        return (self._slot or self._raise_removed()) - 1
 
     @property
     def _row(self) -> Any:
         index = self._index
-        return self._core.memory.room(_TABLE)[index]
+        return self._core.memory.capacity_view(_TABLE)[index]
 
     def _change(self, name: str, value: Any) -> None:
         if self._was_added:
@@ -210,13 +210,13 @@ class Character(Member):
         index, core = self._index, self._core
         with core.lock:
             dropped = control.drop_through(core.state, index)
-            core.news.note_edit(core)
+            core.events.note_edit(core)
         return dropped
 
     @property
     def body(self) -> Body:
         """Its dynamic body, for events, impulses and extra sensors. Removing one removes both."""
-        return (self._slot and self._details.body) or self._gone()
+        return (self._slot and self._details.body) or self._raise_removed()
 
     @property
     def position(self) -> Vec2:
@@ -225,15 +225,15 @@ class Character(Member):
 
     @position.setter
     def position(self, value: VecLike) -> None:
-        position = extents.point("position", value)
+        position = ranges.point("position", value)
         if not self._was_added:
             self._details = self._details._replace(position=position)
             return
         with self._core.lock:
             self.body.position, self.body.velocity = position, ZERO
             row = self._row
-            row["flight"], row["velocity"], row["placed"] = ZERO, ZERO, True
-            control.feel_ground(self._core.state, self._index)
+            row["external_velocity"], row["velocity"], row["teleported"] = ZERO, ZERO, True
+            control.probe_ground(self._core.state, self._index)
 
     @property
     def velocity(self) -> Vec2:
@@ -258,7 +258,7 @@ class Character(Member):
     def ground(self) -> Body | None:
         """The body that it stands on."""
         slot = self._row["ground_body"]
-        body: Body | None = self._core.owners[slot] if slot else None
+        body: Body | None = self._core.handle_by_row[slot] if slot else None
         return body
 
     @property

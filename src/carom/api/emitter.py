@@ -11,17 +11,17 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core
-from carom.api.events import frozen
-from carom.api.makeup import check_mass, signed
-from carom.api.regions import add_rows
-from carom.api.settings import Setting, Tunable, Values, place
-from carom.forces.points import pull_sparks
-from carom.geometry import extents
+from carom.api.properties import ConfigurableHandle, Setting, Values, place
+from carom.engine.emitters import step
+from carom.engine.forces.on_particles import apply_fields_to_particles
+from carom.geometry import ranges
 from carom.geometry.look import Look
 from carom.geometry.material import Filter
 from carom.geometry.vec2 import VecLike
-from carom.particles import sparks
+from carom.host.body_def import check_mass, signed
+from carom.host.core import Core
+from carom.host.events import frozen
+from carom.host.regions import add_rows
 
 Color = str | tuple[int, ...]
 Range = float | tuple[float, float]
@@ -30,7 +30,7 @@ MOST_PARTICLES = 10_000_000
 DEFAULT_SIZE = 0.05
 """In metres."""
 _EVERYTHING = Filter()
-_SOURCES = "sparks.sources"
+_SOURCES = "emitters.rows"
 
 
 def _range(check: Callable[[str, object], float]) -> Callable[[str, object], Range]:
@@ -80,7 +80,7 @@ def _color(name: str, value: Any) -> Any:
     return colors if several else colors[0]
 
 
-class Emitter(Tunable):
+class Emitter(ConfigurableHandle):
     """A source of particles: points that feel gravity and fields, and push nothing.
 
     Each argument is a property too, which can be changed live.
@@ -115,16 +115,16 @@ class Emitter(Tunable):
 
     __slots__ = ()
     _kernels = (
-        *(sparks.emit_sparks, pull_sparks, sparks.move_sparks),
-        *(sparks.burst, sparks.clear_sparks, sparks.list_sparks),
+        *(step.emit_particles, apply_fields_to_particles, step.move_particles),
+        *(step.burst, step.clear_particles, step.list_particles),
     )
     position = Setting(place)
     rate = Setting(checks.non_negative)
-    lifetime = Setting(_range(extents.size))
+    lifetime = Setting(_range(ranges.size))
     speed = Setting(_range(checks.non_negative))
     direction = Setting(checks.number)
     spread = Setting(_spread)
-    offset = Setting(extents.point)
+    offset = Setting(ranges.point)
     radius = Setting(checks.non_negative)
     inherit_velocity = Setting(checks.number)
     color: Setting[Color | tuple[Color, ...]] = Setting(_color)
@@ -210,8 +210,8 @@ class Emitter(Tunable):
         index = int(free[0]) if len(free) else memory.count(_SOURCES)
         if not len(free):
             add_rows(core, _SOURCES, 1)
-        row, shared = memory.rows(_SOURCES)[index], memory.fields["sparks"]
-        row["used"], row["stream"] = True, shared["streams"]
+        row, shared = memory.rows(_SOURCES)[index], memory.fields["emitters"]
+        row["used"], row["rng_stream"] = True, shared["streams"]
         shared["streams"] += 1
         self._fill(row, body)
         return index + 1
@@ -232,46 +232,48 @@ class Emitter(Tunable):
         core = self._live_core()
         with core.lock:
             n = checks.integer("n", n, 0, max(MOST_PARTICLES - self.count, 0))
-            sparks.burst(core.state, self._slot - 1, n)
+            step.burst(core.state, self._slot - 1, n)
 
     def clear(self) -> None:
         """Remove its live particles."""
         core = self._live_core()
         with core.lock:
-            sparks.clear_sparks(core.state, (self._slot or self._gone()) - 1)
+            step.clear_particles(core.state, (self._slot or self._raise_removed()) - 1)
 
     @property
     def count(self) -> int:
         """How many of its particles are alive."""
         core = self._live_core()
         with core.lock:
-            return int(core.memory.rows(_SOURCES)["alive"][(self._slot or self._gone()) - 1])
+            return int(
+                core.memory.rows(_SOURCES)["alive"][(self._slot or self._raise_removed()) - 1]
+            )
 
     def _read(self, what: int) -> NDArray[np.float64]:
         core = self._live_core()
         with core.lock:
-            sparks.list_sparks(core.state, self._slot - 1, what)
-            return core.memory.rows("outline").copy()
+            step.list_particles(core.state, self._slot - 1, what)
+            return core.memory.rows("io.vectors").copy()
 
     @property
     def positions(self) -> NDArray[np.float64]:
         """Those of its live particles, oldest first, as a read-only array of shape (n, 2)."""
-        return frozen(self._read(sparks.POSITIONS))
+        return frozen(self._read(step.POSITIONS))
 
     @property
     def velocities(self) -> NDArray[np.float64]:
         """Those of its live particles."""
-        return frozen(self._read(sparks.VELOCITIES))
+        return frozen(self._read(step.VELOCITIES))
 
     @property
     def ages(self) -> NDArray[np.float64]:
         """The seconds that each has lived."""
-        return frozen(self._read(sparks.LIVES)[:, 0])
+        return frozen(self._read(step.LIVES)[:, 0])
 
     @property
     def progress(self) -> NDArray[np.float64]:
         """How far each is through its life, from 0 to 1."""
-        ages, lifetimes = self._read(sparks.LIVES).T
+        ages, lifetimes = self._read(step.LIVES).T
         return frozen(ages / np.maximum(lifetimes, 1e-300))
 
     @property

@@ -6,18 +6,18 @@ from typing import Any, ClassVar
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core
-from carom.api.regions import add_rows, optional_region, region, write_region
-from carom.api.settings import Setting, Tunable, Values, place, vector
-from carom.forces.bodies import apply_fields, disturb
-from carom.forces.gravity import gravitate, gravity_at
-from carom.forces.pools import immerse, settle
+from carom.api.properties import ConfigurableHandle, Setting, Values, place, vector
+from carom.engine.forces.buoyancy import add_buoyancy, apply_pool_drag
+from carom.engine.forces.n_body import apply_n_body, gravity_at
+from carom.engine.forces.on_bodies import apply_fields, wake_in_field
+from carom.engine.state.fields import ATTRACTOR, DRAG, JITTER, MUTUAL_GRAVITY, POOL, WIND
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import VecLike
-from carom.state.fields import ATTRACTOR, DRAG, JITTER, MUTUAL_GRAVITY, POOL, WIND
+from carom.host.core import Core
+from carom.host.regions import add_rows, optional_region, region, write_region
 
 
-class Field(Tunable):
+class Field(ConfigurableHandle):
     """The base of all fields. Pass one to `world.add`.
 
     Each argument is a property too, and a change acts from the next step. A `region` is a shape
@@ -26,7 +26,7 @@ class Field(Tunable):
     """
 
     __slots__ = ()
-    _kernels: ClassVar[tuple[Any, ...]] = (apply_fields, disturb)
+    _kernels: ClassVar[tuple[Any, ...]] = (apply_fields, wake_in_field)
     _kind: ClassVar[int]
 
     def __init__(self, **values: object) -> None:
@@ -48,31 +48,31 @@ class Field(Tunable):
 
     def _enter(self, core: Core) -> int:
         slot = self._append(core)
-        disturb(core.state, slot - 1)
+        wake_in_field(core.state, slot - 1)
         return slot
 
     def _relist(self, leaving: bool) -> None:
         """Write all fields afresh, which keeps them in order with no gaps."""
         core = self._core
-        for table in ("rows", "patches", "vertices"):
+        for table in ("rows", "region_pieces", "vertices"):
             core.memory.resize(f"fields.{table}", 0)
-        for field in core.others:
+        for field in core.non_bodies:
             if isinstance(field, Field) and not (leaving and field is self):
                 field._slot = field._append(core)
 
     def _leave(self) -> None:
-        disturb(self._core.state, self._slot - 1)
+        wake_in_field(self._core.state, self._slot - 1)
         self._relist(leaving=True)
 
     def _rewrite(self, old: Values) -> None:
         core = self._core
         if old.get("region") is not self._details.get("region"):
-            disturb(core.state, self._slot - 1)
+            wake_in_field(core.state, self._slot - 1)
             self._relist(leaving=False)
         row = core.memory.rows("fields.rows")[self._slot - 1]
         row["body"] = self._body_slot(core)
         self._fill(row)
-        disturb(core.state, self._slot - 1)
+        wake_in_field(core.state, self._slot - 1)
 
 
 class Wind(Field):
@@ -128,7 +128,7 @@ class Drag(Field):
         )
 
     def _fill(self, row: Any) -> None:
-        row["medium"] = self.constant, self.linear, self.quadratic, self.flow
+        row["drag"] = self.constant, self.linear, self.quadratic, self.flow
 
 
 class Pool(Field):
@@ -143,7 +143,7 @@ class Pool(Field):
     """
 
     __slots__ = ()
-    _kernels = (*Field._kernels, immerse, settle)
+    _kernels = (*Field._kernels, add_buoyancy, apply_pool_drag)
     _kind = POOL
     region = Setting(region)
     density = Setting(checks.positive)
@@ -156,7 +156,7 @@ class Pool(Field):
         super().__init__(region=region, density=density, drag=drag, flow=flow)
 
     def _fill(self, row: Any) -> None:
-        row["strength"], row["medium"] = self.density, (0.0, self.drag, 0.0, self.flow)
+        row["strength"], row["drag"] = self.density, (0.0, self.drag, 0.0, self.flow)
 
 
 class Attractor(Field):
@@ -189,7 +189,7 @@ class Attractor(Field):
     def _fill(self, row: Any) -> None:
         position = self.position
         point = position.center_of_mass if isinstance(position, Body) else position
-        row["vector"] = row["noticed"] = point
+        row["vector"] = row["last_wake_position"] = point
         row["strength"], row["softening"] = self.strength, self.softening
 
 
@@ -211,13 +211,13 @@ class MutualGravity(Field):
     """
 
     __slots__ = ()
-    _kernels = (*Field._kernels, gravitate, gravity_at)
+    _kernels = (*Field._kernels, apply_n_body, gravity_at)
     _kind = MUTUAL_GRAVITY
     G = Setting(checks.number)
     softening = Setting(checks.non_negative)
     theta = Setting(_theta)
 
-    def __init__(self, G: float, *, softening: float = 0.0, theta: float = 0.5) -> None:  # noqa: N803
+    def __init__(self, G: float, *, softening: float = 0.0, theta: float = 0.5) -> None:
         super().__init__(G=G, softening=softening, theta=theta)
 
     def _fill(self, row: Any) -> None:

@@ -10,18 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
 from carom.api.bodies import column
-from carom.api.core import Core, Member
-from carom.api.regions import add_rows
-from carom.forces.drops import blast_drops, pull_drops
-from carom.geometry.base import Shape
+from carom.engine.fluids.filling import remove_overlapping
+from carom.engine.fluids.rigid_coupling import apply_fluid_loads
+from carom.engine.fluids.step import FARTHEST, FASTEST, step_fluids
+from carom.engine.forces.on_fluids import apply_fields_to_fluids, explode_fluids
+from carom.engine.state.records import NONE
 from carom.geometry.lattice import corners, holds, lattice
 from carom.geometry.look import Look
 from carom.geometry.material import Filter
+from carom.geometry.shape import Shape
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
-from carom.particles.fluid.bodies import load_bodies
-from carom.particles.fluid.filling import weed
-from carom.particles.fluid.flow import FARTHEST, FASTEST, flow
-from carom.state.records import NONE
+from carom.host.core import Core, Handle
+from carom.host.regions import add_rows
 
 MOST_PARTICLES = 2_000_000
 """In all the fluids of one world."""
@@ -88,7 +88,7 @@ def _sites(region: object, spacing: float, y_down: bool, present: int) -> NDArra
     return sites
 
 
-class Fluid(Member):
+class Fluid(Handle):
     """A liquid that keeps its volume, and pushes and is pushed by bodies. Pass it to `world.add`.
 
     Args:
@@ -111,7 +111,13 @@ class Fluid(Member):
     """
 
     __slots__ = ()
-    _kernels = (load_bodies, pull_drops, flow, weed, blast_drops)
+    _kernels = (
+        apply_fluid_loads,
+        apply_fields_to_fluids,
+        step_fluids,
+        remove_overlapping,
+        explode_fluids,
+    )
     _details: _Recipe
 
     def __init__(
@@ -148,7 +154,7 @@ class Fluid(Member):
 
     def _enter(self, core: Core) -> int:
         recipe, memory = self._details, core.memory
-        spacings = memory.rows("fluids.liquids")["spacing"].tolist()
+        spacings = memory.rows("fluids.materials")["spacing"].tolist()
         for other in filter(None, spacings):
             if max(other / recipe.spacing, recipe.spacing / other) > WIDEST_RATIO * (1 + 1e-9):
                 raise ValueError(
@@ -157,44 +163,44 @@ class Fluid(Member):
                 )
         sites = np.empty((0, 2))
         if recipe.region is not None:
-            present = memory.count("fluids.drops")
+            present = memory.count("fluids.particles")
             sites = _sites(recipe.region, recipe.spacing, core.y_down, present)
         row = [*spacings, 0].index(0)  # the first free row, or else a new one
-        memory.resize("fluids.liquids", max(row + 1, len(spacings)))
+        memory.resize("fluids.materials", max(row + 1, len(spacings)))
         self._describe(core, row)
         self._fill(core, row, sites, recipe.velocity)
         return row + 1
 
     def _leave(self) -> None:
         self.drain()
-        self._core.memory.rows("fluids.liquids")["spacing"][self._slot - 1] = 0
+        self._core.memory.rows("fluids.materials")["spacing"][self._slot - 1] = 0
 
     def _describe(self, core: Core, row: int) -> None:
-        recipe, liquids = self._details, core.memory.rows("fluids.liquids")
+        recipe, liquids = self._details, core.memory.rows("fluids.materials")
         bits = np.array([recipe.filter.category, recipe.filter.mask], np.uint64).view(np.int64)
         liquids[row] = (recipe.spacing, recipe.viscosity, *bits, recipe.filter.group)
 
     def _append(self, core: Core, row: int, positions: ArrayLike, velocities: ArrayLike) -> None:
         positions = np.asarray(positions)
-        new = add_rows(core, "fluids.drops", len(positions))
+        new = add_rows(core, "fluids.particles", len(positions))
         new["position"], new["velocity"], new["fluid"] = positions, velocities, row
         new["mass"], new["radius"] = self.density * self.spacing**2, self.spacing / 2
         if len(new):  # until it has been measured, expect the pressure of water this deep
             fields = core.memory.fields
             gravity = np.clip(fields["gravity"], -1e30, 1e30)
             stress = np.ptp(positions @ gravity) / self.spacing**2
-            fields["fluids"]["stress"] = max(fields["fluids"]["stress"], stress)
+            fields["fluids"]["pressure_rate_sq"] = max(fields["fluids"]["pressure_rate_sq"], stress)
 
     def _fill(self, core: Core, row: int, sites: NDArray[np.float64], velocity: Any) -> int:
-        first = core.memory.count("fluids.drops")
+        first = core.memory.count("fluids.particles")
         if len(sites):
             self._append(core, row, sites, velocity)
-            weed(core.state, first)
-        return core.memory.count("fluids.drops") - first
+            remove_overlapping(core.state, first)
+        return core.memory.count("fluids.particles") - first
 
     def _own(self) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         """All the world's drops, and which are ours. Hold the lock."""
-        drops = self._live_core().memory.rows("fluids.drops")
+        drops = self._live_core().memory.rows("fluids.particles")
         return drops, drops["fluid"] == self._slot - 1
 
     def _read(self, field: str) -> NDArray[np.float64]:
@@ -209,7 +215,7 @@ class Fluid(Member):
 
     def _change(self, **changes: Any) -> None:
         if self.removed:
-            self._gone()
+            self._raise_removed()
         self._details = self._details._replace(**changes)
         if self._slot:
             with self._core.lock:
@@ -261,7 +267,7 @@ class Fluid(Member):
                 core.memory.resize("fluids.loads", 0)
             if doomed.any():
                 kept = drops[~doomed]
-                core.memory.resize("fluids.drops", len(kept))[:] = kept
+                core.memory.resize("fluids.particles", len(kept))[:] = kept
                 if not len(kept):
                     core.memory.resize("fluids.loads", 0)
             return int(doomed.sum())
@@ -287,7 +293,7 @@ class Fluid(Member):
     def interpolated_positions(self) -> NDArray[np.float64]:
         """Where to draw its particles after `advance`."""
         with self._live_core().lock:
-            behind = (1 - self._core.blend) * self._core.dt
+            behind = (1 - self._core.interpolation_alpha) * self._core.dt
             return column(self.positions - self.velocities * behind)
 
     @property

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core
 from carom.api.emitter import Emitter
 from carom.api.fields import Field
-from carom.api.startup import prepare
-from carom.forces.blast import blast
-from carom.forces.drops import blast_drops
-from carom.geometry import extents
+from carom.engine.forces.explosion import explode_bodies
+from carom.engine.forces.on_fluids import explode_fluids
+from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
+from carom.host.core import Core
+from carom.host.startup import prepare
 
 STRONGEST_BLAST = 1e100
 
@@ -26,13 +26,13 @@ class Forcing:
     def fields(self) -> tuple[Field, ...]:
         """Its fields, in the order that they were added."""
         with self._core.lock:
-            return tuple(thing for thing in self._core.others if isinstance(thing, Field))
+            return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Field))
 
     @property
     def emitters(self) -> tuple[Emitter, ...]:
         """Its emitters, in the order that they were added."""
         with self._core.lock:
-            return tuple(thing for thing in self._core.others if isinstance(thing, Emitter))
+            return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Emitter))
 
     def explode(self, position: VecLike, radius: float, impulse: float) -> list[Body]:
         """Push dynamic bodies away from a point at once, and return those within reach.
@@ -40,17 +40,17 @@ class Forcing:
         Each is struck at its nearest point, with an impulse that falls evenly from `impulse` at
         no distance to nothing at `radius`. A negative impulse pulls. Walls give no shelter.
         """
-        x, y = extents.point("position", position)
+        x, y = ranges.point("position", position)
         radius, impulse = checks.positive("radius", radius), checks.number("impulse", impulse)
         if abs(impulse) > STRONGEST_BLAST:  # velocities must stay finite
             raise ValueError(f"impulse must be within ±{STRONGEST_BLAST:g}, not {impulse:g}")
         core = self._core
         with core.lock:
-            prepare((blast,))
-            blast(core.state, x, y, radius, impulse)
-            if core.memory.count("fluids.drops"):
-                blast_drops(core.state, x, y, radius, impulse)
-            if core.memory.count("softs.bodies"):
+            prepare((explode_bodies,))
+            explode_bodies(core.state, x, y, radius, impulse)
+            if core.memory.count("fluids.particles"):
+                explode_fluids(core.state, x, y, radius, impulse)
+            if core.memory.count("soft.bodies"):
                 for soft in core.world.soft_bodies:
                     soft._blast(Vec2(x, y), radius, impulse)
-            return [core.owners[slot] for slot in core.memory.rows("chosen").tolist()]
+            return [core.handle_by_row[slot] for slot in core.memory.rows("io.body_ids").tolist()]

@@ -11,24 +11,24 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
-from carom.api import makeup as parts
 from carom.api.bodies import Bodies, check_masses, check_places
 from carom.api.body import Body
-from carom.api.brood import Brood
-from carom.api.core import Core, Member
-from carom.api.interrupts import Uninterrupted
-from carom.api.makeup import KINDS, Makeup
-from carom.api.startup import prepare
-from carom.geometry import extents
+from carom.api.lazy_bodies import LazyBodies
+from carom.engine.edits import bodies
+from carom.engine.state.records import NONE
+from carom.engine.state.solver import BodyEdit
+from carom.geometry import ranges
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import ZERO, VecLike
-from carom.pipeline import build
-from carom.state.records import NONE
-from carom.state.scratch import Placement
+from carom.host import body_def as parts
+from carom.host.body_def import KINDS, Makeup
+from carom.host.core import Core, Handle
+from carom.host.interrupts import Uninterrupted
+from carom.host.startup import prepare
 
-Thing = TypeVar("Thing", bound=Member)
+Thing = TypeVar("Thing", bound=Handle)
 _DYNAMIC, _NIL = "dynamic", 0.0
 _PLURALS = {"position": "positions", "angle": "angles", "velocity": "velocities"}
 
@@ -89,7 +89,7 @@ class Making:
             linear_damping = checks.non_negative("linear_damping", linear_damping)
             angular_damping = checks.non_negative("angular_damping", angular_damping)
         return makeup, (
-            *extents.point("position", position),
+            *ranges.point("position", position),
             angle if angle is _NIL else checks.number("angle", angle),
             *velocity,
             spin,
@@ -103,13 +103,13 @@ class Making:
         self, makeup: Makeup, numbers: tuple[float, ...], copies: int
     ) -> tuple[int, list[int]]:
         """Write a body's rows, with room for more like it. Returns its slot and its pieces."""
-        core, weight = self._core, parts.weigh(makeup, self._unit)
+        core, weight = self._core, parts.compute_mass(makeup, self._unit)
         pieces: list[int] = []
         core.make_room(1 + copies, (1 + copies) * sum([len(s.pieces) for s in makeup.shapes]))
-        slot = build.new_body(core.state, KINDS[makeup.kind], *numbers)
+        slot = bodies.new_body(core.state, KINDS[makeup.kind], *numbers)
         for part, shape in enumerate(makeup.shapes, 1):
             pieces += parts.write_shape(core, slot, part, shape, makeup.material)
-        build.set_mass(core.state, slot, *weight)
+        bodies.set_mass(core.state, slot, *weight)
         core.revision += 1
         return slot, pieces
 
@@ -149,8 +149,8 @@ class Making:
         with core.lock:
             try:
                 slot, _ = self._write_body(makeup, numbers, 0)
-                build.enter(core.state, slot)
-                body = core.owners[slot] = Body._make(core, slot, makeup)
+                bodies.insert_body(core.state, slot)
+                body = core.handle_by_row[slot] = Body._make(core, slot, makeup)
                 core.bodies[body] = None
             except KeyboardInterrupt:  # holding it off would take a fifth of the whole call
                 self._drop_unfinished()
@@ -161,9 +161,9 @@ class Making:
         core = self._core
         with Uninterrupted():
             for slot in np.flatnonzero(core.memory.rows("bodies")["kind"]).tolist():
-                if core.owners[slot] not in core.bodies:
-                    build.remove_body(core.state, slot)
-                    core.owners[slot] = None
+                if core.handle_by_row[slot] not in core.bodies:
+                    bodies.remove_body(core.state, slot)
+                    core.handle_by_row[slot] = None
 
     def add_bodies(
         self,
@@ -189,7 +189,7 @@ class Making:
         shapes = tuple(shape) if isinstance(shape, Iterable) else (shape,)
         makeup, numbers = self._checked(shapes, **{**_DEFAULTS, **options})
         places = check_places("positions", positions, None)
-        to = np.zeros(len(places), Placement.dtype)
+        to = np.zeros(len(places), BodyEdit.dtype)
         to["position"], to["angle"] = places, checks.numbers("angles", angles, len(to))
         to["velocity"] = checks.pairs("velocities", velocities, len(to))
         to["scale"] = sizes = _check_scales(checks.numbers("scales", scales, len(to)), shapes)
@@ -197,7 +197,7 @@ class Making:
         if masses is not None:
             masses = check_masses("masses", checks.numbers("masses", masses, len(to)))
             makeup = makeup._replace(mass=1.0)
-        mass, inertia, _, _ = parts.weigh(makeup, self._unit)
+        mass, inertia, _, _ = parts.compute_mass(makeup, self._unit)
         to["mass"] = to["inertia"] = math.inf
         if makeup.kind == "dynamic":
             by_area = makeup.mass is None and any(s.area for s in parts.weighed(shapes))
@@ -209,39 +209,43 @@ class Making:
         core = self._core
         with core.lock, Uninterrupted():
             original, pieces = self._write_body(makeup, numbers, len(to))
-            sources = core.sources[pieces[::-1]]
-            core.memory.reserve("proxies", core.memory.count("shapes") + len(to) * len(pieces))
-            core.memory.resize("placements", len(to)).view(np.uint8)[:] = to.view(np.uint8)
-            build.multiply(core.state, original)
-            core.memory.release("placements")
-            made = core.memory.rows("made")
-            core.sources[made] = np.tile(sources, len(to))
-            core.scales[made] = sizes.repeat(len(pieces))
-            brood = Brood(core, core.memory.rows("chosen").astype(np.intp), makeup, masses)
-            core.broods.append(brood)
+            sources = core.shape_by_row[pieces[::-1]]
+            core.memory.reserve(
+                "broad.proxies", core.memory.count("shapes") + len(to) * len(pieces)
+            )
+            core.memory.resize("io.body_edits", len(to)).view(np.uint8)[:] = to.view(np.uint8)
+            bodies.clone_bodies(core.state, original)
+            core.memory.release("io.body_edits")
+            made = core.memory.rows("io.new_shapes")
+            core.shape_by_row[made] = np.tile(sources, len(to))
+            core.scale_by_row[made] = sizes.repeat(len(pieces))
+            brood = LazyBodies(
+                core, core.memory.rows("io.body_ids").astype(np.intp), makeup, masses
+            )
+            core.pending_handles.append(brood)
         return Bodies(core, brood)
 
     def add(self, thing: Thing) -> Thing:
         """Add a joint, field or the like, and return it, now live."""
         if isinstance(thing, Shape):
             raise TypeError("a shape goes into a world on a body: use add_body")
-        if not isinstance(thing, Member):
+        if not isinstance(thing, Handle):
             raise TypeError(f"thing must be a joint, field or the like, not {checks.shown(thing)}")
         core = self._core
         with core.lock:
             if thing.removed:
-                thing._gone()
+                thing._raise_removed()
             if thing._slot:
                 raise ValueError(f"{thing!r} is already in a world")
             prepare(thing._kernels)
             with Uninterrupted():
                 thing._slot = thing._enter(core)
                 thing._core = core
-                core.enrol(thing)
+                core.register(thing)
                 core.revision += 1
         return thing
 
-    def remove(self, thing: Member | Bodies) -> None:
+    def remove(self, thing: Handle | Bodies) -> None:
         """Remove a body with its joints, a whole group, or anything that `add` took."""
         core = self._core
         with core.lock, Uninterrupted():
@@ -252,14 +256,14 @@ class Making:
                     if not body.removed:  # with an earlier one
                         self.remove(body)
                 return
-            core.check_own("thing", thing, Member)
+            core.check_own("thing", thing, Handle)
             if isinstance(thing, Body):
                 for other in core.dependents.pop(thing, ()):
                     if not other.removed:
                         self.remove(other)
             thing._leave()
             thing._slot = NONE
-            core.strike_off(thing)
+            core.unregister(thing)
             core.revision += 1
 
 

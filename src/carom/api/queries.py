@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core
-from carom.api.desk import desk
-from carom.api.events import frozen
-from carom.api.startup import prepare
-from carom.collision.queries import list_at_point, list_overlapping
-from carom.collision.rays import cast_one, cast_rays
-from carom.geometry import extents
-from carom.geometry.figures import place, separate
+from carom.engine.geometry.compound import penetration, place
+from carom.engine.queries.cast import cast_one, cast_rays
+from carom.engine.queries.overlap import list_at_point, list_overlapping
+from carom.geometry import ranges
 from carom.geometry.material import Filter
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
+from carom.host.core import Core
+from carom.host.events import frozen
+from carom.host.query_buffer import desk
+from carom.host.startup import prepare
 
 Ignored = Body | Iterable[Body]
 _new = tuple.__new__
@@ -90,11 +90,11 @@ def overlap(
     0.5
     """
     a, b = checks.instance("a", a, Shape), checks.instance("b", b, Shape)
-    a_pose = extents.point("a_position", a_position), checks.number("a_angle", a_angle)
-    b_pose = extents.point("b_position", b_position), checks.number("b_angle", b_angle)
-    prepare((place, separate))
-    figures = desk.pose("figure", a, *a_pose), desk.pose("other", b, *b_pose)
-    depth, x, y = separate(desk.address("thicket"), *figures)
+    a_pose = ranges.point("a_position", a_position), checks.number("a_angle", a_angle)
+    b_pose = ranges.point("b_position", b_position), checks.number("b_angle", b_angle)
+    prepare((place, penetration))
+    figures = desk.pose("compound", a, *a_pose), desk.pose("other", b, *b_pose)
+    depth, x, y = penetration(desk.address("depenetration"), *figures)
     return Overlap(Vec2(x + 0.0, y + 0.0), depth) if depth else None
 
 
@@ -142,15 +142,17 @@ class Querying:
         )
         if not body:
             return None
-        shape, scale = core.sources[row], core.scales[row]
+        shape, scale = core.shape_by_row[row], core.scale_by_row[row]
         if scale != 1:  # the body keeps the scaled shapes, so that each is made only once
-            makeup = core.owners[body]._makeup
-            shape = makeup.shapes[makeup.parts.index(core.memory.room("shapes")["part"][row])]
+            makeup = core.handle_by_row[body]._makeup
+            shape = makeup.shapes[
+                makeup.parts.index(core.memory.capacity_view("shapes")["shape_id"][row])
+            ]
         point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x + 0.0, normal_y + 0.0))
-        return _new(RayHit, (core.owners[body], shape, point, normal, fraction))
+        return _new(RayHit, (core.handle_by_row[body], shape, point, normal, fraction))
 
     def _listed(self) -> list[Body]:
-        owners = self._core.owners
+        owners = self._core.handle_by_row
         return [owners[slot] for slot in sorted(set(desk.memory.rows("bodies").tolist()))]
 
     def raycast(
@@ -201,7 +203,7 @@ class Querying:
             memory.resize("ends", count)[:] = ends
             columns = [memory.resize(name, count) for name in _ANSWERS]
             cast_rays(core.state, desk.inquiry)
-            return RayHits(columns, core.lend_owners())
+            return RayHits(columns, core.share_handle_table())
 
     def shapecast(
         self,
@@ -219,12 +221,12 @@ class Querying:
         It skips the shapes that it overlaps at the start, and those that it only slides along.
         """
         checks.instance("shape", shape, Shape)
-        start, end = extents.point("start", start), checks.pair("end", end)
+        start, end = ranges.point("start", start), checks.pair("end", end)
         angle = checks.number("angle", angle)
         prepare((place, cast_one))
         with self._core.lock:
             self._sift(filter, ignore, sensors)
-            desk.pose("figure", shape, start, angle)
+            desk.pose("compound", shape, start, angle)
             return self._cast(start, end, True)
 
     def at_point(
@@ -255,10 +257,10 @@ class Querying:
     ) -> list[Body]:
         """The bodies that a shape would overlap, if it were there. Touching does not count."""
         checks.instance("shape", shape, Shape)
-        position, angle = extents.point("position", position), checks.number("angle", angle)
+        position, angle = ranges.point("position", position), checks.number("angle", angle)
         prepare((place, list_overlapping))
         with self._core.lock:
             self._sift(filter, ignore, sensors)
-            desk.pose("figure", shape, position, angle)
+            desk.pose("compound", shape, position, angle)
             list_overlapping(self._core.state, desk.inquiry)
             return self._listed()

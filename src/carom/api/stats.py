@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from carom.api.core import Core
-from carom.pipeline.step import STAGES
+from carom.engine.step import STAGES
+from carom.host.core import Core
 
 
 class Stats(NamedTuple):
@@ -25,13 +25,13 @@ class Stats(NamedTuple):
 
 def stats_of(core: Core, substeps: int) -> Stats:
     memory = core.memory
-    times = memory.rows("times").tolist() or [0.0] * (len(STAGES) + 1)
-    levels = memory.rows("bodies")["level"][memory.rows("awake")]
+    times = memory.rows("profile").tolist() or [0.0] * (len(STAGES) + 1)
+    levels = memory.rows("bodies")["substep_level"][memory.rows("awake_bodies")]
     return Stats(
         core.body_count,
-        min(memory.count("awake"), core.body_count),
-        memory.count("verdicts"),
-        memory.count("solved"),
+        min(memory.count("awake_bodies"), core.body_count),
+        memory.count("narrow.results"),
+        memory.count("narrow.solver_contacts"),
         substeps << int(levels.max(initial=0)),
         {name: times[stage + 1] - times[stage] for stage, name in enumerate(STAGES)},
     )

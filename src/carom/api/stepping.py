@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from carom import checks
-from carom.api.core import Core
-from carom.api.events import Events, Hit, Touch
-from carom.api.threads import step_with_help
+from carom.engine.edits.motion import clear_forces
+from carom.engine.step import HAS_RUNAWAYS, IS_LARGE, step
 from carom.errors import RunawayError
-from carom.pipeline.drive import clear_forces
-from carom.pipeline.step import HAS_RUNAWAYS, IS_LARGE, step
+from carom.host.core import Core
+from carom.host.events import Events, Hit, Touch
+from carom.host.workers import step_with_help
 
 SHORTEST_STEP, LONGEST_STEP = 1e-20, 1e18
 LONGEST_FRAME = 0.25
@@ -46,9 +46,9 @@ class Stepping:
             self._open()
             try:
                 if dt:
-                    core.blend = 1.0
-                    if core.news.heard:
-                        core.news.announce_step(dt)
+                    core.interpolation_alpha = 1.0
+                    if core.events.has_listeners:
+                        core.events.announce_step(dt)
                     self._take_step(dt)
             finally:
                 core.in_step = False  # before any call, where Ctrl-C could strike
@@ -73,22 +73,22 @@ class Stepping:
             self._open()
             try:
                 core.dropped += max(elapsed - LONGEST_FRAME, 0.0)
-                core.backlog += due
-                while due and core.backlog >= core.dt * _WHOLE:
+                core.accumulator += due
+                while due and core.accumulator >= core.dt * _WHOLE:
                     dt = core.dt
-                    if core.news.heard:
-                        core.news.announce_step(dt)
-                    core.backlog = max(core.backlog - dt, (_WHOLE - 1) * core.dt)
+                    if core.events.has_listeners:
+                        core.events.announce_step(dt)
+                    core.accumulator = max(core.accumulator - dt, (_WHOLE - 1) * core.dt)
                     steps += 1
                     self._take_step(dt)
             finally:
                 core.in_step = False
-                if due and core.backlog >= core.dt * _WHOLE:  # an exception cut the frame short
-                    untaken = (core.backlog / core.dt + 1 - _WHOLE) // 1 * core.dt
-                    core.backlog -= untaken
+                if due and core.accumulator >= core.dt * _WHOLE:  # an exception cut the frame short
+                    untaken = (core.accumulator / core.dt + 1 - _WHOLE) // 1 * core.dt
+                    core.accumulator -= untaken
                     core.dropped += untaken / speed
                 if due:
-                    core.blend = min(max(core.backlog / core.dt, 0.0), 1.0)
+                    core.interpolation_alpha = min(max(core.accumulator / core.dt, 0.0), 1.0)
                 self._close()
         return steps
 
@@ -96,7 +96,7 @@ class Stepping:
         core = self._core
         if core.in_step:
             raise RuntimeError("a world cannot be stepped from one of its own callbacks")
-        core.news.events = Events()
+        core.events.events = Events()
         core.in_step = True
 
     def _close(self) -> None:
@@ -105,14 +105,16 @@ class Stepping:
             core.has_forces = clear_forces(core.state)
 
     def _take_step(self, dt: float) -> None:
-        core, news = self._core, self._core.news
+        core, news = self._core, self._core.events
         try:
             flags = (
-                step_with_help(core, dt) if core.large else step(core.state, core.crew.handle, dt)
+                step_with_help(core, dt)
+                if core.use_threads
+                else step(core.state, core.scheduler.handle, dt)
             )
-            core.large = flags & IS_LARGE
+            core.use_threads = flags & IS_LARGE
             if flags or news.pending:
-                news.note_step(core, flags)
+                news.collect_events(core, flags)
         except BaseException:
             # Ctrl-C strikes as the kernel returns. Its touches can still come with the next step.
             news.note_edit(core)
@@ -120,9 +122,9 @@ class Stepping:
             raise
         runaways = ()
         if flags & HAS_RUNAWAYS:
-            runaways = tuple(dict.fromkeys(core.owners.take(core.memory.rows("runaways"))))
-        if news.heard:
-            news.deliver()
+            runaways = tuple(dict.fromkeys(core.handle_by_row.take(core.memory.rows("runaways"))))
+        if news.has_listeners:
+            news.dispatch()
         if runaways:
             names = ", ".join(map(repr, runaways[:3]))
             more = f" and {len(runaways) - 3} more" if len(runaways) > 3 else ""
@@ -141,8 +143,8 @@ class Stepping:
     def dt(self, value: float) -> None:
         core, dt = self._core, check_dt(value)
         with core.lock:
-            if dt < min(core.backlog, core.dt):  # a shorter step must not owe more steps
-                core.backlog *= dt / core.dt
+            if dt < min(core.accumulator, core.dt):  # a shorter step must not owe more steps
+                core.accumulator *= dt / core.dt
             core.dt = dt
 
     @property
@@ -167,24 +169,24 @@ class Stepping:
     @property
     def events(self) -> Events:
         """What happened in the last `step` or `advance`."""
-        return self._core.news.events
+        return self._core.events.events
 
     def on_hit(self, callback: Callable[[Hit], object]) -> Callable[[Hit], object]:
         """Call `callback(hit)` after each step, for each impact. It may add and remove anything."""
-        return self._core.news.listen("hit", callback)
+        return self._core.events.listen("hit", callback)
 
     def on_begin(self, callback: Callable[[Touch], object]) -> Callable[[Touch], object]:
         """Call `callback(touch)` after each step, for each touch that began."""
-        return self._core.news.listen("begin", callback)
+        return self._core.events.listen("begin", callback)
 
     def on_end(self, callback: Callable[[Touch], object]) -> Callable[[Touch], object]:
         """Call `callback(touch)` after each step, for each touch that ended."""
-        return self._core.news.listen("end", callback)
+        return self._core.events.listen("end", callback)
 
     def on_step(self, callback: Callable[[float], object]) -> Callable[[float], object]:
         """Call `callback(dt)` before every fixed step."""
-        return self._core.news.listen("step", callback)
+        return self._core.events.listen("step", callback)
 
     def off(self, callback: Callable[..., object]) -> None:
         """Stop calling a callback, wherever in this world it was added."""
-        self._core.news.forget(callback)
+        self._core.events.forget(callback)

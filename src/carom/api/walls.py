@@ -9,14 +9,14 @@ import numpy as np
 
 from carom.api.bodies import Bodies
 from carom.api.body import Body
-from carom.api.core import Core, Member
-from carom.api.interrupts import Uninterrupted
-from carom.api.makeup import check_material
-from carom.geometry import extents
+from carom.engine.state.records import NONE
+from carom.geometry import ranges
 from carom.geometry.material import Material
 from carom.geometry.shapes import Box
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.state.records import NONE
+from carom.host.body_def import check_material
+from carom.host.core import Core, Handle
+from carom.host.interrupts import Uninterrupted
 
 
 class _Room(NamedTuple):
@@ -27,10 +27,10 @@ class _Room(NamedTuple):
 
 
 def _corners(corner: VecLike, opposite: VecLike) -> tuple[Vec2, Vec2]:
-    (x1, y1), (x2, y2) = extents.point("corner", corner), extents.point("opposite", opposite)
-    extents.size("the width between corner and opposite", abs(x2 - x1))
-    extents.size("the height between corner and opposite", abs(y2 - y1))
-    extents.size("a wall around corner and opposite", 1.5 * max(abs(x2 - x1), abs(y2 - y1)))
+    (x1, y1), (x2, y2) = ranges.point("corner", corner), ranges.point("opposite", opposite)
+    ranges.size("the width between corner and opposite", abs(x2 - x1))
+    ranges.size("the height between corner and opposite", abs(y2 - y1))
+    ranges.size("a wall around corner and opposite", 1.5 * max(abs(x2 - x1), abs(y2 - y1)))
     return Vec2(min(x1, x2), min(y1, y2)), Vec2(max(x1, x2), max(y1, y2))
 
 
@@ -46,7 +46,7 @@ def _slabs(low: Vec2, high: Vec2) -> list[tuple[Vec2, Box]]:
     ]
 
 
-class Walls(Member):
+class Walls(Handle):
     """Four static bodies around a room, made by `World.add_walls`. Names are as seen."""
 
     __slots__ = ()
@@ -115,7 +115,7 @@ class Walls(Member):
         slabs = _slabs(low, high)
         with self.world._core.lock, Uninterrupted():
             if not self._slot:
-                self._gone()
+                self._raise_removed()
             room = self._details
             for wall, (_, old), (place, box) in zip(
                 room.bodies, _slabs(room.low, room.high), slabs, strict=True

@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.api.makeup import Makeup
-from carom.api.startup import prepare
 from carom.api.world import World
+from carom.engine.edits.materials import remix_materials
+from carom.engine.state.records import DYNAMIC
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
-from carom.pipeline.resurface import mix_surfaces
-from carom.state.records import DYNAMIC
+from carom.host.body_def import Makeup
+from carom.host.startup import prepare
 
 _MATERIAL = Makeup._fields.index("material")
 
@@ -28,7 +28,7 @@ def outfits(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | None], l
 
 def resurface(world: World, name: Literal["friction", "restitution"], value: float) -> None:
     """Do what assigning each body its material with one value changed would do."""
-    prepare((mix_surfaces,))
+    prepare((remix_materials,))
     core = world._core
     with core.lock:
         bodies = list(core.bodies)
@@ -45,9 +45,9 @@ def resurface(world: World, name: Literal["friction", "restitution"], value: flo
             fields = makeup[:_MATERIAL] + news[id(makeup.material)] + makeup[_MATERIAL + 1 :]
             body._details = tuple.__new__(Makeup, fields)
         rows = core.memory.rows("shapes")
-        sources = core.sources[: len(rows)].tolist()
+        sources = core.shape_by_row[: len(rows)].tolist()
         rows[name][[shape is not None and shape.material is None for shape in sources]] = value
-        mix_surfaces(core.state)
+        remix_materials(core.state)
 
 
 def potential_energy(world: World, zero: tuple[float, float]) -> float:

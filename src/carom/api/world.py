@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from carom import checks
 from carom.api.bodies import Bodies
 from carom.api.character import Character
-from carom.api.core import Core, Roster
-from carom.api.events import frozen
 from carom.api.fluid import Fluid
 from carom.api.forcing import Forcing
 from carom.api.joints.base import Joint
@@ -24,12 +22,14 @@ from carom.api.soft import SoftBody
 from carom.api.stats import Stats, stats_of
 from carom.api.stepping import Stepping, check_dt
 from carom.api.walls import Walls
-from carom.geometry import extents
+from carom.engine.edits.motion import wake_all
+from carom.engine.state.records import DYNAMIC, NONE, UNSOLVED
+from carom.engine.state.tuning import SLOP
+from carom.geometry import ranges
 from carom.geometry.material import Material
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.pipeline.drive import wake_all
-from carom.state.records import DYNAMIC, NONE, UNSOLVED
-from carom.state.tuning import SLOP
+from carom.host.core import Core, SnapshotData
+from carom.host.events import frozen
 
 EARTH_GRAVITY = 9.81
 MOST_SUBSTEPS = 1024
@@ -40,7 +40,7 @@ class Snapshot:
 
     __slots__ = ("_core", "_roster")
 
-    def __init__(self, core: Core, roster: Roster) -> None:
+    def __init__(self, core: Core, roster: SnapshotData) -> None:
         self._core, self._roster = core, roster
 
     @property
@@ -98,16 +98,16 @@ class World(Making, Forcing, Querying, Stepping):
     ) -> None:
         for word in unknown:
             raise checks.unknown_keyword("World", word, inspect.signature(World).parameters)
-        self._unit = unit = extents.size("units_per_meter", units_per_meter)
+        self._unit = unit = ranges.size("units_per_meter", units_per_meter)
         self._threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
         y_down, dt = checks.flag("y_down", y_down), check_dt(dt)
         if gravity is None:
             gravity = (0.0, EARTH_GRAVITY * (unit if y_down else -unit))
         settings = {
             "gravity": checks.pair("gravity", gravity),
-            "unit": unit,
+            "units_per_meter": unit,
             "substeps": checks.integer("substeps", substeps, 1, MOST_SUBSTEPS),
-            "may_sleep": checks.flag("sleep", sleep),
+            "enable_sleep": checks.flag("sleep", sleep),
             "seed": checks.integer("seed", seed, 0, 2**63 - 1),
         }
         self._core = Core(self, y_down)
@@ -119,7 +119,7 @@ class World(Making, Forcing, Querying, Stepping):
     @classmethod
     def screen(cls, width: float, height: float, **options: Any) -> World:
         """A world in pixels: y down, 100 pixels a metre, and walls on the window's edges."""
-        size = extents.size("width", width), extents.size("height", height)
+        size = ranges.size("width", width), ranges.size("height", height)
         world = cls(**{"units_per_meter": 100.0, "y_down": True, **options})
         world.add_walls((0.0, 0.0), size)
         return world
@@ -159,11 +159,11 @@ class World(Making, Forcing, Querying, Stepping):
     @property
     def sleep(self) -> bool:
         """Whether bodies at rest are left out of steps."""
-        return bool(self._core.memory.fields["may_sleep"])
+        return bool(self._core.memory.fields["enable_sleep"])
 
     @sleep.setter
     def sleep(self, value: bool) -> None:
-        self._set("may_sleep", checks.flag("sleep", value))
+        self._set("enable_sleep", checks.flag("sleep", value))
 
     @property
     def units_per_meter(self) -> float:
@@ -198,29 +198,29 @@ class World(Making, Forcing, Querying, Stepping):
     @property
     def characters(self) -> tuple[Character, ...]:
         """All characters, in the order in which they were added."""
-        return tuple(thing for thing in self._core.others if isinstance(thing, Character))
+        return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Character))
 
     @property
     def walls(self) -> Walls | None:
         """The first room that was added, if any."""
-        others = tuple(self._core.others)
+        others = tuple(self._core.non_bodies)
         return next((thing for thing in others if isinstance(thing, Walls)), None)
 
     @property
     def joints(self) -> tuple[Joint, ...]:
         """The joints that are not broken, in order of creation."""
-        others = tuple(self._core.others)
+        others = tuple(self._core.non_bodies)
         return tuple(thing for thing in others if isinstance(thing, Joint) and not thing.broken)
 
     @property
     def soft_bodies(self) -> tuple[SoftBody, ...]:
         """All soft bodies, in order of creation."""
-        return tuple(thing for thing in self._core.others if isinstance(thing, SoftBody))
+        return tuple(thing for thing in self._core.non_bodies if isinstance(thing, SoftBody))
 
     @property
     def fluids(self) -> tuple[Fluid, ...]:
         """All fluids, in the order that they were added."""
-        return tuple([thing for thing in self._core.others if isinstance(thing, Fluid)])
+        return tuple([thing for thing in self._core.non_bodies if isinstance(thing, Fluid)])
 
     def add_walls(
         self, corner: VecLike, opposite: VecLike, *, material: Material | None = None
@@ -237,7 +237,9 @@ class World(Making, Forcing, Querying, Stepping):
     @property
     def kinetic_energy(self) -> float:
         """That of all dynamic bodies, spin included."""
-        mass, velocity, inertia, spin = self._dynamic("mass", "velocity", "inertia", "spin")
+        mass, velocity, inertia, spin = self._dynamic(
+            "mass", "velocity", "inertia", "angular_velocity"
+        )
         turning = np.where(spin == 0, 0.0, inertia) * spin**2
         return float((mass * (velocity**2).sum(axis=1) + turning).sum() / 2)
 
@@ -255,8 +257,8 @@ class World(Making, Forcing, Querying, Stepping):
             rows = core.memory.rows("contacts")
             rows = rows[(rows["b"]["body"] != NONE) & (rows["color"] != UNSOLVED)]
             centers = core.rows["pose"]["center"][rows["b"]["body"]]
-        owner = np.concatenate([np.arange(len(rows)), np.flatnonzero(rows["count"] == 2)])
-        spots = np.concatenate([rows["first"], rows["second"][rows["count"] == 2]])
+        owner = np.concatenate([np.arange(len(rows)), np.flatnonzero(rows["point_count"] == 2)])
+        spots = np.concatenate([rows["point1"], rows["point2"][rows["point_count"] == 2]])
         near = (spots["force"] > 0) | (spots["separation"] < SLOP * self._unit)
         owner, spots = owner[near], spots[near]
         arrays = (

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from carom.api.character import Character
-from carom.api.core import Member
 from carom.api.emitter import Emitter
 from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
 from carom.api.fluid import Fluid
@@ -26,6 +25,7 @@ from carom.api.walls import Walls
 from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment
+from carom.host.core import Handle
 
 Maker = Callable[..., Any]
 NO_DEFAULT = inspect.Parameter.empty
@@ -70,11 +70,11 @@ MEMBERS: dict[str, dict[str, Maker]] = {
 }
 """By the section of a scene that lists them, in the order in which they are made."""
 
-HIDDEN: tuple[type[Member], ...] = (Tie,)
+HIDDEN: tuple[type[Handle], ...] = (Tie,)
 """What other members make for themselves."""
 
 
-def name_of(thing: Member) -> tuple[str, str]:
+def name_of(thing: Handle) -> tuple[str, str]:
     """Its section and its type."""
     for kind in type(thing).__mro__:
         if kind in _NAMES:

@@ -47,8 +47,8 @@ def check_load(world: "World") -> None:
     count = world._core.memory.count
     check_count(count("contacts"), PAIRS, "pairs of overlapping shapes")
     check_count(count("fields.vertices"), POINTS, "corners of regions")
-    check_count(count("softs.nodes"), SOFT_PARTICLES, "particles of soft bodies")
-    if count("sparks.sources"):
-        sources = world._core.memory.rows("sparks.sources")
+    check_count(count("soft.nodes"), SOFT_PARTICLES, "particles of soft bodies")
+    if count("emitters.rows"):
+        sources = world._core.memory.rows("emitters.rows")
         steady = (sources["rate"] * sources["longest_life"]).sum()
-        check_count(max(steady, count("sparks.rows")), PARTICLES, "particles of emitters")
+        check_count(max(steady, count("emitters.particles")), PARTICLES, "particles of emitters")

@@ -12,7 +12,7 @@ from carom.formats.saves.archive import MAGIC
 from carom.formats.saves.saving import read_save
 from carom.formats.scene import read_scene
 from carom.formats.tiled import tmx
-from carom.geometry import extents
+from carom.geometry import ranges
 
 _SHAPES = "this is a PhysicsEditor export, which holds shapes and no world: use load_shapes"
 
@@ -34,7 +34,7 @@ def load(
         FormatError: The file is damaged, too large, or none of these.
     """
     file, names = parsing.as_path(path), _names(layers)
-    unit = 100.0 if units_per_meter is None else extents.size("units_per_meter", units_per_meter)
+    unit = 100.0 if units_per_meter is None else ranges.size("units_per_meter", units_per_meter)
     root = None if _is_save(file) else _parse(file)
     if root and _is_map(root):
         from carom.formats.tiled.maps import read_map  # It loads shapely.

@@ -13,14 +13,14 @@ from carom import checks
 from carom.api.body import Body
 from carom.api.soft import SoftBody
 from carom.api.world import World
+from carom.engine.state.tuning import SPECULATION
 from carom.formats import kinds, limits
 from carom.formats.kinds import Key, Maker, keys_of
 from carom.formats.node import Node
-from carom.geometry import extents
+from carom.geometry import ranges
 from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Shape
-from carom.state.tuning import SPECULATION
 
 VERSION = 1
 SPELLED_NUMBER = r"^(-?inf|[-+]?[0-9]+(\.[0-9]+)? ?(deg|°))$"
@@ -135,7 +135,7 @@ class _Scene:
         """Only what refers to something needs reading: the API checks the rest."""
         if name == "image":
             picture = Path(node.file).absolute().parent / node.text().replace("\\", "/")
-            if not os.path.isfile(picture):  # noqa: PTH113 (Path's raises for an overlong name)
+            if not os.path.isfile(picture):
                 node.fail(f"there is no file {picture}")
             return str(picture)
         if name == "color":
@@ -238,7 +238,7 @@ class _Scene:
             columns, rows = (node.child("counts", count).integer(1) for count in counts)
             node.limit(columns * rows, limits.BODIES, "bodies")
             cells = np.mgrid[:rows, :columns].reshape(2, -1).T[:, ::-1]
-            corner, spacing = (extents.point(name, grid[name]) for name in ("corner", "spacing"))
+            corner, spacing = (ranges.point(name, grid[name]) for name in ("corner", "spacing"))
         return cells * np.array(spacing) + np.array(corner)
 
     def _pin(self, node: Node) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from PIL import Image, UnidentifiedImageError
 from carom import checks
 from carom.errors import FormatError
 from carom.formats import limits, parsing
-from carom.geometry.base import OPTIONS
+from carom.geometry.shape import OPTIONS
 from carom.geometry.shapes import Polygon
 
 _FORMATS = ("PNG", "GIF", "WEBP", "BMP", "JPEG", "TIFF", "ICO", "QOI", "PPM", "TGA")

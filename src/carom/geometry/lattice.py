@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.geometry.base import Piece, Shape
+from carom.geometry.shape import Piece, Shape
 
 Floats = NDArray[np.float64]
 

@@ -22,20 +22,20 @@ def noise(points: Sequence[Vec2]) -> float:
     return max(1e-12 * extent(points), 2 * ulp(reach))
 
 
-def turn(a: Vec2, b: Vec2, c: Vec2) -> float:
+def orient2d(a: Vec2, b: Vec2, c: Vec2) -> float:
     """Twice the signed area of a triangle: positive if the path a, b, c turns from +x to +y."""
     return (b.x - a.x) * (c.y - b.y) - (b.y - a.y) * (c.x - b.x)
 
 
-def bulge(a: Vec2, b: Vec2, c: Vec2) -> float:
-    """The least height of a triangle, signed as its `turn`."""
-    area = turn(a, b, c)
+def min_height(a: Vec2, b: Vec2, c: Vec2) -> float:
+    """The least height of a triangle, signed as its `orient2d`."""
+    area = orient2d(a, b, c)
     return area and area / max(dist(a, b), dist(b, c), dist(c, a))
 
 
 def signed_area(ring: Sequence[Vec2]) -> float:
     """The area within a ring, negative if it is wound from +y to +x."""
-    return fsum([turn(ring[0], ring[i - 1], ring[i]) for i in range(2, len(ring))]) / 2
+    return fsum([orient2d(ring[0], ring[i - 1], ring[i]) for i in range(2, len(ring))]) / 2
 
 
 def is_convex(ring: Sequence[Vec2]) -> bool:
@@ -43,7 +43,7 @@ def is_convex(ring: Sequence[Vec2]) -> bool:
     laps = 0
     for i, c in enumerate(ring):
         a, b = ring[i - 2], ring[i - 1]
-        if turn(a, b, c) <= 0.0:
+        if orient2d(a, b, c) <= 0.0:
             return False
         laps += a > b < c  # Each lap has one leftmost corner; a pentagram has two.
     return laps == 1
@@ -62,12 +62,12 @@ def distinct(points: Iterable[Vec2], gap: float, *, closed: bool) -> list[Vec2]:
 
 def corners(points: Iterable[Vec2], tolerance: float) -> Ring:
     """A ring without its repeated points, collinear points and spikes of no width."""
-    return _pruned(points, lambda a, b, c: abs(bulge(a, b, c)) > tolerance)
+    return _pruned(points, lambda a, b, c: abs(min_height(a, b, c)) > tolerance)
 
 
 def convex_corners(points: Iterable[Vec2], tolerance: float) -> Ring:
     """A ring that is convex up to rounding, made strictly so."""
-    return _pruned(points, lambda a, b, c: bulge(a, b, c) > tolerance)
+    return _pruned(points, lambda a, b, c: min_height(a, b, c) > tolerance)
 
 
 def _pruned(points: Iterable[Vec2], is_corner: Callable[[Vec2, Vec2, Vec2], bool]) -> Ring:

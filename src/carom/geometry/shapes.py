@@ -7,9 +7,9 @@ from itertools import pairwise
 from math import cos, dist, sin
 
 from carom import checks
-from carom.geometry import extents, mass, outline, rings
-from carom.geometry.base import OPTIONS, Piece, Shape
+from carom.geometry import decomposition, mass, ranges, rings
 from carom.geometry.material import Filter, Material
+from carom.geometry.shape import OPTIONS, Piece, Shape
 from carom.geometry.value import put
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 
@@ -42,7 +42,7 @@ class Circle(Shape):
         self._set_options(material, sensor, filter, one_way)
 
     def _set(self, radius: float, center: VecLike) -> None:
-        radius, center = extents.size("radius", radius), extents.point("center", center)
+        radius, center = ranges.size("radius", radius), ranges.point("center", center)
         put(self, "radius", radius)
         put(self, "center", center)
         self._set_figure((_new(Piece, ((center,), radius)),), mass.circle(center, radius))
@@ -78,8 +78,8 @@ class Box(Shape):
         self._set_options(material, sensor, filter, one_way)
 
     def _set(self, width: float, height: float, center: VecLike, angle: float) -> None:
-        width, height = extents.size("width", width), extents.size("height", height)
-        center, angle = extents.point("center", center), checks.number("angle", angle)
+        width, height = ranges.size("width", width), ranges.size("height", height)
+        center, angle = ranges.point("center", center), checks.number("angle", angle)
         x, y = center
         c, s = cos(angle) / 2, sin(angle) / 2
         ux, uy, vx, vy = c * width, s * width, -s * height, c * height
@@ -131,8 +131,8 @@ class Capsule(Shape):
         self._set_options(material, sensor, filter, one_way)
 
     def _set(self, a: VecLike, b: VecLike, radius: float) -> None:
-        a, b, radius = extents.point("a", a), extents.point("b", b), extents.size("radius", radius)
-        core = (a,) if dist(a, b) < extents.MIN_SIZE else _line("a", a, "b", b)
+        a, b, radius = ranges.point("a", a), ranges.point("b", b), ranges.size("radius", radius)
+        core = (a,) if dist(a, b) < ranges.MIN_SIZE else _line("a", a, "b", b)
         put(self, "a", a)
         put(self, "b", b)
         put(self, "radius", radius)
@@ -171,21 +171,21 @@ class Polygon(Shape):
     ) -> None:
         self._set_options(material, sensor, filter, one_way)
         self._set_outlines(vertices, holes)
-        self._set_parts(outline.convex_parts(self.vertices, self.holes))
+        self._set_parts(decomposition.convex_parts(self.vertices, self.holes))
 
     def _set_outlines(
         self, vertices: Iterable[VecLike], holes: Iterable[Iterable[VecLike]]
     ) -> None:
-        put(self, "vertices", extents.points("vertices", vertices))
+        put(self, "vertices", ranges.points("vertices", vertices))
         if not checks.is_row(holes):
             raise TypeError(f"holes must be a sequence of outlines, not {checks.shown(holes)}")
-        put(self, "holes", tuple(extents.points(f"holes[{i}]", h) for i, h in enumerate(holes)))
+        put(self, "holes", tuple(ranges.points(f"holes[{i}]", h) for i, h in enumerate(holes)))
 
     def _set_parts(self, parts: list[rings.Ring]) -> None:
         measures = mass.polygons(parts)
-        span = extents.size("the extent of vertices", rings.extent(self.vertices))
-        if measures[0] < span * extents.MIN_SIZE / 4:
-            raise ValueError(f"vertices make a polygon thinner than {extents.MIN_SIZE:g}")
+        span = ranges.size("the extent of vertices", rings.extent(self.vertices))
+        if measures[0] < span * ranges.MIN_SIZE / 4:
+            raise ValueError(f"vertices make a polygon thinner than {ranges.MIN_SIZE:g}")
         self._set_figure(tuple([Piece(part, 0.0) for part in parts]), measures)
 
     def _set_scaled(self, original: Polygon, factor: float) -> None:
@@ -194,7 +194,7 @@ class Polygon(Shape):
         # Cutting is the slow part, so the cuts are kept unless rounding has flattened a corner.
         parts = [_times(piece.vertices, factor) for piece in original.pieces]
         if not all(map(rings.is_convex, parts)):
-            parts = outline.convex_parts(self.vertices, self.holes)
+            parts = decomposition.convex_parts(self.vertices, self.holes)
         self._set_parts(parts)
 
 
@@ -221,7 +221,7 @@ class Segment(Shape):
         self._set_options(material, sensor, filter, one_way)
 
     def _set(self, a: VecLike, b: VecLike) -> None:
-        a, b = extents.point("a", a), extents.point("b", b)
+        a, b = ranges.point("a", a), ranges.point("b", b)
         put(self, "a", a)
         put(self, "b", b)
         self._set_figure((Piece(_line("a", a, "b", b), 0.0),), mass.wire((a, b)))
@@ -256,9 +256,9 @@ class Chain(Shape):
         self._set_options(material, sensor, filter, one_way)
 
     def _set(self, points: Iterable[VecLike], loop: bool) -> None:
-        put(self, "points", extents.points("points", points))
+        put(self, "points", ranges.points("points", points))
         put(self, "loop", checks.flag("loop", loop))
-        path = rings.distinct(self.points, extents.MIN_SIZE, closed=self.loop)
+        path = rings.distinct(self.points, ranges.MIN_SIZE, closed=self.loop)
         if len(path) < (needed := 3 if self.loop else 2):
             raise ValueError(f"points must hold at least {needed} distinct points, not {len(path)}")
         if self.loop:
@@ -271,7 +271,7 @@ class Chain(Shape):
 
 
 def _line(a_name: str, a: Vec2, b_name: str, b: Vec2) -> tuple[Vec2, ...]:
-    extents.size(f"the distance from {a_name} to {b_name}", dist(a, b))
+    ranges.size(f"the distance from {a_name} to {b_name}", dist(a, b))
     return a, b
 
 

@@ -2,9 +2,9 @@
 
 from numba.core import cgutils, types
 
+from carom.native.intrinsics import intrinsic
 from carom.native.kernel import inline
-from carom.native.primitive import define
-from carom.native.record import I4
+from carom.native.record import I32
 from carom.native.table import Table
 
 
@@ -12,7 +12,7 @@ def lowest_bit(word: int) -> int:  # type: ignore[empty-body]
     """The position of the lowest set bit; 64 if there is none."""
 
 
-define(
+intrinsic(
     lowest_bit,
     lambda _word: types.int64,
     lambda _context, builder, _signature, args: builder.cttz(args[0], cgutils.false_bit),
@@ -38,7 +38,7 @@ def contains(words: Table[int], member: int) -> bool:
 
 
 @inline
-def list_members(words: Table[int], members: Table[I4]) -> None:
+def bitset_to_list(words: Table[int], members: Table[I32]) -> None:
     count = 0
     for index in range(len(words)):
         word = words[index]

@@ -13,12 +13,12 @@ from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic
 from numba.extending import models, register_model
 
-from carom.native.lanes import F64, I32, WIDE, Lanes, Real, widen
-from carom.native.primitive import ANYTHING, attributes, define
+from carom.native.intrinsics import ANYTHING, attributes, intrinsic
+from carom.native.lanes import IR_F64, IR_I32, WIDE, Lanes, Real, ir_splat
 
 
 class Pair(Generic[Real]):
-    """The arithmetic that `Vec` and `Vecs` share."""
+    """The arithmetic that `Vec` and `VecW` share."""
 
     def __init__(self, x: Real, y: Real) -> None:
         self.x: Real = x
@@ -51,25 +51,25 @@ class Vec(Pair[float]):
     """A float64 vector inside a kernel. A rotation is the unit vector (cos, sin)."""
 
 
-class Vecs(Pair[Lanes]):
+class VecW(Pair[Lanes]):
     """One float32 vector in each lane."""
 
 
-PACKED = ir.VectorType(F64, 2)
+PACKED = ir.VectorType(IR_F64, 2)
 """A `Vec` lies in one register, so that one instruction serves x and y."""
 
 
 def _pack(builder: Any, x: Any, y: Any) -> Any:
-    """The LLVM value of a `Vec` or of `Vecs`."""
+    """The LLVM value of a `Vec` or of `VecW`."""
     x, y = Lanes(builder, None).alike(x, y)
     if x.type == WIDE:
         return cgutils.pack_array(builder, [x, y])
-    return builder.insert_element(builder.insert_element(PACKED(None), x, I32(0)), y, I32(1))
+    return builder.insert_element(builder.insert_element(PACKED(None), x, IR_I32(0)), y, IR_I32(1))
 
 
 def _component(builder: Any, value: Any, index: int) -> Any:
     if value.type == PACKED:
-        return builder.extract_element(value, I32(index))
+        return builder.extract_element(value, IR_I32(index))
     return builder.extract_value(value, index)
 
 
@@ -89,10 +89,10 @@ class _Traced(Pair[Lanes]):
 
 
 class ValueType(types.Type):  # type: ignore[misc]
-    """The Numba type of `Lanes`, `Vec` or `Vecs`."""
+    """The Numba type of `Lanes`, `Vec` or `VecW`."""
 
 
-LANES, VEC, VECS = ValueType("Lanes"), ValueType("Vec"), ValueType("Vecs")
+LANES, VEC, VECS = ValueType("Lanes"), ValueType("Vec"), ValueType("VecW")
 _COMPONENT = {VEC: types.float64, VECS: LANES}
 _LAYOUT = {LANES: WIDE, VEC: PACKED, VECS: ir.ArrayType(WIDE, 2)}
 
@@ -137,7 +137,7 @@ def _trace(key: object, function: Callable[..., Any], patterns: Sequence[Sequenc
         if kinds not in known:
             scratch = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), []), "scratch")
             builder = ir.IRBuilder(scratch.append_basic_block())
-            blanks = [_stand_in(builder, k, _LAYOUT.get(k, F64)(None)) for k in kinds]
+            blanks = [_stand_in(builder, k, _LAYOUT.get(k, IR_F64)(None)) for k in kinds]
             known[kinds] = _outcome(builder, function(*blanks))[0]
         return known[kinds]
 
@@ -150,7 +150,7 @@ def _trace(key: object, function: Callable[..., Any], patterns: Sequence[Sequenc
         ]
         return _outcome(builder, function(*arguments))[1]
 
-    define(key, typer, emit, patterns)
+    intrinsic(key, typer, emit, patterns)
 
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -163,9 +163,9 @@ def formula(function: Function) -> Function:
 
 
 @formula
-def spread(number: Any) -> Lanes:
+def splat(number: Any) -> Lanes:
     """A number, in every lane."""
-    return Lanes(number.builder, widen(number.builder, number.value))
+    return Lanes(number.builder, ir_splat(number.builder, number.value))
 
 
 _EITHER = ((ValueType, ValueType), (ValueType, types.Number), (types.Number, ValueType))
@@ -174,4 +174,4 @@ for _name in ("add", "sub", "mul", "truediv"):
         _trace(getattr(operator, _key), getattr(operator, _name), _EITHER)
 _trace(operator.neg, operator.neg, ((ValueType,),))
 _trace(Vec, Pair, ANYTHING)
-_trace(Vecs, Pair, ANYTHING)
+_trace(VecW, Pair, ANYTHING)

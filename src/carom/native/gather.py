@@ -14,13 +14,12 @@ from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic
 from numba.extending import models, register_model
 
-from carom.native.formula import LANES, VEC, VECS, Vecs
-from carom.native.header import count_of, rows_of
-from carom.native.lanes import F32, F64, I64, WIDE, Lanes, shuffle
+from carom.native.formula import LANES, VEC, VECS, VecW
+from carom.native.intrinsics import attributes, intrinsic
+from carom.native.lanes import IR_F32, IR_F64, IR_I64, WIDE, Lanes, shuffle
 from carom.native.machine import WIDTH
-from carom.native.primitive import attributes, define
 from carom.native.record import (
-    I4,
+    I32,
     POINTER,
     RecordType,
     Reference,
@@ -30,9 +29,10 @@ from carom.native.record import (
     storage_of,
 )
 from carom.native.table import Table, TableType, check_index
+from carom.native.table_header import count_of, rows_of
 
-_QUAD = ir.VectorType(F32, 4)
-_INDEX = storage_of(I4)
+_QUAD = ir.VectorType(IR_F32, 4)
+_INDEX = storage_of(I32)
 
 
 class Indices:
@@ -57,8 +57,8 @@ by_address(_IndicesType)
 
 
 def _index_cell(context: Any, builder: Any, indices: Any, lane: Any) -> Any:
-    check_index(context, builder, lane, I64(WIDTH), "lanes")
-    return offset_by(builder, indices, builder.mul(lane, I64(4)))
+    check_index(context, builder, lane, IR_I64(WIDTH), "lanes")
+    return offset_by(builder, indices, builder.mul(lane, IR_I64(4)))
 
 
 def _set_index(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
@@ -71,13 +71,13 @@ def _get_lane(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) 
     return _INDEX.load(builder, _index_cell(context, builder, *args))
 
 
-define(
+intrinsic(
     operator.getitem,
     lambda indices, _lane: types.int64 if indices == _INDICES else None,
     _get_lane,
     [(_IndicesType, types.Integer)],
 )
-define(
+intrinsic(
     operator.setitem,
     lambda indices, _lane, _row: types.none if indices == _INDICES else None,
     _set_index,
@@ -169,11 +169,11 @@ def _gather(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> 
     for lane in range(WIDTH):
         index = _INDEX.load(builder, offset_by(builder, indices, 4 * lane))
         check_index(context, builder, index, count_of(builder, table), signature.args[0])
-        rows.append(offset_by(builder, base, builder.mul(index, I64(size))))
+        rows.append(offset_by(builder, base, builder.mul(index, IR_I64(size))))
     return cgutils.pack_array(builder, rows)
 
 
-def scatter(rows: Any, pair: Vecs, third: Lanes, fourth: Lanes) -> None:
+def scatter(rows: Any, pair: VecW, third: Lanes, fourth: Lanes) -> None:
     """Overwrite the first four float32 values of gathered rows."""
 
 
@@ -199,9 +199,9 @@ def write_rows(table: Table[Any], start: int, values: Lanes) -> None:
 
 def _run_of_rows(context: Any, builder: Any, kind: TableType, table: Any, start: Any) -> Any:
     size = kind.row.dtype.itemsize
-    last = builder.add(start, I64(4 * WIDTH // size - 1))
+    last = builder.add(start, IR_I64(4 * WIDTH // size - 1))
     check_index(context, builder, last, count_of(builder, table), kind)
-    address = offset_by(builder, rows_of(builder, table), builder.mul(start, I64(size)))
+    address = offset_by(builder, rows_of(builder, table), builder.mul(start, IR_I64(size)))
     return builder.bitcast(address, WIDE.as_pointer())
 
 
@@ -219,17 +219,17 @@ def lane_of(values: Lanes, lane: int) -> float:  # type: ignore[empty-body]
 
 
 def _lane_of(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
-    check_index(context, builder, args[1], I64(WIDTH), "lanes")
-    return builder.fpext(builder.extract_element(*args), F64)
+    check_index(context, builder, args[1], IR_I64(WIDTH), "lanes")
+    return builder.fpext(builder.extract_element(*args), IR_F64)
 
 
-def positives(values: Lanes) -> int:  # type: ignore[empty-body]
+def positive_mask(values: Lanes) -> int:  # type: ignore[empty-body]
     """A bit for each lane that is above zero."""
 
 
-def _positives(_context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+def _positive_mask(_context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
     above = builder.fcmp_ordered(">", args[0], WIDE([0.0] * WIDTH))
-    return builder.zext(builder.bitcast(above, ir.IntType(WIDTH)), I64)
+    return builder.zext(builder.bitcast(above, ir.IntType(WIDTH)), IR_I64)
 
 
 def with_lane(values: Lanes, lane: int, value: float) -> Lanes:  # type: ignore[empty-body]
@@ -237,16 +237,16 @@ def with_lane(values: Lanes, lane: int, value: float) -> Lanes:  # type: ignore[
 
 
 def _with_lane(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
-    check_index(context, builder, args[1], I64(WIDTH), "lanes")
-    return builder.insert_element(args[0], builder.fptrunc(args[2], F32), args[1])
+    check_index(context, builder, args[1], IR_I64(WIDTH), "lanes")
+    return builder.insert_element(args[0], builder.fptrunc(args[2], IR_F32), args[1])
 
 
-define(
+intrinsic(
     with_lane, lambda _values, _lane, value: LANES if value == types.float64 else None, _with_lane
 )
-define(lane_of, lambda *_: types.float64, _lane_of)
-define(positives, lambda _values: types.int64, _positives)
-define(gather, _gather_type, _gather)
-define(scatter, _scatter_type, _scatter)
-define(read_rows, lambda *_: LANES, _read_rows)
-define(write_rows, lambda *_: types.none, _write_rows)
+intrinsic(lane_of, lambda *_: types.float64, _lane_of)
+intrinsic(positive_mask, lambda _values: types.int64, _positive_mask)
+intrinsic(gather, _gather_type, _gather)
+intrinsic(scatter, _scatter_type, _scatter)
+intrinsic(read_rows, lambda *_: LANES, _read_rows)
+intrinsic(write_rows, lambda *_: types.none, _write_rows)

@@ -20,7 +20,7 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing import templates
 
-from carom.native import apprentices, cache
+from carom.native import cache, parallel_compile
 from carom.native.record import POINTER, storage_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -183,7 +183,7 @@ def load(roots: Sequence[Any], progress: Progress | None = None) -> None:
                 needed.append(callee)
     with global_compiler_lock:
         missing = [item for item in needed if isinstance(item, Kernel) and not item.fetch()]
-        with apprentices.compiling([item.name for item in missing]):
+        with parallel_compile.compiling([item.name for item in missing]):
             for done, item in enumerate(missing):
                 if progress:
                     progress(done, len(missing), item.name)
@@ -214,7 +214,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, Kernel(function, optional=False, nogil=False))
 
 
-def long_kernel(function: Function) -> Function:
+def nogil_kernel(function: Function) -> Function:
     """A kernel that lets other Python threads run meanwhile."""
     return cast(Function, Kernel(function, optional=False, nogil=True))
 

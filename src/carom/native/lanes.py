@@ -11,20 +11,20 @@ from numba.core import cgutils
 
 from carom.native.machine import WIDTH
 
-F32, F64, I32, I64 = ir.FloatType(), ir.DoubleType(), ir.IntType(32), ir.IntType(64)
-WIDE = ir.VectorType(F32, WIDTH)
+IR_F32, IR_F64, IR_I32, IR_I64 = ir.FloatType(), ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+WIDE = ir.VectorType(IR_F32, WIDTH)
 
 
 def shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
     """The chosen elements of two LLVM vectors laid end to end."""
-    return builder.shuffle_vector(first, second, ir.VectorType(I32, len(picks))(picks))
+    return builder.shuffle_vector(first, second, ir.VectorType(IR_I32, len(picks))(picks))
 
 
-def widen(builder: Any, value: Any) -> Any:
+def ir_splat(builder: Any, value: Any) -> Any:
     """An LLVM float64 copied to every lane; lanes are left as they are."""
     if value.type == WIDE:
         return value
-    one = builder.insert_element(WIDE(None), builder.fptrunc(value, F32), I32(0))
+    one = builder.insert_element(WIDE(None), builder.fptrunc(value, IR_F32), IR_I32(0))
     return shuffle(builder, one, one, [0] * WIDTH)
 
 
@@ -39,9 +39,9 @@ class Lanes:
 
     def alike(self, *numbers: "Lanes | float") -> list[Any]:
         """The LLVM values of `numbers`, all wide if any is."""
-        values = [n.value if isinstance(n, Lanes) else F64(float(n)) for n in numbers]
+        values = [n.value if isinstance(n, Lanes) else IR_F64(float(n)) for n in numbers]
         if any(value.type == WIDE for value in values):
-            return [widen(self.builder, value) for value in values]
+            return [ir_splat(self.builder, value) for value in values]
         return values
 
     def _apply(self, instruction: str, *operands: "Lanes | float") -> Self:

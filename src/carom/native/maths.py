@@ -3,10 +3,10 @@
 import operator
 from typing import TypeVar, cast
 
-from carom.native.formula import Pair, Vec, Vecs, formula
+from carom.native.formula import Pair, Vec, VecW, formula
 from carom.native.lanes import Real, select, square_root
 
-V = TypeVar("V", Vec, Vecs)
+V = TypeVar("V", Vec, VecW)
 
 
 @formula
@@ -47,18 +47,18 @@ def length(a: Pair[Real]) -> Real:
 
 
 @formula
-def larger(a: Real, b: Real | float) -> Real:
+def maximum(a: Real, b: Real | float) -> Real:
     return cast(Real, select(a, b, a, b))
 
 
 @formula
-def smaller(a: Real, b: Real | float) -> Real:
+def minimum(a: Real, b: Real | float) -> Real:
     return cast(Real, select(b, a, a, b))
 
 
 @formula
 def clamp(x: Real, low: Real | float, high: Real | float) -> Real:
-    return smaller(larger(x, low), high)
+    return minimum(maximum(x, low), high)
 
 
 @formula
@@ -73,10 +73,10 @@ def inverse(x: Real) -> Real:
 
 
 @formula
-def lowest(a: V, b: V) -> V:
-    return a.each(smaller, b)
+def vmin(a: V, b: V) -> V:
+    return a.each(minimum, b)
 
 
 @formula
-def highest(a: V, b: V) -> V:
-    return a.each(larger, b)
+def vmax(a: V, b: V) -> V:
+    return a.each(maximum, b)

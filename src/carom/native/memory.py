@@ -7,9 +7,9 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.native.header import ALIGNMENT, HUGE_PAGE
 from carom.native.record import Record, RecordType
 from carom.native.table import TableType
+from carom.native.table_header import ALIGNMENT, HUGE_PAGE
 
 Root = TypeVar("Root", bound=Record)
 _ROWS, _COUNT, _CAPACITY, _HEAP = range(4)
@@ -42,7 +42,7 @@ def _tables_of(record: Any, start: int = 0) -> dict[str, _Place]:
     return tables
 
 
-class Image(NamedTuple):
+class MemoryCopy(NamedTuple):
     """A copy of a record and its tables, free of addresses."""
 
     root: bytes
@@ -73,12 +73,12 @@ class Memory(Generic[Root]):
     def count(self, table: str) -> int:
         return self._words[self._tables[table][0] + _COUNT]
 
-    def spare(self, table: str) -> int:
+    def free_capacity(self, table: str) -> int:
         """How many more rows fit before the table must move."""
         header = self._tables[table][0]
         return self._words[header + _CAPACITY] - self._words[header + _COUNT]
 
-    def room(self, table: str) -> NDArray[Any]:
+    def capacity_view(self, table: str) -> NDArray[Any]:
         """A view of a table's whole capacity."""
         header, dtype, _ = self._tables[table]
         address, capacity = self._words[header + _ROWS], self._words[header + _CAPACITY]
@@ -91,7 +91,7 @@ class Memory(Generic[Root]):
 
     def rows(self, table: str) -> NDArray[Any]:
         """A view of a table's rows."""
-        return self.room(table)[: self.count(table)]
+        return self.capacity_view(table)[: self.count(table)]
 
     def reserve(self, table: str, count: int) -> bool:
         """Make room for `count` rows; true if that moved the table."""
@@ -133,25 +133,25 @@ class Memory(Generic[Root]):
         """Empty a table, and return a copy of the rows that it had."""
         header, dtype, _ = self._tables[table]
         count, self._words[header + _COUNT] = self._words[header + _COUNT], 0
-        copy = bytearray(self.room(table).view(np.uint8).data[: count * dtype.itemsize])
+        copy = bytearray(self.capacity_view(table).view(np.uint8).data[: count * dtype.itemsize])
         return np.frombuffer(copy, dtype)
 
-    def copy_out(self) -> Image:
+    def copy_out(self) -> MemoryCopy:
         """Copy everything but scratch tables."""
         root = np.array(self._words)
         for header, _, _ in self._tables.values():
             root[header : header + 4] = 0
         kept = [name for name, place in self._tables.items() if not place.scratch]
-        return Image(root.tobytes(), {n: _as_bytes(self.rows(n)).tobytes() for n in kept})
+        return MemoryCopy(root.tobytes(), {n: _as_bytes(self.rows(n)).tobytes() for n in kept})
 
-    def copy_in(self, image: Image) -> None:
+    def copy_in(self, image: MemoryCopy) -> None:
         """The reverse of `copy_out`. Tables that it left out become empty."""
         for name, (_, dtype, _) in self._tables.items():
             self.reserve(name, len(image.tables.get(name, b"")) // dtype.itemsize)
         root, present = np.frombuffer(image.root, np.int64).copy(), np.asarray(self._words)
         for name, (header, dtype, _) in self._tables.items():
             data = np.frombuffer(image.tables.get(name, b""), np.uint8)
-            _as_bytes(self.room(name))[: len(data)] = data
+            _as_bytes(self.capacity_view(name))[: len(data)] = data
             root[header : header + 4] = present[header : header + 4]
             root[header + _COUNT] = len(data) // dtype.itemsize
         present[:] = root

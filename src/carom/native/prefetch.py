@@ -6,11 +6,11 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from carom.native.header import ALIGNMENT
-from carom.native.lanes import I32, I64
-from carom.native.primitive import define
+from carom.native.intrinsics import intrinsic
+from carom.native.lanes import IR_I32, IR_I64
 from carom.native.record import POINTER, Record
 from carom.native.table import Table, address_of
+from carom.native.table_header import ALIGNMENT
 
 
 def prefetch(row: Record, lines: int) -> None:
@@ -18,15 +18,15 @@ def prefetch(row: Record, lines: int) -> None:
 
 
 def _prefetch(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
-    kind = ir.FunctionType(ir.VoidType(), [POINTER, I32, I32, I32])
+    kind = ir.FunctionType(ir.VoidType(), [POINTER, IR_I32, IR_I32, IR_I32])
     fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     with cgutils.for_range(builder, args[1]) as loop:
-        address = builder.gep(args[0], [builder.mul(loop.index, I64(ALIGNMENT))])
-        builder.call(fetch, [address, I32(0), I32(3), I32(1)])  # to read, to keep, as data
+        address = builder.gep(args[0], [builder.mul(loop.index, IR_I64(ALIGNMENT))])
+        builder.call(fetch, [address, IR_I32(0), IR_I32(3), IR_I32(1)])  # to read, to keep, as data
     return context.get_dummy_value()
 
 
-define(prefetch, lambda _row, _lines: types.none, _prefetch)
+intrinsic(prefetch, lambda _row, _lines: types.none, _prefetch)
 
 
 def prefetch_row(table: Table[Any], index: int) -> None:
@@ -35,7 +35,7 @@ def prefetch_row(table: Table[Any], index: int) -> None:
 
 def _prefetch_row(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     address = address_of(context, builder, signature.args[0], *args)
-    return _prefetch(context, builder, signature, [address, I64(1)])
+    return _prefetch(context, builder, signature, [address, IR_I64(1)])
 
 
-define(prefetch_row, lambda _table, _index: types.none, _prefetch_row)
+intrinsic(prefetch_row, lambda _table, _index: types.none, _prefetch_row)

@@ -14,15 +14,15 @@ from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.extending import NativeValue, models, register_model, unbox
 
-from carom.native.formula import LANES, PACKED, VEC, VECS, Vec, Vecs
-from carom.native.lanes import F32, F64, I64, WIDE, Lanes
+from carom.native.formula import LANES, PACKED, VEC, VECS, Vec, VecW
+from carom.native.intrinsics import attributes, intrinsic
+from carom.native.lanes import IR_F32, IR_F64, IR_I64, WIDE, Lanes
 from carom.native.machine import WIDTH
-from carom.native.primitive import attributes, define
 
-F4 = Annotated[float, "f4"]
-I1 = Annotated[int, "i1"]
-I4 = Annotated[int, "i4"]
-Vec4 = Annotated[Vec, "f4"]
+F32 = Annotated[float, "f4"]
+I8 = Annotated[int, "i1"]
+I32 = Annotated[int, "i4"]
+Vec2f = Annotated[Vec, "f4"]
 
 BYTE = ir.IntType(8)
 POINTER = BYTE.as_pointer()
@@ -35,7 +35,7 @@ class Reference(types.Type):  # type: ignore[misc]
 class RecordType(Reference):
     def __init__(self, record: type["Record"]) -> None:
         self.record = record
-        super().__init__(f"{record.__module__.rpartition('.')[2]}_{record.__name__}")
+        super().__init__(f"{record.__module__}.{record.__name__}".replace(".", "_"))
 
 
 def by_address(kind: type) -> None:
@@ -52,8 +52,8 @@ def tagged(access: Any, name: str) -> Any:
     Otherwise any store might change any table's address or length, and loops would reload them.
     """
     module = access.module
-    kind = module.add_metadata([name, module.add_metadata(["carom"]), I64(0)])
-    access.set_metadata("tbaa", module.add_metadata([kind, kind, I64(0)]))
+    kind = module.add_metadata([name, module.add_metadata(["carom"]), IR_I64(0)])
+    access.set_metadata("tbaa", module.add_metadata([kind, kind, IR_I64(0)]))
     return access
 
 
@@ -70,12 +70,12 @@ class Storage(NamedTuple):
         if self.kind in (LANES, VECS):
             cell = WIDE
         elif base.kind == "f":
-            cell = F32 if base.itemsize == 4 else F64
+            cell = IR_F32 if base.itemsize == 4 else IR_F64
             cell = ir.VectorType(cell, 2) if self.kind == VEC else cell
         else:
             cell = ir.IntType(8 * base.itemsize)
         first = builder.bitcast(address, cell.as_pointer())
-        return [first, builder.gep(first, [I64(1)])] if self.kind == VECS else [first]
+        return [first, builder.gep(first, [IR_I64(1)])] if self.kind == VECS else [first]
 
     def load(self, builder: Any, address: Any) -> Any:
         if isinstance(self.kind, Reference):
@@ -85,15 +85,15 @@ class Storage(NamedTuple):
         if self.kind == types.boolean:
             return builder.trunc(values[0], ir.IntType(1))
         if self.kind == types.int64:
-            return builder.sext(values[0], I64)
+            return builder.sext(values[0], IR_I64)
         if self.kind in (VEC, types.float64):
-            return builder.fpext(values[0], PACKED if self.kind == VEC else F64)
+            return builder.fpext(values[0], PACKED if self.kind == VEC else IR_F64)
         return cgutils.pack_array(builder, values) if self.kind == VECS else values[0]
 
     def store(self, context: Any, builder: Any, address: Any, kind: Any, value: Any) -> None:
         value = context.cast(builder, value, kind, self.kind)
         if isinstance(self.kind, Reference):
-            cgutils.raw_memcpy(builder, address, value, I64(self.dtype.itemsize), 1)
+            cgutils.raw_memcpy(builder, address, value, IR_I64(self.dtype.itemsize), 1)
             return
         values = cgutils.unpack_tuple(builder, value, 2) if self.kind == VECS else [value]
         for cell, part in zip(self._cells(builder, address), values, strict=True):
@@ -113,7 +113,7 @@ def storage_of(annotation: Any) -> Storage:
         annotation, code = get_args(annotation)
     if annotation is Lanes:
         return Storage(np.dtype(("f4", (WIDTH,))), LANES, 4 * WIDTH)
-    if annotation is Vecs:
+    if annotation is VecW:
         return Storage(np.dtype(("f4", (2, WIDTH))), VECS, 4 * WIDTH)
     if annotation is Vec:
         return Storage(np.dtype((code or "f8", (2,))), VEC, np.dtype(code or "f8").itemsize)
@@ -127,7 +127,9 @@ def storage_of(annotation: Any) -> Storage:
 
 def offset_by(builder: Any, address: Any, offset: Any) -> Any:
     """An address plus a number of bytes."""
-    return builder.gep(address, [I64(offset) if isinstance(offset, int) else offset], inbounds=True)
+    return builder.gep(
+        address, [IR_I64(offset) if isinstance(offset, int) else offset], inbounds=True
+    )
 
 
 class Record:
@@ -157,12 +159,12 @@ class Record:
         cls._storage = Storage(cls.dtype, RecordType(cls), align)
 
         def allocate(_context: Any, builder: Any, _signature: Any, _args: Sequence[Any]) -> Any:
-            room = cgutils.alloca_once(builder, ir.ArrayType(I64, (size + 7) // 8))
+            room = cgutils.alloca_once(builder, ir.ArrayType(IR_I64, (size + 7) // 8))
             address = builder.bitcast(room, POINTER)
-            cgutils.memset(builder, address, I64(size), 0)
+            cgutils.memset(builder, address, IR_I64(size), 0)
             return address
 
-        define(cls, lambda: cls._storage.kind, allocate)
+        intrinsic(cls, lambda: cls._storage.kind, allocate)
 
     @classmethod
     def storage(cls) -> Storage:

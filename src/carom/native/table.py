@@ -12,10 +12,9 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.extending import models, register_model
 
-from carom.native.header import HEADER, count_of, rows_of, set_count, write_header
-from carom.native.lanes import I64
+from carom.native.intrinsics import attributes, intrinsic, template
+from carom.native.lanes import IR_I64
 from carom.native.machine import CHECK_BOUNDS
-from carom.native.primitive import attributes, define, template
 from carom.native.record import (
     Reference,
     Storage,
@@ -23,6 +22,7 @@ from carom.native.record import (
     offset_by,
     storage_of,
 )
+from carom.native.table_header import HEADER, count_of, rows_of, set_count, write_header
 
 Row = TypeVar("Row")
 
@@ -92,13 +92,13 @@ def check_index(context: Any, builder: Any, index: Any, count: Any, what: object
 
 def address_of(context: Any, builder: Any, kind: TableType, table: Any, index: Any) -> Any:
     check_index(context, builder, index, count_of(builder, table), kind)
-    offset = builder.mul(index, I64(kind.row.dtype.itemsize))
+    offset = builder.mul(index, IR_I64(kind.row.dtype.itemsize))
     return offset_by(builder, rows_of(builder, table), offset)
 
 
 def _extend(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
     index = count_of(builder, table)
-    set_count(context, builder, table, builder.add(index, I64(1)), kind.row.dtype.itemsize)
+    set_count(context, builder, table, builder.add(index, IR_I64(1)), kind.row.dtype.itemsize)
     return address_of(context, builder, kind, table, index)
 
 
@@ -112,19 +112,19 @@ def _append_if(context: Any, builder: Any, signature: Any, args: Sequence[Any]) 
     kind, value_kind, _ = signature.args
     count = count_of(builder, args[0])
     kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
-    write_header(builder, args[0], "count", builder.add(count, builder.zext(args[2], I64)))
+    write_header(builder, args[0], "count", builder.add(count, builder.zext(args[2], IR_I64)))
     return context.get_dummy_value()
 
 
 def _add(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     row = signature.args[0].row
     address = _extend(context, builder, signature.args[0], args[0])
-    cgutils.memset(builder, address, I64(row.dtype.itemsize), 0)
+    cgutils.memset(builder, address, IR_I64(row.dtype.itemsize), 0)
     return row.load(builder, address)
 
 
 def _pop(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    last = builder.sub(count_of(builder, args[0]), I64(1))
+    last = builder.sub(count_of(builder, args[0]), IR_I64(1))
     address = address_of(context, builder, signature.args[0], args[0], last)
     write_header(builder, args[0], "count", last)
     return signature.args[0].row.load(builder, address)
@@ -172,19 +172,19 @@ def _indexed(table: Any, index: Any) -> bool:
     return isinstance(table, TableType) and index == types.int64
 
 
-define(
+intrinsic(
     len,
     lambda table: types.int64 if isinstance(table, TableType) else None,
     lambda _context, builder, _signature, args: count_of(builder, args[0]),
     [(TableType,)],
 )
-define(
+intrinsic(
     operator.getitem,
     lambda table, index: table.row.kind if _indexed(table, index) else None,
     _get,
     [(TableType, types.Integer)],
 )
-define(
+intrinsic(
     operator.setitem,
     lambda table, index, _value: types.none if _indexed(table, index) else None,
     _set,
@@ -195,7 +195,7 @@ define(
 @lower_builtin("getiter", TableType)  # type: ignore[untyped-decorator]
 def _start(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     cursor = context.make_helper(builder, signature.return_type)
-    cursor.table, cursor.index = args[0], cgutils.alloca_once_value(builder, I64(0))
+    cursor.table, cursor.index = args[0], cgutils.alloca_once_value(builder, IR_I64(0))
     return cursor._getvalue()
 
 
@@ -211,4 +211,4 @@ def _next(context: Any, builder: Any, signature: Any, args: Sequence[Any], resul
         result.yield_(
             kind.row.load(builder, address_of(context, builder, kind, cursor.table, index))
         )
-        builder.store(builder.add(index, I64(1)), cursor.index)
+        builder.store(builder.add(index, IR_I64(1)), cursor.index)

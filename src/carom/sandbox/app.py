@@ -8,7 +8,7 @@ import time
 import pygame
 from pygame import Rect
 
-from carom.sandbox import cards, display, panel, toolbar
+from carom.sandbox import display, help_overlay, panel, toolbar
 from carom.sandbox.capture import Capture
 from carom.sandbox.events import HANDLERS
 from carom.sandbox.picker import Picker
@@ -16,8 +16,8 @@ from carom.sandbox.session import Program, Session
 from carom.sandbox.tools import Tool, tools_for
 from carom.sandbox.widgets import ACCENT, Ui
 from carom.view import draw, palette
+from carom.view.bodies import reach_of
 from carom.view.canvas import painting
-from carom.view.figures import reach_of
 
 _MARGIN = 10
 _ROOM_FOR_PANEL = 1000  # the panel hides when the window is narrower, until it is asked for
@@ -122,7 +122,7 @@ class Sandbox:
         width, height = _surface().get_size()
         if (roomy := width >= _ROOM_FOR_PANEL) != self._roomy:
             self.show_panel = self._roomy = roomy
-        left = (cards.KEYS_WIDTH + _MARGIN) * self.show_keys
+        left = (help_overlay.KEYS_WIDTH + _MARGIN) * self.show_keys
         right = (panel.WIDTH + _MARGIN) * self.show_panel
         if width - left - right < _NARROWEST_STAGE:
             left = right = 0
@@ -153,10 +153,10 @@ class Sandbox:
         self._top = toolbar.paint(self)
         top = self._top + _MARGIN
         if self.show_keys:
-            cards.paint_keys(self, _MARGIN, top)
+            help_overlay.paint_keys(self, _MARGIN, top)
         panel.paint(self, surface.get_width() - panel.WIDTH - _MARGIN, top)
         if notice := self.session.notice:
-            cards.paint_notice(self.ui, notice, top)
+            help_overlay.paint_notice(self.ui, notice, top)
 
 
 def _set_aside_old_objects() -> None:

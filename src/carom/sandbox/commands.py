@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from carom.sandbox import dials
+from carom.sandbox import sliders
 from carom.sandbox.capture import save_world
 from carom.sandbox.tools.ball import add_random_ball
 from carom.view.overlays import OVERLAYS
@@ -30,7 +30,7 @@ class Command:
         return "  ".join(key.title() for key in self.actions)
 
 
-def _nudges(label: str, dial: dials.Dial, steps: dict[str, float]) -> Command:
+def _nudges(label: str, dial: sliders.Dial, steps: dict[str, float]) -> Command:
     def nudge(change: float, app: Sandbox) -> None:
         dial.nudge(app.session, change)
 
@@ -63,9 +63,9 @@ def _debug(app: Sandbox) -> None:
 TOOL_KEYS = "1234567890"
 COMMANDS = (
     Command("Add a ball", {"b": lambda app: add_random_ball(app.session)}, repeats=True),
-    _nudges("Gravity", dials.GRAVITY, {"up": 1, "down": -1}),
-    _nudges("Friction", dials.FRICTION, {"left": -0.1, "right": 0.1}),
-    _nudges("Faster, slower", dials.SPEED, {"a": 0.25, "z": -0.25}),
+    _nudges("Gravity", sliders.GRAVITY, {"up": 1, "down": -1}),
+    _nudges("Friction", sliders.FRICTION, {"left": -0.1, "right": 0.1}),
+    _nudges("Faster, slower", sliders.SPEED, {"a": 0.25, "z": -0.25}),
     Command("Pause", {"space": lambda app: _flip(app.session, "paused")}),
     Command(
         "Step back, on",

@@ -12,7 +12,7 @@ from carom.sandbox.session import Program
 from carom.view import Camera, palette
 from carom.view.canvas import painting
 from carom.view.framing import screen_size
-from carom.view.quiet import quietly
+from carom.view.silence import quietly
 
 WINDOW_SIZE = (1200, 720)
 _INVISIBLE = ("dummy", "evdev", "offscreen")  # SDL's drivers that show nothing

@@ -87,7 +87,7 @@ def _wheel(app: Sandbox, event: Event) -> None:
 
 
 def _drop(app: Sandbox, event: Event) -> None:
-    from carom.sandbox.dropping import drop  # it loads every reader of files
+    from carom.sandbox.file_drop import drop  # it loads every reader of files
 
     # Not every desktop says where the pointer is while it carries a file.
     width, height = app.session.camera.size

@@ -12,7 +12,7 @@ from pygame import Rect
 
 from carom import Vec2
 from carom.sandbox import energy
-from carom.sandbox.dials import DIALS
+from carom.sandbox.sliders import DIALS
 from carom.sandbox.widgets import ACCENT, MUTED, TEXT, WARM
 from carom.view import Camera
 from carom.view.canvas import painting

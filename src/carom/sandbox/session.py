@@ -17,8 +17,8 @@ from carom.sandbox.energy import EnergyLog
 from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
 from carom.view import Camera, Sounds, record
+from carom.view.bodies import figures_of
 from carom.view.extent import extent, room
-from carom.view.figures import figures_of
 from carom.view.framing import screen_size
 
 SLOW_MOTION = 0.2

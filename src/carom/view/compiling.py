@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from carom.api import startup  # whole, so that the engine's source stays out of the digest
+from carom.host import startup  # whole, so that the engine's source stays out of the digest
 from carom.native.kernel import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import fields, figures, fluids, joints, overlays, soft, sparks, trails, walls
+from carom.view import bodies, emitters, fields, fluids, joints, overlays, soft, trails, walls
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
@@ -16,14 +16,14 @@ from carom.view.framing import default_camera
 # Back to front. A new kind of thing is drawn by a module with a `paint` function, listed here.
 LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
     fields.paint,
-    figures.paint_backdrop,
+    bodies.paint_backdrop,
     fluids.paint,
     trails.paint,
     joints.paint_links,
     soft.paint,
-    figures.paint,
+    bodies.paint,
     joints.paint_pins,
-    sparks.paint,
+    emitters.paint,
     fields.paint_pools,
     walls.paint,
 )

@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from carom import Gear, Grab, Hinge, Joint, Pulley, Rod, Rope, Slider, Spring, Weld, Wheel, World
+from carom.view.bodies import poses
 from carom.view.canvas import Canvas
-from carom.view.figures import poses
 from carom.view.raster import Floats
 
 _STEEL = (176, 188, 214, 255)

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from carom import World
+from carom.view.bodies import figures_of, poses
 from carom.view.canvas import Canvas, following
-from carom.view.figures import figures_of, poses
 from carom.view.palette import SHADOW
 
 _OUTLINE = (235, 241, 255, 220)

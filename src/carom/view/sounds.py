@@ -13,10 +13,10 @@ import pygame
 
 from carom import Body, Hit, Material, World, checks
 from carom.view import synth
+from carom.view.bodies import reach_of
 from carom.view.camera import Camera
 from carom.view.extent import room
-from carom.view.figures import reach_of
-from carom.view.quiet import quietly
+from carom.view.silence import quietly
 
 Source = float | str | os.PathLike[str] | pygame.mixer.Sound | None
 

@@ -10,8 +10,8 @@ import pygame
 
 from carom import Body, RemovedError, checks
 from carom.view import arguments
+from carom.view.bodies import reach_of
 from carom.view.camera import Camera
-from carom.view.figures import reach_of
 from carom.view.texture import Picture, load_picture
 
 

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from carom import World
+from carom.view.bodies import figures_of
 from carom.view.canvas import Canvas
-from carom.view.figures import figures_of
 from carom.view.raster import Floats, Ints
 
 _MOST_SAMPLES = 240  # a long trail is sampled more coarsely, so that its cost is bounded

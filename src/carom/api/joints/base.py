@@ -8,26 +8,35 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core, Member
-from carom.geometry import extents
+from carom.engine.edits.joints import new_joint, remove_joint, set_joint
+from carom.engine.joints import (
+    active,
+    batching,
+    direct_solve,
+    impacts,
+    islands,
+    prepare,
+    results,
+    solve,
+)
+from carom.engine.state.joints import JointSettings
+from carom.engine.state.records import NONE
+from carom.geometry import ranges
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
-from carom.pipeline.joints import new_joint, remove_joint, set_joint
-from carom.rigid.joints import demands, exact, impacts, lanes, loading, results, roster, seating
-from carom.state.joints import Settings
-from carom.state.records import NONE
+from carom.host.core import Core, Handle
 
 T = TypeVar("T")
 LARGEST = 1e30
 """The solver works in float32."""
 
 _IDLE: dict[str, Any] = {
-    **dict.fromkeys(Settings.layout, 0.0),
+    **dict.fromkeys(JointSettings.layout, 0.0),
     "lower": -math.inf,
     "upper": math.inf,
 }
 
 
-class Bond(NamedTuple):
+class JointDef(NamedTuple):
     """A joint's bodies, what was fixed as it was made, and its settings by name."""
 
     a: Body
@@ -103,22 +112,32 @@ def angle_of(body: Body | None) -> float:
     return 0.0 if body is None else body.angle
 
 
-class Joint(Member):
+class Joint(Handle):
     """A link between body `a` and body `b`, or the world if `b` is None.
 
     Angles, speeds and translations are those of `a` relative to `b`, and zero as it is made.
     """
 
     __slots__ = ()
-    _details: Bond
+    _details: JointDef
     _kind: ClassVar[int]
     _kernels = (
         *(new_joint, set_joint, remove_joint),
-        *(roster.list_joints, demands.unite_joints, demands.weigh_joints),
-        *(seating.count_joints, seating.seat_joints, seating.pose_joints, loading.prepare_joints),
-        *(lanes.solve_joints, lanes.rescale_joints, lanes.relax_joints, exact.solve_exactly),
-        *(impacts.join_joints, impacts.conclude_joints),
-        *(results.harvest_joints, results.break_joints),
+        *(active.update_active_joints, islands.union_joints, islands.add_joint_demands),
+        *(
+            batching.count_joints,
+            batching.fill_joint_batches,
+            batching.update_joint_anchors,
+            prepare.prepare_joints,
+        ),
+        *(
+            solve.solve_joints,
+            solve.rescale_joints,
+            solve.relax_joints,
+            direct_solve.solve_directly,
+        ),
+        *(impacts.add_joint_rows, impacts.store_joint_impulses),
+        *(results.store_joint_forces, results.break_joints),
     )
 
     collide = Setting(checks.flag, "Whether its two bodies collide with each other.")
@@ -140,7 +159,7 @@ class Joint(Member):
             a._core.check_own("b", b, Body)
         if a is b:
             raise ValueError(f"a and b are both {a!r}; a joint needs two bodies, or b=None")
-        points = [extents.point(name, point) for name, point in anchors.items()]
+        points = [ranges.point(name, point) for name, point in anchors.items()]
         on_a = on_b = ZERO
         if points:
             on_a = a.to_local(points[0])
@@ -148,7 +167,7 @@ class Joint(Member):
         kind = type(self)
         checked = {name: getattr(kind, name).check(name, value) for name, value in settings.items()}
         self._slot = NONE
-        self._details = Bond(a, b, on_a, on_b, a.angle - angle_of(b), checked)
+        self._details = JointDef(a, b, on_a, on_b, a.angle - angle_of(b), checked)
 
     def _fix(self, **values: Any) -> None:
         """Keep values beside the settings."""
@@ -162,7 +181,7 @@ class Joint(Member):
                 self._write(core, self._slot)
 
     def _row(self) -> dict[str, Any]:
-        """Its fields of `Settings`, and the flags `servo` and `per_mass`."""
+        """Its fields of `JointSettings`, and the flags `servo` and `per_mass`."""
         raise NotImplementedError
 
     def _write(self, core: Core, slot: int) -> None:
@@ -176,9 +195,9 @@ class Joint(Member):
         }
         row.update(self._row(), break_force=math.inf if limit is None else limit)
         flags = row.pop("servo", False), row.pop("per_mass", False)
-        core.memory.fields["joints"]["draft"] = tuple(row.values())
+        core.memory.fields["joints"]["pending_settings"] = tuple(row.values())
         set_joint(core.state, slot, self.collide, *flags)
-        core.news.note_edit(core)
+        core.events.note_edit(core)
 
     def _enter(self, core: Core) -> int:
         a = core.check_own("a", self.a, Body)
@@ -189,7 +208,7 @@ class Joint(Member):
 
     def _leave(self) -> None:
         remove_joint(self._core.state, self._slot)
-        self._core.news.note_edit(self._core)
+        self._core.events.note_edit(self._core)
 
     def _needs(self) -> tuple[Body, ...]:
         a, b = self._details[:2]
@@ -200,9 +219,9 @@ class Joint(Member):
         return f"<{type(self).__name__} of {a!r} and {'the world' if b is None else repr(b)}>"
 
     @property
-    def _bond(self) -> Bond:
+    def _bond(self) -> JointDef:
         if self.removed:
-            self._gone()
+            self._raise_removed()
         return self._details
 
     @property
@@ -236,7 +255,7 @@ class Joint(Member):
 
     def _reaction(self, field: str) -> Any:
         with self.a._core.lock:
-            slot = self._slot or self._gone()
+            slot = self._slot or self._raise_removed()
             value = self._core.memory.rows("joints.rows")[field][slot]
             waiting = all(body.kind != "dynamic" for body in self._needs())
             return (0 * value if waiting and not self.broken else value).tolist()

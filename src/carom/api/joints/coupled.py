@@ -7,16 +7,16 @@ from typing import Any
 
 from carom.api.body import Body
 from carom.api.joints.base import Joint, Setting, amount, angle_of, limit_row
-from carom.geometry import extents
+from carom.engine.state.joints import GEAR, PULLEY
+from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
-from carom.state.joints import GEAR, PULLEY
 
 
 def _check_gear_ratio(name: str, value: Any) -> float:
     ratio = amount(name, value)
     if ratio == 0:
         raise ValueError(f"{name} must not be zero")
-    return math.copysign(extents.size(f"the size of {name}", abs(ratio)), ratio)
+    return math.copysign(ranges.size(f"the size of {name}", abs(ratio)), ratio)
 
 
 class Gear(Joint):
@@ -58,10 +58,10 @@ class Pulley(Joint):
     __slots__ = ()
     _kind = PULLEY
 
-    over_a = Setting(extents.point, "The world point that a's rope runs over.")
-    over_b = Setting(extents.point, "The world point that b's rope runs over.")
-    ratio = Setting(extents.size, "Changing it keeps the present slack.")
-    length = Setting(extents.size, "The most that length_a + ratio * length_b may be.")
+    over_a = Setting(ranges.point, "The world point that a's rope runs over.")
+    over_b = Setting(ranges.point, "The world point that b's rope runs over.")
+    ratio = Setting(ranges.size, "Changing it keeps the present slack.")
+    length = Setting(ranges.size, "The most that length_a + ratio * length_b may be.")
 
     def __init__(
         self,
@@ -80,12 +80,12 @@ class Pulley(Joint):
         options = {"ratio": ratio, "collide": collide, "break_force": break_force}
         self._make(a, b, anchors, over_a=over_a, over_b=over_b, **options)
         length = self.length_a + self.ratio * self.length_b
-        self.length = extents.size("the rope from anchor_a over over_a and over_b", length)
+        self.length = ranges.size("the rope from anchor_a over over_a and over_b", length)
 
     def _change(self, name: str, value: Any) -> None:
         if name == "ratio":
             length = self.length + (value - self.ratio) * self.length_b
-            self._fix(length=extents.size(f"the length that a ratio of {value:g} leaves", length))
+            self._fix(length=ranges.size(f"the length that a ratio of {value:g} leaves", length))
         super()._change(name, value)
 
     def _row(self) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from carom.api.body import Body
 from carom.api.joints.base import Joint, Setting, limit_row, size
-from carom.geometry import extents
+from carom.engine.state.joints import DISTANCE
+from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
-from carom.state.joints import DISTANCE
 
 
 class _Span(Joint):
@@ -17,7 +17,7 @@ class _Span(Joint):
     _kind = DISTANCE
 
     def _set_length(self, name: str, length: float | None) -> None:
-        if length is None and self.distance < extents.MIN_SIZE and name == "length":
+        if length is None and self.distance < ranges.MIN_SIZE and name == "length":
             raise ValueError("anchor_a and anchor_b are the same point; a Hinge joins bodies there")
         setattr(self, name, self.distance if length is None else length)
 
@@ -30,7 +30,7 @@ class _Span(Joint):
 class _Tether(_Span):
     __slots__ = ()
 
-    length = Setting(extents.size, "By default, the distance between its anchors as it is made.")
+    length = Setting(ranges.size, "By default, the distance between its anchors as it is made.")
 
     def __init__(
         self,

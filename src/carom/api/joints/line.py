@@ -17,14 +17,14 @@ from carom.api.joints.base import (
     optional,
 )
 from carom.api.joints.pin import Pinned
-from carom.geometry import extents
+from carom.engine.state.joints import SLIDER, WHEEL
+from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.state.joints import SLIDER, WHEEL
 
 
 def _check_tuning(name: str, value: Any) -> float:
     """Zero, or a size."""
-    return checks.non_negative(name, value) and extents.size(name, value)
+    return checks.non_negative(name, value) and ranges.size(name, value)
 
 
 class _OnLine(Pinned):

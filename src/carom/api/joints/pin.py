@@ -17,9 +17,9 @@ from carom.api.joints.base import (
     motor_row,
     optional,
 )
-from carom.geometry import extents
+from carom.engine.state.joints import GRAB, PIN
+from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.state.joints import GRAB, PIN
 
 GRAB_ACCELERATION = 1000.0  # in m/s²: about a hundred times gravity
 
@@ -108,7 +108,7 @@ class Grab(Joint):
     __slots__ = ()
     _kind = GRAB
 
-    target = Setting(extents.point, "The world point that it pulls towards.")
+    target = Setting(ranges.point, "The world point that it pulls towards.")
     max_force = Setting(optional(checks.limit), "None is about a hundred times the body's weight.")
 
     def __init__(

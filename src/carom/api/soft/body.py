@@ -11,22 +11,22 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core
-from carom.api.makeup import check_mass
-from carom.api.soft import model, rows
-from carom.api.soft.model import MOST_PARTICLES, Model
 from carom.api.soft.pinning import Pinning, fasten, pin_rows, ties
 from carom.api.soft.settings import CHECKS, Details, Options, default_stiffness, row_values
-from carom.forces.soft import pull_softs
-from carom.geometry import extents
+from carom.engine.fluids.soft_coupling import close_edges, interpolate_edges, open_edges
+from carom.engine.fluids.soft_edges import list_edges
+from carom.engine.forces.on_soft_bodies import apply_fields_to_soft_bodies
+from carom.engine.soft.pins import add_pin
+from carom.engine.soft.step import step_soft_bodies
+from carom.engine.soft.tearing import cut
+from carom.engine.state.records import NONE
+from carom.geometry import ranges
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.particles.banks import list_edges
-from carom.particles.soft.pins import add_pin
-from carom.particles.soft.step import step_softs
-from carom.particles.soft.tearing import cut
-from carom.particles.wetting import close_edges, open_edges, pace_edges
-from carom.state.records import NONE
+from carom.host import soft_model, soft_tables
+from carom.host.body_def import check_mass
+from carom.host.core import Core
+from carom.host.soft_model import MOST_PARTICLES, Model
 
 ROPE_THICKNESS = 0.05
 _DEFAULTS = vars(Options())
@@ -69,13 +69,13 @@ class SoftBody(Pinning):
 
     __slots__ = ()
     _kernels = (
-        pull_softs,
-        step_softs,
+        apply_fields_to_soft_bodies,
+        step_soft_bodies,
         add_pin,
         cut,
         open_edges,
         list_edges,
-        pace_edges,
+        interpolate_edges,
         close_edges,
     )
 
@@ -94,12 +94,12 @@ class SoftBody(Pinning):
             raise ValueError(f"shape must have an area, not be {shape!r}; see SoftBody.rope")
         if shape.sensor or shape.one_way:
             raise ValueError("shape cannot be a sensor or one-way in a soft body")
-        position, spacing = extents.point("position", position), extents.size("spacing", spacing)
+        position, spacing = ranges.point("position", position), ranges.size("spacing", spacing)
         options = {"filter": shape.filter, **options, "density": density, "stiffness": stiffness}
         settings = _settings("SoftBody", options, pressure)
         if shape.material:
             settings.update(density=shape.material.density, friction=shape.material.friction)
-        kind, lay_out = ("balloon", model.balloon) if pressure else ("jelly", model.jelly)
+        kind, lay_out = ("balloon", soft_model.balloon) if pressure else ("jelly", soft_model.jelly)
         layout = {"shape": shape, "position": position, "spacing": spacing}
         self._start(kind, settings, layout, lay_out(shape, position, spacing))
 
@@ -124,20 +124,22 @@ class SoftBody(Pinning):
             thickness: None is 5 cm. Its mass is density × thickness × length.
             options: Those of `SoftBody` but `pressure`.
         """
-        start, end = extents.point("start", start), extents.point("end", end)
+        start, end = ranges.point("start", start), ranges.point("end", end)
         span = math.dist(start, end)
         if length is None:
-            length = extents.size("the distance from start to end", span)
-        elif (length := extents.size("length", length)) < span * (1 - 1e-9):
+            length = ranges.size("the distance from start to end", span)
+        elif (length := ranges.size("length", length)) < span * (1 - 1e-9):
             raise ValueError(
                 f"length must be at least the {span:g} from start to end, not {length}"
             )
         slack = length > span * (1 + 1e-9)
         segments = checks.integer("segments", segments, 2 if slack else 1, MOST_PARTICLES - 1)
-        thickness = None if thickness is None else extents.size("thickness", thickness)
+        thickness = None if thickness is None else ranges.size("thickness", thickness)
         layout = {"start": start, "end": end, "length": length, "segments": segments}
         layout |= {"thickness": thickness, "spacing": length / segments}
-        made = model.rope(start, end, length, segments, thickness or ROPE_THICKNESS, Vec2(0, -1))
+        made = soft_model.rope(
+            start, end, length, segments, thickness or ROPE_THICKNESS, Vec2(0, -1)
+        )
         rope = cls.__new__(cls)
         rope._start("rope", _settings("SoftBody.rope", options), layout, made)
         return rope
@@ -146,23 +148,23 @@ class SoftBody(Pinning):
     def cloth(cls, corner: VecLike, opposite: VecLike, spacing: float, **options: Any) -> Self:
         """A sheet of threads, which drapes. None of it is pinned.
 
-        Its particles lie in `rows` of `columns` along x, starting from `corner`. The options are
+        Its particles lie in `soft_tables` of `columns` along x, starting from `corner`. The options are
         those of `SoftBody` but `pressure`.
         """
-        corner, opposite = extents.point("corner", corner), extents.point("opposite", opposite)
-        extents.size("the width between corner and opposite", abs(opposite.x - corner.x))
-        extents.size("the height between corner and opposite", abs(opposite.y - corner.y))
-        spacing, settings = extents.size("spacing", spacing), _settings("SoftBody.cloth", options)
-        height, width = model.cloth_size(corner, opposite, spacing)
+        corner, opposite = ranges.point("corner", corner), ranges.point("opposite", opposite)
+        ranges.size("the width between corner and opposite", abs(opposite.x - corner.x))
+        ranges.size("the height between corner and opposite", abs(opposite.y - corner.y))
+        spacing, settings = ranges.size("spacing", spacing), _settings("SoftBody.cloth", options)
+        height, width = soft_model.cloth_size(corner, opposite, spacing)
         layout = {"corner": corner, "opposite": opposite, "spacing": spacing}
-        cloth, made = cls.__new__(cls), model.cloth(corner, opposite, spacing)
+        cloth, made = cls.__new__(cls), soft_model.cloth(corner, opposite, spacing)
         cloth._start("cloth", settings, {**layout, "rows": height, "columns": width}, made)
         return cloth
 
     def _start(
         self, kind: str, settings: dict[str, Any], layout: dict[str, Any], made: Model
     ) -> None:
-        if model.lengths_of(made.positions, made.links).min() == 0:
+        if soft_model.lengths_of(made.positions, made.links).min() == 0:
             raise ValueError(f"spacing {layout['spacing']:g} is lost in rounding so far from 0")
         check_mass("the mass from density and area", settings["density"] * made.areas.sum())
         velocity = settings.pop("velocity")
@@ -193,7 +195,9 @@ class SoftBody(Pinning):
             down = world.gravity if world.gravity.length else Vec2(0, 1 if core.y_down else -1)
             details = details._replace(layout={**details.layout, "thickness": width})
             if details.made_here:
-                laid = model.rope(self.start, self.end, self.length, self.segments, width, down)
+                laid = soft_model.rope(
+                    self.start, self.end, self.length, self.segments, width, down
+                )
                 positions = laid.positions if details.fresh else made.positions
                 made = laid._replace(positions=positions, velocities=made.velocities)
         stiffness = self.stiffness or default_stiffness(core, details, made)
@@ -206,11 +210,11 @@ class SoftBody(Pinning):
             if body is not None:
                 core.check_own("a pin's body", body, Body)
         self._details, made = self._in_world(core, self._model())
-        serial = rows.write(core, made, row_values(core, self._details))
+        serial = soft_tables.write(core, made, row_values(core, self._details))
         for index, body in waiting.pins:
             fasten(core, serial, index, body)
         if waiting.anchors is not None:
-            pins, ours = rows.table(core, "pins"), pin_rows(core, serial)
+            pins, ours = soft_tables.table(core, "pins"), pin_rows(core, serial)
             pins["anchor"][ours] = waiting.anchors[:, :2]
             pins["clearance"][ours] = waiting.anchors[:, 2]
         return serial
@@ -218,16 +222,16 @@ class SoftBody(Pinning):
     def _leave(self) -> None:
         for tie in ties(self._core, self._slot):
             self.world.remove(tie)
-        rows.erase(self._core, self._slot)
+        soft_tables.erase(self._core, self._slot)
 
     def _model(self) -> Model:
-        return self._waiting() or rows.read(self._core, self._slot, self._details.areas)
+        return self._waiting() or soft_tables.read(self._core, self._slot, self._details.areas)
 
     def _to_arrays(self, bodies: Sequence[Body]) -> dict[str, NDArray[Any]]:
         """All of a live body that its properties do not tell. Pins name `bodies` by index."""
         serial, core = self._serial(), self._core
         with core.lock:
-            held, pins = self.pins, rows.table(core, "pins")[pin_rows(core, serial)]
+            held, pins = self.pins, soft_tables.table(core, "pins")[pin_rows(core, serial)]
             numbers = {body: number for number, body in enumerate([None, *bodies], -1)}
             return {
                 **self._model()._asdict(),
@@ -244,13 +248,13 @@ class SoftBody(Pinning):
         """
         if not self._waiting():
             raise ValueError(f"{self!r} is already in a world")
-        made = model.checked(arrays, self.kind)
-        indices = model.column(arrays, "pin_particles", "i", None)
-        numbers = model.column(arrays, "pin_bodies", "i", len(indices))
-        anchors = model.column(arrays, "pin_anchors", "f", len(indices), 3)
-        model.within("pin_particles", indices, 0, len(made.rest) - 1)
-        model.within("pin_bodies", numbers, -1, len(bodies) - 1)
-        model.within("pin_anchors", anchors, -1e24, 1e24)
+        made = soft_model.checked(arrays, self.kind)
+        indices = soft_model.column(arrays, "pin_particles", "i", None)
+        numbers = soft_model.column(arrays, "pin_bodies", "i", len(indices))
+        anchors = soft_model.column(arrays, "pin_anchors", "f", len(indices), 3)
+        soft_model.within("pin_particles", indices, 0, len(made.rest) - 1)
+        soft_model.within("pin_bodies", numbers, -1, len(bodies) - 1)
+        soft_model.within("pin_anchors", anchors, -1e24, 1e24)
         if len(set(indices.tolist())) < len(indices):
             raise ValueError("pin_particles names a particle twice")
         holders = [None if number < 0 else bodies[number] for number in numbers.tolist()]

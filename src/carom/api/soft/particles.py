@@ -9,15 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
 from carom.api.bodies import column
-from carom.api.events import frozen
-from carom.api.soft import rows
-from carom.api.soft.model import Floats, Indices, Model, doubled_areas, rim_of, ring_area, within
 from carom.api.soft.settings import Settings
-from carom.geometry import extents
+from carom.engine.soft.tearing import cut
+from carom.engine.state.records import NONE
+from carom.engine.state.tuning import RUNAWAY_SPEED
+from carom.geometry import ranges
+from carom.geometry.triangles import Floats, Indices, doubled_areas
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.particles.soft.tearing import cut
-from carom.state.records import NONE
-from carom.state.tuning import RUNAWAY_SPEED
+from carom.host import soft_tables
+from carom.host.events import frozen
+from carom.host.soft_model import Model, rim_of, ring_area, within
 
 _FIELDS = {"positions": "position", "velocities": "velocity"}
 
@@ -28,12 +29,12 @@ class Particles(Settings):
     __slots__ = ()
 
     def _serial(self) -> int:
-        return self._slot or self._gone()
+        return self._slot or self._raise_removed()
 
     def _waiting(self) -> Model | None:
         """Its model, if it has yet to be added."""
         if self.removed:
-            self._gone()
+            self._raise_removed()
         return self._details.model
 
     def _read(self, name: str) -> Floats:
@@ -41,7 +42,7 @@ class Particles(Settings):
             return column(getattr(model, name).copy())
         with self._core.lock:
             return column(
-                rows.own(self._core, self._serial(), "nodes")[_FIELDS.get(name, name)].copy()
+                soft_tables.own(self._core, self._serial(), "nodes")[_FIELDS.get(name, name)].copy()
             )
 
     def _write(self, name: str, value: ArrayLike, largest: float) -> None:
@@ -54,10 +55,13 @@ class Particles(Settings):
             return
         core = self._core
         with core.lock:
-            run, nodes = rows.run_of(core, self._serial(), "nodes"), rows.table(core, "nodes")
+            run, nodes = (
+                soft_tables.run_of(core, self._serial(), "nodes"),
+                soft_tables.table(core, "nodes"),
+            )
             nodes[_FIELDS[name]][run] = array
             if name == "positions":
-                nodes["last"][run], pins = array, rows.table(core, "pins")
+                nodes["last"][run], pins = array, soft_tables.table(core, "pins")
                 moved = (pins["body"] == NONE) & (pins["node"] >= run.start)
                 moved &= pins["node"] < run.stop
                 pins["anchor"][moved] = nodes["position"][pins["node"][moved]]
@@ -69,7 +73,7 @@ class Particles(Settings):
 
     @positions.setter
     def positions(self, value: ArrayLike) -> None:
-        self._write("positions", value, extents.MAX_COORDINATE)
+        self._write("positions", value, ranges.MAX_COORDINATE)
 
     @property
     def velocities(self) -> Floats:
@@ -87,7 +91,7 @@ class Particles(Settings):
             return self.positions
         with self._core.lock:
             now = self.positions
-            return frozen(now + (self._read("last") - now) * (1 - self._core.blend))
+            return frozen(now + (self._read("last") - now) * (1 - self._core.interpolation_alpha))
 
     @property
     def masses(self) -> Floats:
@@ -113,7 +117,7 @@ class Particles(Settings):
 
     @position.setter
     def position(self, value: VecLike) -> None:
-        self.positions = self.positions + (extents.point("position", value) - self.position)
+        self.positions = self.positions + (ranges.point("position", value) - self.position)
 
     @property
     def velocity(self) -> Vec2:
@@ -129,7 +133,7 @@ class Particles(Settings):
             found: Indices = getattr(model, name)
             return found, model.whole if name == "links" else np.ones(len(found), bool)
         with self._core.lock:
-            return rows.corners(self._core, self._serial(), name)
+            return soft_tables.corners(self._core, self._serial(), name)
 
     @property
     def links(self) -> Indices:
@@ -149,10 +153,10 @@ class Particles(Settings):
         if self._waiting():
             return frozen(rim_of(self.triangles)) if len(self.triangles) else self.links
         with self._core.lock:
-            facets = rows.table(self._core, "facets")[
-                rows.run_of(self._core, self._serial(), "edges")
+            facets = soft_tables.table(self._core, "facets")[
+                soft_tables.run_of(self._core, self._serial(), "edges")
             ]
-            first = rows.run_of(self._core, self._slot, "nodes").start
+            first = soft_tables.run_of(self._core, self._slot, "nodes").start
             return frozen(np.column_stack([facets["a"], facets["b"]]).astype(np.int64) - first)
 
     @property
@@ -170,7 +174,7 @@ class Particles(Settings):
 
     def nearest(self, point: VecLike) -> int:
         """The index of the particle nearest to a point."""
-        return int(np.hypot(*(self.positions - extents.point("point", point)).T).argmin())
+        return int(np.hypot(*(self.positions - ranges.point("point", point)).T).argmin())
 
     def _blast(self, point: Vec2, radius: float, impulse: float) -> None:
         """Give each particle its share, by mass, of an explosion's impulse at its distance."""
@@ -185,8 +189,8 @@ class Particles(Settings):
 
     def cut(self, start: VecLike, end: VecLike) -> int:
         """Break every link that the line from `start` to `end` crosses; return how many."""
-        line = (*extents.point("start", start), *extents.point("end", end))
+        line = (*ranges.point("start", start), *ranges.point("end", end))
         self._serial()
         core = self._core
         with core.lock:
-            return cut(core.state, rows.find(core, self._serial()), *line)
+            return cut(core.state, soft_tables.find(core, self._serial()), *line)

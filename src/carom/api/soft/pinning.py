@@ -9,21 +9,21 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.core import Core, Member
-from carom.api.soft import rows
 from carom.api.soft.particles import Particles
-from carom.geometry import extents
+from carom.engine.soft.pins import add_pin
+from carom.engine.state.records import NONE
+from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.particles.soft.pins import add_pin
-from carom.state.records import NONE
+from carom.host import soft_tables
+from carom.host.core import Core, Handle
 
 
 def pin_rows(core: Core, serial: int) -> NDArray[np.intp]:
-    run, nodes = rows.run_of(core, serial, "nodes"), rows.table(core, "pins")["node"]
+    run, nodes = soft_tables.run_of(core, serial, "nodes"), soft_tables.table(core, "pins")["node"]
     return np.flatnonzero((nodes >= run.start) & (nodes < run.stop))
 
 
-class Tie(Member):
+class Tie(Handle):
     """Stands for a soft body's pins on one rigid body, so that they go when that does.
 
     It has no state of its own: pinning makes it again.
@@ -44,15 +44,17 @@ class Tie(Member):
     def _leave(self) -> None:
         core, (serial, body) = self._core, self._details
         ours = pin_rows(core, serial)
-        rows.discard(core, "pins", ours[rows.table(core, "pins")["body"][ours] == body._slot])
+        soft_tables.discard(
+            core, "pins", ours[soft_tables.table(core, "pins")["body"][ours] == body._slot]
+        )
 
 
 def ties(core: Core, serial: int) -> list[Tie]:
-    return [tie for tie in core.others if isinstance(tie, Tie) and tie._details[0] == serial]
+    return [tie for tie in core.non_bodies if isinstance(tie, Tie) and tie._details[0] == serial]
 
 
 def fasten(core: Core, serial: int, index: int, body: Body | None) -> None:
-    row = rows.run_of(core, serial, "nodes").start + index
+    row = soft_tables.run_of(core, serial, "nodes").start + index
     add_pin(core.state, row, NONE if body is None else body._slot)
     if body is not None and not any(tie._details[1] is body for tie in ties(core, serial)):
         core.world.add(Tie(serial, body))
@@ -68,8 +70,8 @@ class Pinning(Particles):
         return checks.integer("index", index, -count, count - 1) % count
 
     def _pin_row(self, index: int) -> Any:
-        node = rows.run_of(self._core, self._serial(), "nodes").start + index
-        return np.flatnonzero(rows.table(self._core, "pins")["node"] == node)
+        node = soft_tables.run_of(self._core, self._serial(), "nodes").start + index
+        return np.flatnonzero(soft_tables.table(self._core, "pins")["node"] == node)
 
     def _held(self, index: int) -> tuple[Core, int]:
         """The row of a pin that must exist."""
@@ -85,10 +87,12 @@ class Pinning(Particles):
             return dict(self._details.pins)
         core = self._core
         with core.lock:
-            pins = rows.table(core, "pins")[pin_rows(core, self._serial())]
-            indices = pins["node"] - rows.run_of(core, self._slot, "nodes").start
+            pins = soft_tables.table(core, "pins")[pin_rows(core, self._serial())]
+            indices = pins["node"] - soft_tables.run_of(core, self._slot, "nodes").start
             slots = zip(indices.tolist(), pins["body"].tolist(), strict=True)
-            return {index: None if slot == NONE else core.owners[slot] for index, slot in slots}
+            return {
+                index: None if slot == NONE else core.handle_by_row[slot] for index, slot in slots
+            }
 
     def pin(self, index: int, body: Body | None = None) -> None:
         """Hold a particle where it is: to the world, or to a body, which feels the pull.
@@ -98,7 +102,7 @@ class Pinning(Particles):
         index = self._index(index)
         if self._waiting():
             if body is not None and checks.instance("body", body, Body).removed:
-                body._gone()
+                body._raise_removed()
             pins = {**dict(self._details.pins), index: body}
             self._details = self._details._replace(pins=tuple(pins.items()), anchors=None)
             return
@@ -106,7 +110,7 @@ class Pinning(Particles):
         with core.lock:
             if body is not None:
                 core.check_own("body", body, Body)
-            rows.discard(core, "pins", self._pin_row(index))
+            soft_tables.discard(core, "pins", self._pin_row(index))
             fasten(core, self._slot, index, body)
 
     def unpin(self, index: int) -> None:
@@ -118,15 +122,15 @@ class Pinning(Particles):
         self._serial()
         with self._core.lock:
             core, row = self._held(index)
-            rows.discard(core, "pins", row)
+            soft_tables.discard(core, "pins", row)
 
     def move_pin(self, index: int, position: VecLike) -> None:
         """Move a pin to the world. Its particle arrives during the next step."""
-        position = extents.point("position", position)
+        position = ranges.point("position", position)
         self._serial()
         with self._core.lock:
             core, row = self._held(index)
-            pins = rows.table(core, "pins")
+            pins = soft_tables.table(core, "pins")
             if pins["body"][row] != NONE:
                 raise ValueError(f"index {index} is pinned to a body; move that instead")
             pins["anchor"][row] = position
@@ -136,4 +140,4 @@ class Pinning(Particles):
         self._serial()
         with self._core.lock:
             core, row = self._held(index)
-            return Vec2(*rows.table(core, "pins")["force"][row].tolist())
+            return Vec2(*soft_tables.table(core, "pins")["force"][row].tolist())

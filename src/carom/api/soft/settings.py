@@ -10,15 +10,16 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from carom import checks
-from carom.api.core import Core, Member
-from carom.api.makeup import check_look, check_mass, check_name, signed
-from carom.api.soft import rows
-from carom.api.soft.model import Floats, Model
+from carom.engine.state.soft import BALLOON, CLOTH, JELLY, ROPE
+from carom.engine.state.tuning import SLOP
 from carom.geometry.look import Look
 from carom.geometry.material import Filter
+from carom.geometry.triangles import Floats
 from carom.geometry.vec2 import VecLike
-from carom.state.soft import BALLOON, CLOTH, JELLY, ROPE
-from carom.state.tuning import SLOP
+from carom.host import soft_tables
+from carom.host.body_def import check_look, check_mass, check_name, signed
+from carom.host.core import Core, Handle
+from carom.host.soft_model import Model
 
 T = TypeVar("T")
 
@@ -133,7 +134,7 @@ class _Setting(Generic[T]):
         body._change(self._name, CHECKS[self._name](self._name, value))
 
 
-class Settings(Member):
+class Settings(Handle):
     """A base of `SoftBody`."""
 
     __slots__ = ()
@@ -171,7 +172,7 @@ class Settings(Member):
 
     def _change(self, name: str, value: Any) -> None:
         if self.removed:
-            self._gone()
+            self._raise_removed()
         if name == "pressure" and value and self.kind != "balloon":
             raise ValueError(f"only a soft body made with a pressure can hold one, not {self!r}")
         details = self._details._replace(settings={**self._details.settings, name: value})
@@ -182,7 +183,7 @@ class Settings(Member):
             raise TypeError("stiffness must be a number once a soft body is in a world, not None")
         core = self._core
         with core.lock:
-            self._details, index = details, rows.find(core, self._slot)
+            self._details, index = details, soft_tables.find(core, self._slot)
             for field, number in row_values(core, details).items():
-                rows.table(core, "bodies")[field][index] = number
+                soft_tables.table(core, "bodies")[field][index] = number
             core.revision += name == "look"

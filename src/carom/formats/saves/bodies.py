@@ -4,16 +4,16 @@ import math
 from typing import Any
 
 from carom import checks
-from carom.api import makeup as parts
 from carom.api.body import Body
 from carom.api.motion import AT
 from carom.api.world import World
+from carom.engine.edits import motion
+from carom.engine.state.tuning import RUNAWAY_DISTANCE
 from carom.formats.node import Node
 from carom.formats.saves.values import Reader, Writer, check_data
-from carom.geometry import extents
+from carom.geometry import ranges
 from carom.geometry.vec2 import ZERO, Vec2
-from carom.pipeline import drive
-from carom.state.tuning import RUNAWAY_DISTANCE
+from carom.host import body_def as parts
 
 # What is left out of a body has these values. They are the format's, and must never change.
 _ARGUMENTS: dict[str, Any] = {
@@ -59,12 +59,15 @@ def write_body(body: Body, writer: Writer) -> dict[str, Any]:
         "inertia_per_mass": makeup.gyration,
         "local_center": makeup.center,
         "asleep": body.asleep,
-        "steered": bool(rows["steered"][slot]),
+        "steered": bool(rows["velocity_from_target"][slot]),
     }
-    if rows["forced"][slot]:
-        values |= {name: body._vector(AT[name]) for name in ("force", "brief_force")}
-        values |= {name: body._number(name) for name in ("torque", "brief_torque")}
-    if rows["arriving"][slot]:
+    if rows["has_force"][slot]:
+        values |= {
+            "force": body._vector(AT["force"]),
+            "brief_force": body._vector(AT["step_force"]),
+        }
+        values |= {"torque": body._number("torque"), "brief_torque": body._number("step_torque")}
+    if rows["has_target"][slot]:
         values |= {"target": body._vector(AT["target"])}
         values |= {"target_angle": body._number("target_angle")}
     # Comparing as text tells 0 from -0.
@@ -81,7 +84,7 @@ def read_body(node: Node, reader: Reader, world: World) -> Body:
     distance = max(map(abs, position))
     if distance > 1e6 * RUNAWAY_DISTANCE:
         raise ValueError(f"position is too far away: {position}")
-    far = distance > extents.MAX_COORDINATE  # A body can fly to where none can be put.
+    far = distance > ranges.MAX_COORDINATE  # A body can fly to where none can be put.
     body = world.add_body(
         *state["shapes"],
         position=(0, RUNAWAY_DISTANCE**0.5) if far else position,
@@ -95,12 +98,12 @@ def read_body(node: Node, reader: Reader, world: World) -> Body:
         body.move_to(state["target"], state["target_angle"])
     core = body._core
     if checks.flag("steered", state["steered"]):
-        core.rows["steered"][body._slot] = True
+        core.rows["velocity_from_target"][body._slot] = True
     for prefix, brief in ("", False), ("brief_", True):
         x, y = checks.pair("force", state[f"{prefix}force"])
         torque = checks.number("torque", state[f"{prefix}torque"])
         if x or y or torque:
-            drive.add_force(core.state, body._slot, x, y, torque, brief)
+            motion.add_force(core.state, body._slot, x, y, torque, brief)
             core.has_forces = True
     return body
 
@@ -111,6 +114,6 @@ def _read_balance(body: Body, gyration: Any, center: Any) -> None:
         if abs(math.log(gyration)) > math.log(parts.HEAVIEST / parts.LIGHTEST):
             raise ValueError(f"inertia_per_mass is out of range: {gyration}")
     if center is not None:
-        center = Vec2(*extents.point("local_center", center))
+        center = Vec2(*ranges.point("local_center", center))
     if gyration is not None or center is not None:
         body._remake(gyration=gyration, center=center)

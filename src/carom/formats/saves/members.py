@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 from carom import checks
 from carom.api.body import Body
 from carom.api.character import Character
-from carom.api.core import Member
-from carom.api.joints.base import Bond, Joint, Setting
-from carom.api.makeup import DEFAULT_MATERIAL, Makeup
+from carom.api.joints.base import Joint, JointDef, Setting
 from carom.api.walls import Walls
 from carom.api.world import World
+from carom.engine.joints.results import deactivate_joint
+from carom.engine.state.records import NONE
 from carom.formats import kinds
 from carom.formats.kinds import Maker, arguments_of, keys_of
 from carom.formats.node import Node
 from carom.formats.saves import particles
 from carom.formats.saves.values import Reader, Writer, check_data
-from carom.geometry import extents
+from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2
-from carom.rigid.joints.results import undo_joint
-from carom.state.records import NONE
+from carom.host.body_def import DEFAULT_MATERIAL, Makeup
+from carom.host.core import Handle
 
 Values = dict[str, Any]
 
@@ -31,10 +31,10 @@ def _add(world: World, make: Maker, values: Values) -> None:
     world.add(make(**values))
 
 
-def _adopt(world: World, thing: Member) -> None:
+def _adopt(world: World, thing: Handle) -> None:
     """Add what has no rows of its own, and would otherwise make its bodies a second time."""
     thing._core, thing._slot = world._core, 1
-    world._core.enrol(thing)
+    world._core.register(thing)
 
 
 def _walls_values(walls: Walls, _make: Maker) -> Values:
@@ -91,16 +91,16 @@ def _add_joint(world: World, make: Any, values: Values) -> None:
     a, b = checks.instance("a", values.pop("a", None), Body), values.pop("b", None)
     if b is not None and checks.instance("b", b, Body) is a:
         raise ValueError("a and b are the same body")
-    anchors = [extents.point(name, values.pop(name, None)) for name in ("local_a", "local_b")]
+    anchors = [ranges.point(name, values.pop(name, None)) for name in ("local_a", "local_b")]
     reference = checks.number("reference", values.pop("reference", None))
     broken = checks.flag("broken", values.pop("broken", False))
     settings = _joint_settings(make, values)
     joint = object.__new__(make)
     joint._slot = NONE
-    joint._details = Bond(a, b, anchors[0], anchors[1], reference, settings, broken)
+    joint._details = JointDef(a, b, anchors[0], anchors[1], reference, settings, broken)
     world.add(joint)
     if broken:
-        undo_joint(world._core.state, joint._slot)
+        deactivate_joint(world._core.state, joint._slot)
 
 
 _GAIT: dict[str, Callable[[str, Any], Any]] = {
@@ -111,9 +111,12 @@ _GAIT: dict[str, Callable[[str, Any], Any]] = {
 }
 
 
+_FIELDS = {"flight": "external_velocity", "balked": "blocked", "placed": "teleported"}
+
+
 def _character_values(character: Character, _make: Maker) -> Values:
     names = ("body", "size", "max_slope", "step_height", "filter", "speed", "ground")
-    gait = {name: character._row[name].tolist() for name in _GAIT}
+    gait = {name: character._row[_FIELDS.get(name, name)].tolist() for name in _GAIT}
     return {name: getattr(character, name) for name in names} | gait
 
 
@@ -132,7 +135,7 @@ def _add_character(world: World, make: Maker, values: Values) -> None:
     # Any piece of its ground will do: each step begins by finding the one underfoot.
     gait |= {"ground_body": slot, "ground": world._core.rows["first_shape"][slot]}
     for name, value in gait.items():
-        character._row[name] = value
+        character._row[_FIELDS.get(name, name)] = value
 
 
 class _Codec(NamedTuple):
@@ -151,7 +154,7 @@ _SPECIAL = {
 }
 
 
-def write_member(thing: Member, writer: Writer) -> Values:
+def write_member(thing: Handle, writer: Writer) -> Values:
     section, name = kinds.name_of(thing)
     values = _SPECIAL.get(section, _PLAIN).describe(thing, kinds.MEMBERS[section][name])
     data = {"data": check_data(thing, values.pop("data"))} if "data" in values else {}

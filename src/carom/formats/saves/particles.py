@@ -7,15 +7,16 @@ import numpy as np
 from carom import checks
 from carom.api.emitter import Emitter
 from carom.api.fluid import Fluid
-from carom.api.regions import add_rows
-from carom.api.soft import SoftBody, model
+from carom.api.soft import SoftBody
 from carom.api.soft.settings import CHECKS, KINDS, Details, Options
 from carom.api.world import World
+from carom.engine.state.records import NONE
+from carom.engine.state.tuning import RUNAWAY_DISTANCE
 from carom.formats.kinds import Maker, arguments_of
-from carom.geometry import extents
+from carom.geometry import ranges
 from carom.geometry.shapes import Shape
-from carom.state.records import NONE
-from carom.state.tuning import RUNAWAY_DISTANCE
+from carom.host import soft_model
+from carom.host.regions import add_rows
 
 Values = dict[str, Any]
 
@@ -27,39 +28,42 @@ _SPARKS = {
 }
 
 
+_FIELDS = {"owed": "emit_accumulator", "stream": "rng_stream", "born": "emitted_count"}
+
+
 def emitter_values(emitter: Emitter, make: Maker) -> Values:
     memory, index = emitter._core.memory, emitter._slot - 1
-    source, sparks = memory.rows("sparks.sources")[index], memory.rows("sparks.rows")
-    own = sparks["source"] == index
+    source, sparks = memory.rows("emitters.rows")[index], memory.rows("emitters.particles")
+    own = sparks["emitter"] == index
     return {
         **arguments_of(emitter, make),
-        **{name: source[name] for name in ("owed", "stream", "born")},
+        **{name: source[_FIELDS.get(name, name)] for name in ("owed", "stream", "born")},
         **{name: sparks[column][own] for name, column in _SPARKS.items()},
     }
 
 
 def add_emitter(world: World, make: Maker, values: Values) -> None:
-    count = len(model.column(values, "ages", "f", None))
+    count = len(soft_model.column(values, "ages", "f", None))
     arrays = {
-        name: model.column(values, name, "f", count, 2) for name in ("positions", "velocities")
+        name: soft_model.column(values, name, "f", count, 2) for name in ("positions", "velocities")
     }
-    arrays |= {name: model.column(values, name, "f", count) for name in ("ages", "lifetimes")}
-    model.within("positions", arrays["positions"], -RUNAWAY_DISTANCE, RUNAWAY_DISTANCE)
-    model.within("velocities", arrays["velocities"], -1e300, 1e300)
-    model.within("ages", arrays["ages"], -1e18, 1e300)
-    model.within("lifetimes", arrays["lifetimes"], 0, np.inf)
+    arrays |= {name: soft_model.column(values, name, "f", count) for name in ("ages", "lifetimes")}
+    soft_model.within("positions", arrays["positions"], -RUNAWAY_DISTANCE, RUNAWAY_DISTANCE)
+    soft_model.within("velocities", arrays["velocities"], -1e300, 1e300)
+    soft_model.within("ages", arrays["ages"], -1e18, 1e300)
+    soft_model.within("lifetimes", arrays["lifetimes"], 0, np.inf)
     owed = checks.number("owed", values.pop("owed", 0))
-    model.within("owed", np.array([owed]), -1e-6, 1)
+    soft_model.within("owed", np.array([owed]), -1e-6, 1)
     counts = {n: checks.integer(n, values.pop(n, 0), 0, 2**62) for n in ("stream", "born")}
     emitter = world.add(make(**{name: v for name, v in values.items() if name not in _SPARKS}))
-    sparks = add_rows(world._core, "sparks.rows", count)
+    sparks = add_rows(world._core, "emitters.particles", count)
     with np.errstate(over="ignore"):
         for name, column in _SPARKS.items():
             sparks[column] = arrays[name]
-    sparks["source"] = index = emitter._slot - 1
-    source = world._core.memory.rows("sparks.sources")[index]
+    sparks["emitter"] = index = emitter._slot - 1
+    source = world._core.memory.rows("emitters.rows")[index]
     for name, value in {**counts, "owed": owed, "alive": count}.items():
-        source[name] = value
+        source[_FIELDS.get(name, name)] = value
 
 
 def fluid_values(fluid: Fluid, make: Maker) -> Values:
@@ -97,12 +101,12 @@ def _check_layout(name: str, value: Any) -> Any:
     if name == "shape":
         return checks.instance(name, value, Shape)
     if name in ("segments", "rows", "columns"):
-        return checks.integer(name, value, 1, model.MOST_PARTICLES)
+        return checks.integer(name, value, 1, soft_model.MOST_PARTICLES)
     if name == "spacing":  # A rope's is length / segments, which may be below the least size.
         return checks.positive(name, value)
     if name in ("length", "thickness"):
-        return extents.size(name, value)
-    return extents.point(name, value)
+        return ranges.size(name, value)
+    return ranges.point(name, value)
 
 
 def add_soft(world: World, _make: Maker, values: Values) -> None:
@@ -114,7 +118,7 @@ def add_soft(world: World, _make: Maker, values: Values) -> None:
     settings = {name: CHECKS[name](name, values.pop(name, v)) for name, v in defaults.items()}
     if settings["pressure"] and kind != "balloon":
         raise ValueError(f"{kind} cannot hold a pressure")
-    holders, made = list(values.pop("holders", ())), model.checked(values, kind)
+    holders, made = list(values.pop("holders", ())), soft_model.checked(values, kind)
     for word in values.keys() - {*made._fields, *_PINS}:
         raise checks.unknown_keyword("SoftBody", word, settings)
     soft = object.__new__(SoftBody)

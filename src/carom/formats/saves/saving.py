@@ -12,7 +12,7 @@ from carom.errors import FormatError
 from carom.formats import kinds, limits, parsing
 from carom.formats.kinds import keys_of
 from carom.formats.node import Node
-from carom.formats.saves import archive, cache
+from carom.formats.saves import archive, warm_state
 from carom.formats.saves.bodies import read_body, write_body
 from carom.formats.saves.members import read_member, write_member
 from carom.formats.saves.values import Reader, Writer
@@ -26,8 +26,10 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         writer = Writer(core.bodies)
         settings = writer.table({name: getattr(world, name) for name in keys_of(World)})
         bodies = [write_body(body, writer) for body in core.bodies]
-        members = [write_member(m, writer) for m in core.others if not isinstance(m, kinds.HIDDEN)]
-        clock, cached = _clock(world), cache.write(core)
+        members = [
+            write_member(m, writer) for m in core.non_bodies if not isinstance(m, kinds.HIDDEN)
+        ]
+        clock, cached = _clock(world), warm_state.write(core)
         runs = core.memory.rows("shapes")["convex"]
         limits.check_count(len(bodies), limits.BODIES, "bodies")
         limits.check_count((runs["stop"] - runs["start"]).sum(), limits.POINTS, "corners of shapes")
@@ -52,7 +54,7 @@ def _clock(world: World) -> dict[str, Any]:
         "time": world.time,
         "steps": int(core.memory.fields["steps"]),
         "speed": world.speed,
-        "backlog": core.backlog,
+        "backlog": core.accumulator,
         "dropped_time": core.dropped,
         "emitters": int(core.memory.fields["sparks"]["streams"]),  # ever made
     }
@@ -65,8 +67,8 @@ def _set_clock(world: World, clock: Node) -> None:
     core.memory.fields["sparks"]["streams"] = clock["emitters"].integer(0, 2**62)
     world.speed = clock["speed"].value
     core.dropped = checks.non_negative("dropped_time", clock["dropped_time"].value)
-    core.backlog = clock["backlog"].number()
-    clock.limit(abs(core.backlog) / core.dt, 2 * 10**6, "steps in the backlog")
+    core.accumulator = clock["backlog"].number()
+    clock.limit(abs(core.accumulator) / core.dt, 2 * 10**6, "steps in the backlog")
 
 
 def read_save(path: Path) -> World:
@@ -83,7 +85,7 @@ def read_save(path: Path) -> World:
     reader = Reader(entries, root["values"])
     with root["world"].blamed():
         world = World(**reader.table(root["world"]))
-    cached = cache.Cache(entries, world._core)
+    cached = warm_state.Cache(entries, world._core)
     cached.reserve_rows()
     _populate(world, root, reader)
     with root["clock"].blamed():
@@ -91,7 +93,7 @@ def read_save(path: Path) -> World:
     if fault := cached.apply():
         message = f"{path}: dropped the solver's cache, so motion may differ slightly: {fault}"
         warnings.warn(message, stacklevel=3)
-    world._core.news.pending.clear()
+    world._core.events.pending.clear()
     return world
 
 

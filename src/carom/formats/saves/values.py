@@ -17,7 +17,7 @@ from carom import checks
 from carom.api.body import Body
 from carom.formats import kinds, limits, parsing
 from carom.formats.node import Node
-from carom.geometry import extents, rings
+from carom.geometry import ranges, rings
 from carom.geometry.material import Filter
 from carom.geometry.shapes import Polygon
 from carom.geometry.value import Value
@@ -150,7 +150,7 @@ class Reader:
 
 
 def _polygon(vertices: Any, pieces: Any, holes: Any = (), **options: Any) -> Polygon:
-    parts = [extents.points(f"pieces[{index}]", piece) for index, piece in enumerate(pieces)]
+    parts = [ranges.points(f"pieces[{index}]", piece) for index, piece in enumerate(pieces)]
     if not parts or not all(len(part) > 2 and rings.is_convex(part) for part in parts):
         raise ValueError("pieces must be convex outlines, wound from +x to +y")
     polygon = object.__new__(Polygon)

@@ -12,10 +12,10 @@ from carom import checks
 from carom.api.world import World
 from carom.formats import limits
 from carom.formats.node import Node, folded
-from carom.formats.tiled import cells, figures, marks, merging
-from carom.formats.tiled.figures import Figure, pixels
-from carom.formats.tiled.library import FLIP_DIAGONAL, Library, Properties, Tile, plain, properties
-from carom.formats.tiled.marks import Marks
+from carom.formats.tiled import collision_properties, layer_data, merging, objects
+from carom.formats.tiled.collision_properties import Marks
+from carom.formats.tiled.objects import Figure, pixels
+from carom.formats.tiled.tilesets import FLIP_DIAGONAL, Library, Properties, Tile, plain, properties
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2
 
@@ -32,7 +32,7 @@ class _Layer(NamedTuple):
     node: Node
     names: tuple[str, ...] = ()  # those of its groups, and its own
     offset: Vec2 = Vec2(0.0, 0.0)
-    properties: Properties = {}  # noqa: RUF012
+    properties: Properties = {}
     scenery: bool = False  # it scrolls at another speed than the map
 
 
@@ -115,7 +115,7 @@ class _Builder:
         self.tiles = self.points = 0
 
     def add(self, layer: _Layer) -> None:
-        if not self.chosen and marks.read(layer.properties).solid is False:
+        if not self.chosen and collision_properties.read(layer.properties).solid is False:
             return
         if not self.chosen and layer.scenery and not self._is_solid(layer):
             return
@@ -133,8 +133,8 @@ class _Builder:
 
     def _is_solid(self, layer: _Layer, by_name: bool = True) -> bool:
         """Whether all that is in a layer is solid, unless it says otherwise."""
-        named = by_name and any(map(marks.is_solid_name, layer.names))
-        return self.chosen or named or bool(marks.read(layer.properties).solid)
+        named = by_name and any(map(collision_properties.is_solid_name, layer.names))
+        return self.chosen or named or bool(collision_properties.read(layer.properties).solid)
 
     def _count(self, node: Node, points: int) -> None:
         self.points += points
@@ -143,15 +143,15 @@ class _Builder:
     def _tile_figures(self, tile: Tile, marked: Marks, all_solid: bool) -> list[Figure]:
         if marked.solid is False:
             return []
-        drawn = figures.of_tile(tile, self.strays)
+        drawn = objects.of_tile(tile, self.strays)
         if not drawn and (marked.solid or all_solid):
-            return [figures.whole_tile(tile, marked.slope)]
+            return [objects.whole_tile(tile, marked.slope)]
         return drawn
 
     def _marks(self, layer: _Layer, *levels: Properties) -> Marks:
         """Naming a layer overrides its own word that it is not solid, but not that of a tile."""
-        solid = marks.read(*levels).solid
-        return marks.read(layer.properties, *levels)._replace(solid=solid)
+        solid = collision_properties.read(*levels).solid
+        return collision_properties.read(layer.properties, *levels)._replace(solid=solid)
 
     def _object(self, layer: _Layer, thing: Node) -> _Object:
         own, tile = self.library.resolve(thing)
@@ -168,10 +168,10 @@ class _Builder:
             middle = _picture_middle(tile, width, height)
             gid = thing["gid"].integer() & ~FLIP_DIAGONAL
             parts = self._tile_figures(tile, marked, all_solid)
-            parts = [figures.fitted(part, tile, gid, width, height) for part in parts]
+            parts = [objects.fitted(part, tile, gid, width, height) for part in parts]
         elif "text" in thing or not (all_solid if marked.solid is None else marked.solid):
             return
-        elif figure := figures.of_object(thing):
+        elif figure := objects.of_object(thing):
             parts = [figure.mapped(shift=-middle)]
         else:
             self.strays[id(thing.value)] = thing
@@ -184,14 +184,14 @@ class _Builder:
         thing, tile, marked, own = found
         self._count(thing, sum(len(part.points) for part in parts))
         thing.limit(len(self.world.bodies) + 1, limits.BODIES, "bodies")
-        angle, options = figures.turn_of(thing), marked.options
+        angle, options = objects.turn_of(thing), marked.options
         if marked.one_way:
             options["one_way"] = Vec2(0, -1).rotated(-angle)
         origin = layer.offset + Vec2(pixels(thing, "x"), pixels(thing, "y"))
         owners = [thing, tile.entry] if tile else [thing]
         kinds = [owner.get(key, "").text() for owner in owners for key in ("type", "class")]
         self.world.add_body(
-            *(shape for part in parts for shape in figures.shapes(part, **options)),
+            *(shape for part in parts for shape in objects.shapes(part, **options)),
             kind=marked.kind,
             position=origin + middle.rotated(angle),
             angle=angle,
@@ -211,10 +211,10 @@ class _Builder:
         for block in layer.get("chunks", []) if "chunks" in layer else [layer]:
             if block is layer and layer.get("data", []).value == []:
                 continue  # an empty layer of an infinite map
-            rows, columns = cells.size(block)
+            rows, columns = layer_data.size(block)
             self.tiles += rows * columns
             block.limit(self.tiles, limits.TILES, "tiles")
-            ids = cells.decode(layer, block)
+            ids = layer_data.decode(layer, block)
             y, x = ids.nonzero()
             left, top = (block.get(axis, 0).integer(-(2**31), 2**31) for axis in "xy")
             found.append(np.column_stack([x + left, y + top, ids[y, x]]))
@@ -236,7 +236,7 @@ class _Builder:
             # A tile that is larger than its cell stands in the cell's bottom left corner.
             middle = Vec2(across / 2, self.cell.y - down / 2) + tile.offset
             for figure in self._tile_figures(tile, marked, self._is_solid(layer)):
-                placed = figures.fitted(figure, tile, gid, width, height).mapped(shift=middle)
+                placed = objects.fitted(figure, tile, gid, width, height).mapped(shift=middle)
                 groups[marked._replace(solid=True, kind="", slope=None)].append((placed, places))
 
         def count(points: int) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from carom.formats.tiled import figures
-from carom.formats.tiled.figures import Figure
-from carom.formats.tiled.marks import Marks
+from carom.formats.tiled import objects
+from carom.formats.tiled.collision_properties import Marks
+from carom.formats.tiled.objects import Figure
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2
 
@@ -22,7 +22,7 @@ def merged(
 ) -> Iterator[Shape]:
     """`count` is told how many corners there are before the work begins, and may refuse."""
     options = {**marked.options, "material": marked.material}
-    whole = set(map(tuple, figures.rectangle(*cell).points.tolist()))
+    whole = set(map(tuple, objects.rectangle(*cell).points.tolist()))
     full, stamps = [], []
     for figure, places in members:
         is_full = len(figure.points) == 4 and set(map(tuple, figure.points.tolist())) == whole
@@ -41,13 +41,13 @@ def merged(
             rows.append(places[:, 1])
         else:
             for corner in places * cell:
-                yield from figures.shapes(figure.mapped(shift=corner), **options)
+                yield from objects.shapes(figure.mapped(shift=corner), **options)
     # Each row of one-way tiles is a floor of its own.
     floors: Any = np.concatenate(rows) * marked.one_way
     order = np.argsort(floors, kind="stable")
     breaks = np.flatnonzero(np.diff(floors[order])) + 1
     for floor in np.split(np.concatenate(areas)[order], breaks):
-        yield from figures.outlines(floor, **options)
+        yield from objects.outlines(floor, **options)
 
 
 def _runs(places: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

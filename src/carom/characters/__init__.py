@@ -1,1 +1,0 @@
-"""Characters: bodies that walk, jump and ride, rather than slide and tumble."""

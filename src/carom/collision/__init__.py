@@ -1,1 +1,0 @@
-"""Which shapes are near, which touch, and when they will hit."""

@@ -1,0 +1,1 @@
+"""All that is compiled. `step.py` orders the stages, and each folder is one part of them."""

@@ -1,0 +1,1 @@
+"""What contacts and joints share: softness, solver bodies and impact rows."""

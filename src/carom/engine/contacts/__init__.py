@@ -1,0 +1,1 @@
+"""The broad phase, the narrow phase, graph colouring, contact events and sensors."""

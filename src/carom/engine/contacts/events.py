@@ -1,0 +1,67 @@
+"""The events that users get: hits, and the beginning and end of each touch."""
+
+from carom.engine.state.edges import next_edge
+from carom.engine.state.records import BEGAN, CANCELLED, ENDED, NONE, Contact
+from carom.engine.state.world import State
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.maths import dot
+
+
+@inline
+def _same_parts(world: State, contact: Contact, shape_a: int, shape_b: int) -> bool:
+    """Whether two pieces belong to the two users' shapes that a contact is between."""
+    ours_a, ours_b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
+    a, b = world.shapes[shape_a], world.shapes[shape_b]
+    same_bodies = a.body == ours_a.body and b.body == ours_b.body
+    return same_bodies and a.shape_id == ours_a.shape_id and b.shape_id == ours_b.shape_id
+
+
+@kernel
+def set_touching(world: State, contact: Contact, touching: bool, sliding: bool) -> None:
+    """Change whether a contact touches. Shapes of many pieces report as one.
+
+    A body `sliding` from one piece to the next may have left the old one earlier in this step.
+    """
+    contact.touching = False
+    is_new = True
+    if contact.may_have_internal_edge and (
+        world.shapes[contact.a.shape].is_piece or world.shapes[contact.b.shape].is_piece
+    ):
+        edge = world.bodies[contact.b.body].first_edge
+        while is_new and edge != NONE:
+            other, _, edge = next_edge(world, edge)
+            is_new = not (
+                other.touching and _same_parts(world, contact, other.a.shape, other.b.shape)
+            )
+        if is_new and touching and sliding:
+            for old in world.touches:
+                if old.change == ENDED and _same_parts(world, contact, old.shape_a, old.shape_b):
+                    old.change, is_new = CANCELLED, False
+                    break
+    contact.touching = touching
+    if is_new:
+        touch = world.touches.add()
+        touch.a, touch.shape_a = contact.a.body, contact.a.shape
+        touch.b, touch.shape_b = contact.b.body, contact.b.shape
+        touch.change = BEGAN if touching else ENDED
+
+
+@kernel
+def report_hit(
+    world: State, contact: Contact, point: Vec, normal: Vec, speed: float, impulse: float
+) -> None:
+    """Note a hit. A box that lands on one corner and at once on the next has hit only once."""
+    body = world.bodies[contact.b.body]
+    if 0 < body.last_hit <= len(world.hits):
+        hit = world.hits[body.last_hit - 1]
+        if hit.a == contact.a.body and hit.b == contact.b.body and dot(hit.normal, normal) > 0.9:
+            hit.impulse += impulse
+            hit.point += (point - hit.point) * (impulse / hit.impulse)
+            hit.speed = max(hit.speed, speed)
+            return
+    hit = world.hits.add()
+    hit.a, hit.shape_a = contact.a.body, contact.a.shape
+    hit.b, hit.shape_b = contact.b.body, contact.b.shape
+    hit.point, hit.normal, hit.speed, hit.impulse = point, normal, speed, impulse
+    body.last_hit = world.bodies[contact.a.body].last_hit = len(world.hits)

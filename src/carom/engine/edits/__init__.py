@@ -1,0 +1,1 @@
+"""The kernels that change a world between steps."""

@@ -1,0 +1,122 @@
+"""One step of all fluids. It runs after the bodies have moved."""
+
+import math
+
+from carom.engine.fluids.advect import advect, sync_to_bodies
+from carom.engine.fluids.boundaries import compute_boundary_terms, find_boundaries
+from carom.engine.fluids.cells import sort_particles
+from carom.engine.fluids.coarse_grid import build_coarse_grid
+from carom.engine.fluids.density import compute_density
+from carom.engine.fluids.gap_pressure import apply_gap_pressure, find_gap_pressure
+from carom.engine.fluids.neighbors import link_neighbors
+from carom.engine.fluids.pressure import press_bodies, solve_pressure
+from carom.engine.fluids.rigid_coupling import (
+    apply_to_bodies,
+    interpolate_boundaries,
+    remove_predicted_loads,
+)
+from carom.engine.fluids.soft_coupling import close_edges, interpolate_edges, open_edges
+from carom.engine.fluids.stratify import stratify
+from carom.engine.fluids.viscosity import diffuse, xsph
+from carom.engine.state.fluids import Fluids
+from carom.engine.state.world import State
+from carom.native.formula import Vec
+from carom.native.kernel import kernel, optional_kernel
+from carom.native.maths import clamp, dot, length, vmax, vmin
+
+LONGEST_ROUND = 1 / 50
+"""Neighbours are found at least this often."""
+COURANT = 0.9
+"""The spacings that a wave may cross in a sub-step."""
+MOST_ROUNDS = 64
+FEWEST_SUBSTEPS, MOST_SUBSTEPS = 2, 24
+FASTEST, FARTHEST = 1e9, 1e15
+"""A particle that would pass either limit is stopped where it was."""
+TRUST_RATE = 250
+"""A round shorter than one over this finds very high pressures, a bad start for a longer one."""
+STRESS_RISE, STRESS_FALL = 20, 4
+"""The rates, per second, at which `fluids.stress` follows what is measured."""
+
+
+@kernel
+def _count_substeps(fluids: Fluids, span: float) -> int:
+    """Enough that a wave on water of this depth crosses under a spacing in each."""
+    low = high = fluids.particles[0].position
+    strongest, finest = 0.0, math.inf
+    for particle in fluids.particles:
+        low, high = vmin(low, particle.position), vmax(high, particle.position)
+        strongest, finest = (
+            max(strongest, dot(particle.external_accel, particle.external_accel)),
+            min(finest, 2 * particle.radius),
+        )
+    # An impact or a crush must not pass for depth.
+    fluids.max_pressure_rate_sq = math.sqrt(strongest) * length(high - low) / (finest * finest)
+    wanted = span * math.sqrt(min(fluids.pressure_rate_sq, fluids.max_pressure_rate_sq)) / COURANT
+    return math.ceil(clamp(wanted, FEWEST_SUBSTEPS, MOST_SUBSTEPS))
+
+
+@kernel
+def _store(fluids: Fluids, span: float) -> None:
+    """Copy the beads back to their drops, and note how hard they were pressed."""
+    trust, total, squares = min(span * TRUST_RATE, 1.0), 1e-100, 0.0
+    for row in range(len(fluids.sorted_particles)):
+        particle, motion = fluids.sorted_particles[row], fluids.velocities[row]
+        drop = fluids.particles[particle.particle]
+        speed = abs(motion.velocity.x) + abs(motion.velocity.y)
+        if speed < FASTEST and abs(particle.position.x) + abs(particle.position.y) < FARTHEST:
+            drop.position, drop.velocity = particle.position, motion.velocity
+            drop.pressure += (motion.pressure - drop.pressure) * trust
+        else:
+            drop.velocity, drop.pressure = Vec(0.0, 0.0), 0.0
+        stress = drop.pressure * fluids.constants[row].inverse_mass
+        total, squares = total + stress, squares + stress * stress
+    # In still water this weighted mean is two thirds of the pressure at the bottom.
+    stress = 1.5 * squares / total
+    rate = STRESS_RISE if stress > fluids.pressure_rate_sq else STRESS_FALL
+    fluids.pressure_rate_sq += (stress - fluids.pressure_rate_sq) * min(span * rate, 1)
+
+
+@kernel
+def _take_round(world: State, number: int, rounds: int) -> None:
+    """Find neighbours once, and take the sub-steps that share them."""
+    fluids, span = world.fluids, world.dt / rounds
+    count = _count_substeps(fluids, span)
+    h = span / count
+
+    sort_particles(fluids, 0.5 * (span - h))
+    find_boundaries(world, number * span, span)
+    link_neighbors(fluids)
+    build_coarse_grid(fluids)
+    for index in range(count):
+        interpolate_boundaries(world, number * count + index, rounds * count)
+        compute_boundary_terms(world)
+        if len(world.soft.bodies):
+            interpolate_edges(world, number * count + index, rounds * count)
+        if index == 0:
+            find_gap_pressure(world, number * span)
+        compute_density(fluids, h)
+        apply_gap_pressure(fluids, h)
+        press_bodies(fluids, h)
+        xsph(fluids, h)
+        diffuse(world, h)
+        solve_pressure(fluids, h)
+        advect(world, number * span + index * h, h)
+    if number == rounds - 1:
+        sync_to_bodies(world)
+    _store(fluids, span)
+    if fluids.mixed:
+        stratify(fluids, world.time + number * span, span)
+
+
+@optional_kernel
+def step_fluids(world: State) -> None:
+    """Move the fluids through the step, and push the bodies that they touch."""
+    remove_predicted_loads(world)
+    if len(world.soft.bodies):
+        open_edges(world)
+    rounds = math.ceil(min(world.dt / LONGEST_ROUND, MOST_ROUNDS))
+    for number in range(rounds):
+        _take_round(world, number, rounds)
+    if len(world.soft.bodies):
+        close_edges(world)
+    apply_to_bodies(world)

@@ -1,0 +1,1 @@
+"""Force fields, buoyancy, mutual gravity and explosions."""

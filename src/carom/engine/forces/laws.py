@@ -1,0 +1,65 @@
+"""What each kind of field does at a point."""
+
+from carom.engine.forces.drag import add_drag
+from carom.engine.geometry.convex import Pose, contains_point
+from carom.engine.state.fields import ATTRACTOR, DRAG, JITTER, WIND, DragModel, FieldRow, Fields
+from carom.engine.state.random import any_direction
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel
+from carom.native.maths import dot, inverse, sqrt
+
+
+@inline
+def boxes_meet(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> bool:
+    across = (low.x <= other_high.x) & (other_low.x <= high.x)
+    return across & (low.y <= other_high.y) & (other_low.y <= high.y)
+
+
+@kernel
+def _in_region(fields: Fields, field: FieldRow, point: Vec) -> bool:
+    unmoved = Pose()
+    unmoved.rotation = Vec(1.0, 0.0)
+    for index in range(field.first_piece, field.last_piece):
+        piece = fields.region_pieces[index]
+        near = boxes_meet(piece.low, piece.high, point, point)
+        if near and contains_point(fields.vertices, piece.convex, unmoved, point, 0.0):
+            return True
+    return False
+
+
+@inline
+def reaches(fields: Fields, field: FieldRow, point: Vec) -> bool:
+    if field.first_piece == field.last_piece:
+        return True
+    return boxes_meet(field.low, field.high, point, point) and _in_region(fields, field, point)
+
+
+@inline
+def _attraction(field: FieldRow, point: Vec, dt: float) -> Vec:
+    offset = field.vector - point
+    squared = dot(offset, offset) + field.softening * field.softening
+    # Any nearer, an orbit would take under six steps, and a passing body would be flung away.
+    cubed = max(squared * sqrt(squared), abs(field.strength) * dt * dt)
+    return offset * (field.strength * inverse(cubed))
+
+
+@inline
+def field_acceleration(
+    field: FieldRow,
+    point: Vec,
+    velocity: Vec,
+    inverse_mass: float,
+    dt: float,
+    key: int,
+    felt: DragModel,
+) -> Vec:
+    """A field's acceleration of a point mass that it reaches. Drag is added to `felt` instead."""
+    if field.kind == WIND:
+        return field.vector * inverse_mass
+    if field.kind == ATTRACTOR:
+        return _attraction(field, point, dt)
+    if field.kind == JITTER:
+        return any_direction(key) * field.strength
+    if field.kind == DRAG:
+        add_drag(felt, field.drag, inverse_mass, velocity)
+    return Vec(0.0, 0.0)

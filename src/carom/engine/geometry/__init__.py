@@ -1,0 +1,1 @@
+"""Convex shapes: manifolds, casts and times of impact. It knows no bodies."""

@@ -1,0 +1,1 @@
+"""Continuous collision: impacts, resolved one at a time in order of time."""

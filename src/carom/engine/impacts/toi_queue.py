@@ -1,0 +1,166 @@
+"""The impacts foreseen for the rest of the step, soonest first, in a binary heap.
+
+An entry is never taken back. A contact holds the stamp of its one valid entry instead.
+"""
+
+import math
+
+from carom.engine.contacts.classify import is_speculative, restitution_threshold, safe_depth
+from carom.engine.geometry.manifold import Manifold, collide
+from carom.engine.geometry.time_of_impact import Sweep, circle_toi, time_of_impact
+from carom.engine.spatial.prefetch import LARGE, prefetch_bodies
+from carom.engine.state.records import NONE, STATIC, BodyRow, Contact
+from carom.engine.state.solver import ToiEvent
+from carom.engine.state.trajectory import center_at, make_sweep, velocity_at_time
+from carom.engine.state.tuning import NOISE_SPEED, SWEEP_TOLERANCE
+from carom.engine.state.world import State
+from carom.native.kernel import inline, kernel
+from carom.native.maths import dot, length
+from carom.native.prefetch import prefetch
+from carom.native.table import Table
+
+ENTRY_BITS, TICKS = 27, 2.0**35
+"""A key in the heap is a time, in so many ticks a step, and then the number of its entry."""
+
+
+@inline
+def _entry_of(world: State, key: int) -> ToiEvent:
+    return world.toi.events[key & ((1 << ENTRY_BITS) - 1)]
+
+
+@inline
+def _sift_up(heap: Table[int], place: int, key: int) -> None:
+    while place > 0 and key < heap[(place - 1) >> 1]:
+        heap[place] = heap[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    heap[place] = key
+
+
+@inline
+def _push(world: State, index: int, time: float) -> None:
+    key = int(time / world.dt * TICKS) << ENTRY_BITS | len(world.toi.events)
+    entry = world.toi.events.add()
+    entry.time, entry.contact, entry.generation = time, index, world.contacts[index].toi_generation
+    world.toi.heap.append(key)
+    _sift_up(world.toi.heap, len(world.toi.heap) - 1, key)
+
+
+@inline
+def _pop(heap: Table[int]) -> int:
+    """The hole goes all the way down, which takes no guesses, and the last key rises into it."""
+    soonest, last, place = heap[0], heap[len(heap) - 1], 0
+    while 2 * place + 2 < len(heap):
+        child = 2 * place + 1 + (heap[2 * place + 2] < heap[2 * place + 1])
+        heap[place], place = heap[child], child
+    _sift_up(heap, place, last)
+    heap.pop()
+    return soonest
+
+
+@inline
+def _prefetch_soonest(world: State) -> None:
+    for place in range(min(31, len(world.toi.heap))):
+        prefetch(world.contacts[_entry_of(world, world.toi.heap[place]).contact], 3)
+    for place in range(min(31, len(world.toi.heap))):
+        entry = _entry_of(world, world.toi.heap[place])
+        contact, new = world.contacts[entry.contact], not entry.prefetched
+        world.broad.prefetch_queue.append_if(contact.a.body, new)
+        world.broad.prefetch_queue.append_if(contact.b.body, new)
+        entry.prefetched = True
+    prefetch_bodies(world)
+
+
+@kernel
+def next_impact(world: State) -> tuple[int, float]:
+    """Take the soonest valid entry: its contact, or NONE, and its time."""
+    while len(world.toi.heap):
+        if len(world.awake_bodies) > LARGE and not _entry_of(world, world.toi.heap[0]).prefetched:
+            _prefetch_soonest(world)
+        entry = _entry_of(world, _pop(world.toi.heap))
+        if world.contacts[entry.contact].toi_generation == entry.generation:
+            return entry.contact, entry.time
+    return NONE, 0.0
+
+
+@inline
+def _min_impact_speed(
+    world: State, contact: Contact, a: BodyRow, b: BodyRow, found: Manifold
+) -> float:
+    """The closing speed that is worth an impact."""
+    if contact.sensor:
+        return -math.inf
+    if contact.toi_target_depth > 0 and a.kind == STATIC:
+        return (
+            NOISE_SPEED * world.units_per_meter
+        )  # nothing is pushed through a wall, however slowly
+    return (
+        restitution_threshold(world, contact, a, b, found.normal)
+        + contact.toi_target_depth / world.dt
+    )
+
+
+@kernel
+def _sweep(world: State, contact: Contact, now: float) -> float:
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    shape_a, shape_b = world.shapes[contact.a.shape].convex, world.shapes[contact.b.shape].convex
+    path_a, path_b, found = Sweep(), Sweep(), Manifold()
+    make_sweep(path_a, a, now)
+    make_sweep(path_b, b, now)
+    span, tolerance = world.dt - now, SWEEP_TOLERANCE * world.units_per_meter
+    collide(found, world.vertices, shape_a, path_a.pose, shape_b, path_b.pose, math.inf, tolerance)
+    speed = _min_impact_speed(world, contact, a, b, found)
+    return time_of_impact(
+        world.vertices,
+        shape_a,
+        path_a,
+        shape_b,
+        path_b,
+        span,
+        contact.toi_target_depth,
+        speed,
+        tolerance,
+    )
+
+
+@inline
+def _sweep_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow, now: float) -> float:
+    """Circles that fall alike have a closed form, and it rules most others out."""
+    span, distance = world.dt - now, a.min_extent + b.min_extent - contact.toi_target_depth
+    offset, velocity = (
+        center_at(b, now) - center_at(a, now),
+        velocity_at_time(b, now) - velocity_at_time(a, now),
+    )
+    bend = b.acceleration - a.acceleration
+    if dot(bend, bend) > 0 or contact.sensor:
+        reach = distance + 0.5 * span * span * length(bend)
+        near = dot(offset, offset) <= reach * reach or circle_toi(offset, velocity, reach) <= span
+        return _sweep(world, contact, now) if near else math.inf
+    if dot(offset, velocity) >= 0:  # as half are, and all that have just bounced
+        return math.inf
+    delay = circle_toi(offset, velocity, distance)
+    if delay > span:
+        return math.inf
+    found = Manifold()
+    offset += velocity * delay
+    found.normal = offset / length(offset)
+    fast = -dot(velocity, found.normal) > _min_impact_speed(world, contact, a, b, found)
+    return delay if fast else math.inf
+
+
+@kernel
+def schedule_toi(world: State, index: int, now: float) -> None:
+    """Enter a contact's next impact in the agenda, in place of any earlier entry."""
+    contact = world.contacts[index]
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    world.toi.generation += 1
+    contact.toi_generation = world.toi.generation
+    if contact.one_way_disabled or (contact.sensor and contact.touching):
+        return
+    if is_speculative(contact, a, b) and not contact.sensor and not contact.one_way:
+        contact.toi_target_depth = max(contact.toi_target_depth, safe_depth(world, contact, a, b))
+    if a.is_circle and b.is_circle:
+        delay = _sweep_circles(world, contact, a, b, now)
+    else:
+        delay = _sweep(world, contact, now)
+    if delay < math.inf:
+        _push(world, index, min(now + delay, world.dt))

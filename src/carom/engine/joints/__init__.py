@@ -1,0 +1,1 @@
+"""Joints. Each kind gives only its Jacobian and its traits; one solver serves them all."""

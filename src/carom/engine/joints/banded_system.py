@@ -1,0 +1,177 @@
+"""A connected set of joints as one system of equations, in float64.
+
+Its matrix is factored as L D Lᵀ. In breadth-first order it is a narrow band, so a chain or a
+tree takes linear time, and loops work too.
+"""
+
+import math
+
+from carom.engine.constraints.softness import gather_bodies
+from carom.engine.joints.jacobians import compute_jacobian
+from carom.engine.state.edges import next_joint
+from carom.engine.state.joints import GRAB, Equation, JacobianRow, JointRow
+from carom.engine.state.records import DYNAMIC, NONE
+from carom.engine.state.solver import BodyPairW, SubstepLevel, Twist
+from carom.engine.state.world import State
+from carom.native.formula import Vec
+from carom.native.gather import lane_of
+from carom.native.kernel import inline, kernel
+from carom.native.machine import WIDTH
+from carom.native.maths import dot, inverse
+from carom.native.table import Table
+
+FIRST, SECOND, LIMIT, MOTOR = range(4)
+UNSEEN = 2**31 - 1
+REDUNDANT = 1e-2
+"""An equation all but repeats earlier ones if they leave it only this share of its response."""
+WIDEST_BAND = 24
+"""A net has a wider band than this, on average, and iteration serves it better."""
+
+
+@inline
+def speed_along(equation: Equation, table: Table[Twist]) -> float:
+    a, b = table[equation.a], table[equation.b]
+    linear = dot(b.linear, equation.linear_b) - dot(a.linear, equation.linear_a)
+    return linear + b.angular * equation.angular_b - a.angular * equation.angular_a
+
+
+@kernel
+def push_along(world: State, equation: Equation, table: Table[Twist], impulse: float) -> None:
+    a, b = world.solver.inverse_masses[equation.a], world.solver.inverse_masses[equation.b]
+    table[equation.a].linear -= equation.linear_a * (impulse * a.inverse_mass)
+    table[equation.a].angular -= equation.angular_a * impulse * a.inverse_inertia
+    table[equation.b].linear += equation.linear_b * (impulse * b.inverse_mass)
+    table[equation.b].angular += equation.angular_b * impulse * b.inverse_inertia
+
+
+@inline
+def _felt(world: State, equation: Equation, solver_body: int, along: Vec, lever: float) -> float:
+    """The speed along an equation from an impulse on one body."""
+    weight, speed = world.solver.inverse_masses[solver_body], 0.0
+    if solver_body == equation.a:
+        speed -= dot(along, equation.linear_a) * weight.inverse_mass
+        speed -= lever * equation.angular_a * weight.inverse_inertia
+    if solver_body == equation.b:
+        speed += dot(along, equation.linear_b) * weight.inverse_mass
+        speed += lever * equation.angular_b * weight.inverse_inertia
+    return speed
+
+
+@kernel
+def add_equation(
+    world: State, joint: JointRow, axis: JacobianRow, role: int, duration: float
+) -> Equation:
+    """Add an equation that holds a coordinate still, whatever that takes."""
+    joints, lane = world.joints, joint.batch_slot % WIDTH
+    batch, count = joints.batches[joint.batch_slot // WIDTH], len(joints.equations)
+    row = joints.equations.add()
+    row.a, row.b, row.batch_slot, row.role = batch.a[lane], batch.b[lane], joint.batch_slot, role
+    row.linear_a = Vec(lane_of(axis.linear_a.x, lane), lane_of(axis.linear_a.y, lane))
+    row.linear_b = Vec(lane_of(axis.linear_b.x, lane), lane_of(axis.linear_b.y, lane))
+    row.angular_a, row.angular_b = lane_of(axis.angular_a, lane), lane_of(axis.angular_b, lane)
+    row.curvature_bias, row.min_impulse, row.max_impulse = (
+        -lane_of(axis.curvature, lane) * duration,
+        -math.inf,
+        math.inf,
+    )
+    row.start = count
+    for end in range(2):
+        slot = joint.b if end else joint.a
+        if world.bodies[slot].kind == DYNAMIC:
+            joints.starts[slot] = min(joints.starts[slot], count)
+            row.start = min(row.start, joints.starts[slot])
+    return row
+
+
+@inline
+def _collect(world: State, first: int) -> None:
+    """Queue all the joints that are connected to one."""
+    joints = world.joints
+    joints.queue.resize(0)
+    joints.queue.append(first)
+    joints.rows[first].visited = True
+    for index in joints.queue:
+        for end in range(2):
+            slot = joints.rows[index].b if end else joints.rows[index].a
+            joints.starts[slot] = UNSEEN
+            other = world.bodies[slot].first_joint if world.bodies[slot].kind == DYNAMIC else NONE
+            while other != NONE:
+                joint, _, following = next_joint(world, other, slot)
+                if not joint.visited and joint.kind != GRAB:
+                    joint.visited = True
+                    joints.queue.append(other)
+                other = following
+
+
+@kernel
+def solve_band(world: State, regularity: float) -> bool:
+    """Turn each `force` and `impulse` from the change wanted into what gives it, if affordable."""
+    rows, band, cells = world.joints.equations, world.joints.band, 0
+    for i in range(len(rows)):
+        rows[i].offset = cells - rows[i].start
+        cells += i - rows[i].start
+    if cells > WIDEST_BAND * len(rows):
+        return False
+    band.resize(cells)
+    for i in range(len(rows)):
+        row, diagonal, entry = rows[i], 0.0, 0.0
+        for j in range(row.start, i + 1):
+            other = rows[j]
+            entry = _felt(world, row, other.b, other.linear_b, other.angular_b)
+            entry -= _felt(world, row, other.a, other.linear_a, other.angular_a)
+            if j == i:
+                diagonal = entry * (1 + regularity)
+                break
+            for k in range(max(row.start, other.start), j):
+                entry -= band[row.offset + k] * band[other.offset + k]
+            band[row.offset + j] = entry
+        for j in range(row.start, i):
+            factor = band[row.offset + j] * rows[j].mass
+            diagonal -= factor * band[row.offset + j]
+            band[row.offset + j] = factor
+            row.force -= factor * rows[j].force
+            row.impulse -= factor * rows[j].impulse
+        row.mass = 0.0 if row.at_bound else inverse(diagonal)
+        row.redundant = diagonal < REDUNDANT * entry
+    for row in rows:
+        row.force, row.impulse = row.force * row.mass, row.impulse * row.mass
+    for i in range(len(rows) - 1, -1, -1):
+        for j in range(rows[i].start, i):
+            rows[j].force -= band[rows[i].offset + j] * rows[i].force
+            rows[j].impulse -= band[rows[i].offset + j] * rows[i].impulse
+    return True
+
+
+@kernel
+def next_component(world: State, level: SubstepLevel, place: int) -> int:
+    """Queue the next set of joints, looking from `place` on. Returns where, or -1 at the end."""
+    joints = world.joints
+    joints.starts.resize(len(world.bodies))
+    joints.equations.resize(0)
+    for found in range(max(place, level.joint_start * WIDTH), level.joint_stop * WIDTH):
+        first = joints.batches[found // WIDTH].joints[found % WIDTH]
+        if first != NONE and not joints.rows[first].visited and joints.rows[first].kind != GRAB:
+            _collect(world, first)
+            if len(joints.queue) > 1:  # the sub-steps solve a lone joint exactly
+                return found
+    return -1
+
+
+@kernel
+def update_jacobians(world: State, level: SubstepLevel) -> None:
+    """Bring the axes up to date with the seats, and let `next_component` start afresh."""
+    speed, shift = BodyPairW(), BodyPairW()
+    for index in range(level.joint_start, level.joint_stop):
+        batch = world.joints.batches[index]
+        gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
+        gather_bodies(shift, world.solver.deltas, batch.a, batch.b)
+        compute_jacobian(batch, shift, speed)
+        for lane in range(batch.count):
+            world.joints.rows[batch.joints[lane]].visited = False
+
+
+@inline
+def turning(world: State, row: Equation) -> float:
+    """How much a unit impulse along an equation turns its two bodies."""
+    a, b = world.solver.inverse_masses[row.a], world.solver.inverse_masses[row.b]
+    return abs(row.angular_a) * a.inverse_inertia + abs(row.angular_b) * b.inverse_inertia

@@ -1,0 +1,104 @@
+"""Joints in an impact, which reaches through them at once."""
+
+import math
+
+from carom.engine.constraints.impact_rows import add_impact_body, add_row
+from carom.engine.geometry.convex import Pose
+from carom.engine.joints.active import find_offsets
+from carom.engine.joints.jacobians import compute_jacobian
+from carom.engine.joints.prepare import compute_anchors, load_batch, open_batch, prepare_free_axis
+from carom.engine.joints.results import count_impulse
+from carom.engine.state.edges import next_joint
+from carom.engine.state.joints import GEAR, GRAB, NO_LIMIT, WHEEL, JacobianRow, JointBatch
+from carom.engine.state.records import NONE
+from carom.engine.state.solver import BodyPairW
+from carom.engine.state.trajectory import pose_at, rotation_until
+from carom.engine.state.tuning import TOUCH
+from carom.engine.state.world import State
+from carom.native.formula import Vec
+from carom.native.gather import lane_of
+from carom.native.kernel import inline, kernel, optional_kernel
+
+ANGLE_SLOP = 0.002
+
+
+@kernel
+def _add_axis(world: State, index: int, axis: JacobianRow, sign: float, least: float) -> None:
+    joint = world.joints.rows[index]
+    row = add_row(
+        world,
+        joint.a,
+        joint.b,
+        Vec(lane_of(axis.linear_a.x, 0), lane_of(axis.linear_a.y, 0)) * sign,
+        Vec(lane_of(axis.linear_b.x, 0), lane_of(axis.linear_b.y, 0)) * sign,
+        lane_of(axis.angular_a, 0) * sign,
+        lane_of(axis.angular_b, 0) * sign,
+    )
+    row.joint, row.min_impulse = index, least
+
+
+@inline
+def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
+    """Add the rigid rows of a joint. A limited motor or a soft spring is too slow to take part."""
+    joint, pose_a, pose_b, still = world.joints.rows[index], Pose(), Pose(), BodyPairW()
+    a, b = world.bodies[joint.a], world.bodies[joint.b]
+    # Bodies from the solver hold their end velocities, which suit the axes of their end poses.
+    pose_at(pose_a, a, world.dt)
+    pose_at(pose_b, b, world.dt)
+    turn_a, turn_b = a.angle + rotation_until(a, world.dt), b.angle + rotation_until(b, world.dt)
+    find_offsets(joint, a, b)
+    compute_anchors(joint, pose_a, pose_b)
+    prepare_free_axis(joint, a, b, pose_a, pose_b, turn_a, turn_b)
+    open_batch(batch, joint.kind, joint.no_third_axis)
+    batch.joints[0] = index
+    load_batch(world, batch, 0.0)
+    compute_jacobian(batch, still, still)
+
+    at_lower = at_upper = False
+    if joint.limited:
+        value, turns = lane_of(batch.third.value, 0), joint.kind <= GRAB or joint.kind == GEAR
+        slop, locked = (
+            ANGLE_SLOP if turns else TOUCH * world.units_per_meter,
+            joint.lower == joint.upper,
+        )
+        at_lower = locked or value < joint.lower + slop or joint.limit_force > 0
+        at_upper = locked or value > joint.upper - slop or joint.limit_force < 0
+    if joint.stiffness * (a.inverse_mass + b.inverse_mass) * world.dt**2 > 1:
+        at_lower = at_upper = True  # squeezed for the rest of the step, it would gain energy
+    driven = not joint.no_third_axis and joint.motor_limit > NO_LIMIT
+    if batch.equality_count or at_lower or at_upper:
+        joint.visited = True
+        add_impact_body(world, joint.a, now)
+        add_impact_body(world, joint.b, now)
+    for held in range(batch.equality_count):
+        _add_axis(world, index, batch.second if held else batch.first, 1.0, -math.inf)
+    if at_lower or at_upper:
+        sign, least = 1.0 if at_lower else -1.0, -math.inf if at_lower and at_upper else 0.0
+        _add_axis(world, index, batch.third, sign, least)
+    if driven:  # it keeps whatever speed it has
+        _add_axis(
+            world, index, batch.second if joint.kind == WHEEL else batch.third, 1.0, -math.inf
+        )
+        row = world.toi.rows[len(world.toi.rows) - 1]
+        row.bias, row.initial_speed = -row.initial_speed, 0.0
+
+
+@optional_kernel
+def add_joint_rows(world: State, slot: int, limit: int, now: float) -> None:
+    """Let an impact reach through a body's joints, up to `limit` rows."""
+    batch, index = JointBatch(), world.bodies[slot].first_joint
+    while index != NONE and len(world.toi.rows) < limit:
+        joint, other, following = next_joint(world, index, slot)
+        if not (joint.visited or joint.kind == GRAB or world.bodies[other].toi_frozen):
+            _add_rows(world, index, batch, now)
+        index = following
+
+
+@optional_kernel
+def store_joint_impulses(world: State) -> None:
+    """Count an impact's impulses among the joints' forces."""
+    for row in world.toi.rows:
+        if row.joint != NONE:
+            joint = world.joints.rows[row.joint]
+            joint.visited = False
+            count_impulse(joint, row.linear_b, row.angular_b, row.total_impulse / world.dt)

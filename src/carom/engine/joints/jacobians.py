@@ -1,0 +1,125 @@
+"""What can be done with a batch's axes, whatever they measure."""
+
+from carom.engine.joints.anchors import Anchor, place_anchors
+from carom.engine.joints.kinds import (
+    distance_jacobian,
+    gear_jacobian,
+    line_jacobian,
+    pin_jacobian,
+    pulley_jacobian,
+)
+from carom.engine.state.joints import DISTANCE, GEAR, GRAB, WHEEL, Impulses, JacobianRow, JointBatch
+from carom.engine.state.solver import BodyPairW
+from carom.engine.state.world import State
+from carom.native.formula import VecW, splat
+from carom.native.gather import gather
+from carom.native.kernel import inline, kernel
+from carom.native.lanes import Lanes
+from carom.native.machine import WIDTH
+from carom.native.maths import dot, inverse
+from carom.native.prefetch import prefetch
+
+
+@inline
+def load_inverse_masses(world: State, batch: JointBatch) -> None:
+    a, b = (
+        gather(world.solver.inverse_masses, batch.a),
+        gather(world.solver.inverse_masses, batch.b),
+    )
+    batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+    batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+
+
+@inline
+def prefetch_next(world: State, index: int) -> None:
+    """Start to fetch the joints of the batch after this one. It changes only the time taken."""
+    batches = world.joints.batches
+    prefetch(batches[min(index + 2, len(batches) - 1)], 2)
+    batch = batches[min(index + 1, len(batches) - 1)]
+    for lane in range(WIDTH):
+        prefetch(world.joints.rows[batch.joints[lane]], 2)
+
+
+@inline
+def speed_of(axis: JacobianRow, speed: BodyPairW) -> Lanes:
+    linear = dot(speed.linear_b, axis.linear_b) - dot(speed.linear_a, axis.linear_a)
+    return linear + (speed.angular_b * axis.angular_b - speed.angular_a * axis.angular_a)
+
+
+@inline
+def apply_impulse(speed: BodyPairW, batch: JointBatch, axis: JacobianRow, impulse: Lanes) -> None:
+    speed.linear_a -= axis.linear_a * (impulse * batch.inverse_mass_a)
+    speed.angular_a -= axis.angular_a * (impulse * batch.inverse_inertia_a)
+    speed.linear_b += axis.linear_b * (impulse * batch.inverse_mass_b)
+    speed.angular_b += axis.angular_b * (impulse * batch.inverse_inertia_b)
+
+
+@inline
+def response(batch: JointBatch, one: JacobianRow, other: JacobianRow) -> Lanes:
+    """The speed along one axis from a unit impulse along the other."""
+    linear = dot(one.linear_a, other.linear_a) * batch.inverse_mass_a
+    linear += dot(one.linear_b, other.linear_b) * batch.inverse_mass_b
+    angular = one.angular_a * other.angular_a * batch.inverse_inertia_a
+    return linear + angular + one.angular_b * other.angular_b * batch.inverse_inertia_b
+
+
+@inline
+def equality_impulses(batch: JointBatch, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
+    """The impulses that change the speeds of the held coordinates by these amounts."""
+    second = (second - batch.coupling * first) * batch.second_mass
+    return first * batch.first_mass - batch.coupling * second, second
+
+
+@inline
+def add_impulses(speed: BodyPairW, batch: JointBatch, impulse: Impulses, share: float) -> None:
+    """Change some velocities by a share of all of a joint's impulses."""
+    wheel = batch.kind == WHEEL
+    if batch.equality_count:
+        apply_impulse(speed, batch, batch.first, impulse.first * share)
+        apply_impulse(
+            speed, batch, batch.second, (impulse.motor if wheel else impulse.second) * share
+        )
+    if not batch.no_third_axis:
+        third = impulse.limit + impulse.spring
+        apply_impulse(
+            speed, batch, batch.third, (third if wheel else third + impulse.motor) * share
+        )
+
+
+@inline
+def clear(pair: BodyPairW) -> None:
+    pair.angular_a = pair.angular_b = zero = splat(0.0)
+    pair.linear_a = pair.linear_b = VecW(zero, zero)
+
+
+@inline
+def add_to(pair: BodyPairW, change: BodyPairW, share: float) -> None:
+    pair.linear_a += change.linear_a * share
+    pair.angular_a += change.angular_a * share
+    pair.linear_b += change.linear_b * share
+    pair.angular_b += change.angular_b * share
+
+
+@kernel
+def compute_jacobian(batch: JointBatch, shift: BodyPairW, speed: BodyPairW) -> None:
+    """Set a batch's axes for bodies that have moved by `shift` since the step began."""
+    a, b = Anchor(), Anchor()
+    place_anchors(a, b, batch, shift, speed)
+    if batch.kind <= GRAB:
+        pin_jacobian(batch, a, b)
+    elif batch.kind <= WHEEL:
+        line_jacobian(batch, a, b)
+    elif batch.kind == DISTANCE:
+        distance_jacobian(batch, a, b)
+    elif batch.kind == GEAR:
+        gear_jacobian(batch, a, b)
+    else:
+        pulley_jacobian(batch, a, b)
+    if batch.equality_count:
+        batch.first_mass = inverse(response(batch, batch.first, batch.first))
+        batch.coupling = batch.second_mass = splat(0.0)
+    if batch.equality_count == 2:
+        across = response(batch, batch.first, batch.second)
+        batch.coupling = across * batch.first_mass
+        own = response(batch, batch.second, batch.second)
+        batch.second_mass = inverse(own - batch.coupling * across)

@@ -1,0 +1,151 @@
+"""A short cut for free hinges, which most large scenes are made of.
+
+It is the method of `lanes.py`, knowing that the two axes are x and y and that there is no third.
+"""
+
+from carom.engine.constraints.softness import gather_bodies, scatter_bodies
+from carom.engine.joints.anchors import rotation_by
+from carom.engine.joints.jacobians import equality_impulses, load_inverse_masses
+from carom.engine.joints.position_correction import deferred_gap
+from carom.engine.joints.solve_pass import SolvePass
+from carom.engine.state.joints import JointBatch
+from carom.engine.state.solver import BodyPairW
+from carom.engine.state.world import State
+from carom.native.formula import VecW, splat
+from carom.native.gather import gather, positive_mask
+from carom.native.kernel import inline, kernel
+from carom.native.lanes import Lanes
+from carom.native.maths import dot, if_positive, inverse, perp, rotate
+
+SMALL_TURN = 0.25
+"""In radians."""
+
+
+@inline
+def _push(
+    speed: BodyPairW, batch: JointBatch, angular_a: VecW, angular_b: VecW, impulse: VecW
+) -> None:
+    speed.linear_a -= impulse * batch.inverse_mass_a
+    speed.angular_a -= dot(angular_a, impulse) * batch.inverse_inertia_a
+    speed.linear_b += impulse * batch.inverse_mass_b
+    speed.angular_b += dot(angular_b, impulse) * batch.inverse_inertia_b
+
+
+@inline
+def _hold(world: State, speed: BodyPairW, batch: JointBatch, bias: VecW, firm: float) -> None:
+    x, y, impulse = batch.first, batch.second, batch.impulse
+    angular_a, angular_b = VecW(x.angular_a, y.angular_a), VecW(x.angular_b, y.angular_b)
+    parting = (speed.linear_b - speed.linear_a) + bias
+    parting += angular_b * speed.angular_b - angular_a * speed.angular_a
+    one, two = equality_impulses(batch, parting.x, parting.y)
+    old = VecW(impulse.first, impulse.second)
+    new = (old - VecW(one, two)) * firm
+    impulse.first, impulse.second, change = new.x, new.y, new - old
+    _push(speed, batch, angular_a, angular_b, change)
+    scatter_bodies(speed, world.solver.velocities, batch.a, batch.b)
+
+
+@inline
+def solve_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
+    speed, x, y = BodyPairW(), batch.first, batch.second
+    gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
+    speed.angular_a += batch.pending.angular_a
+    speed.angular_b += batch.pending.angular_b
+    bias = (
+        VecW(x.value, y.value) * stage.softness.bias_rate
+        + VecW(x.curvature, y.curvature) * stage.lead
+    )
+    _hold(world, speed, batch, bias, 1 / (1 + stage.softness.compliance))
+
+
+@inline
+def _turn_levers(batch: JointBatch, angular_a: VecW, angular_b: VecW) -> None:
+    x, y = batch.first, batch.second
+    x.angular_a, y.angular_a, x.angular_b, y.angular_b = (
+        angular_a.x,
+        angular_a.y,
+        angular_b.x,
+        angular_b.y,
+    )
+    linear = batch.inverse_mass_a + batch.inverse_mass_b
+    turn_a, turn_b = angular_a * batch.inverse_inertia_a, angular_b * batch.inverse_inertia_b
+    across = angular_a.x * turn_a.y + angular_b.x * turn_b.y
+    batch.first_mass = inverse(linear + angular_a.x * turn_a.x + angular_b.x * turn_b.x)
+    batch.coupling = across * batch.first_mass
+    own = linear + angular_a.y * turn_a.y + angular_b.y * turn_b.y
+    batch.second_mass = inverse(own - batch.coupling * across)
+
+
+@inline
+def _note_gap(batch: JointBatch, gap: VecW, arm_a: VecW, arm_b: VecW, speed: BodyPairW) -> None:
+    x, y = batch.first, batch.second
+    curve = arm_a * (speed.angular_a * speed.angular_a)
+    curve -= arm_b * (speed.angular_b * speed.angular_b)
+    x.value, y.value, x.curvature, y.curvature = gap.x, gap.y, curve.x, curve.y
+
+
+@kernel
+def prepare_hinges(world: State, batch: JointBatch, duration: float) -> None:
+    """As `prepare_joints`, but the axes' directions are not set, so not for the exact solver."""
+    speed, gain, joint, zero = (
+        BodyPairW(),
+        BodyPairW(),
+        gather(world.joints.rows, batch.joints),
+        splat(0.0),
+    )
+    arm_a, arm_b, gap = joint.arm_a, joint.arm_b, joint.gap
+    impulse = VecW(joint.first_force, joint.second_force) * duration
+    load_inverse_masses(world, batch)
+    gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
+    gather_bodies(gain, world.solver.warm_velocities, batch.a, batch.b)
+    gap -= deferred_gap(world, batch, gap, impulse, duration)
+    batch.arm_a, batch.arm_b, batch.gap = arm_a, arm_b, gap
+    batch.impulse.first = batch.warm_impulse.first = impulse.x
+    batch.impulse.second = batch.warm_impulse.second = impulse.y
+    batch.pending.angular_a = batch.pending.angular_b = batch.total_torque = zero
+    batch.total_force = VecW(zero, zero)
+    _note_gap(batch, gap, arm_a, arm_b, speed)
+    _turn_levers(batch, perp(arm_a), perp(arm_b))
+    _push(gain, batch, perp(arm_a), perp(arm_b), impulse)
+    scatter_bodies(gain, world.solver.warm_velocities, batch.a, batch.b)
+
+
+@inline
+def _rotation_by(angle: Lanes) -> VecW:
+    """Within a step most bodies turn little, and then a short series is exact in float32."""
+    s = angle * angle
+    cos, sin = (
+        1 - s * (1 / 2 - s * (1 / 24 - s * (1 / 720))),
+        angle * (1 - s * (1 / 6 - s * (1 / 120))),
+    )
+    if positive_mask(s - SMALL_TURN**2) == 0:
+        return VecW(cos, sin)
+    far, excess = rotation_by(angle), s - SMALL_TURN**2
+    return VecW(if_positive(excess, far.x, cos), if_positive(excess, far.y, sin))
+
+
+@inline
+def relax_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
+    speed, shift, x, y, pending = BodyPairW(), BodyPairW(), batch.first, batch.second, batch.pending
+    gather_bodies(shift, world.solver.deltas, batch.a, batch.b)
+    gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
+    arm_a = rotate(_rotation_by(shift.angular_a), batch.arm_a)
+    arm_b = rotate(_rotation_by(shift.angular_b), batch.arm_b)
+    gap = batch.gap + (shift.linear_b + (arm_b - batch.arm_b))
+    gap -= shift.linear_a + (arm_a - batch.arm_a)
+    _note_gap(batch, gap, arm_a, arm_b, speed)
+
+    repeated = VecW(batch.impulse.first, batch.impulse.second)
+    if stage.impulse_duration < stage.h:
+        repeated += VecW(batch.warm_impulse.first, batch.warm_impulse.second)
+    turned_a = perp(arm_a) - VecW(x.angular_a, y.angular_a)
+    turned_b = perp(arm_b) - VecW(x.angular_b, y.angular_b)
+    pending.angular_a = -dot(turned_a, repeated) * batch.inverse_inertia_a
+    pending.angular_b = dot(turned_b, repeated) * batch.inverse_inertia_b
+    if stage.impulse_duration > stage.h:
+        speed.angular_a += pending.angular_a * (1 - stage.h / stage.impulse_duration)
+        speed.angular_b += pending.angular_b * (1 - stage.h / stage.impulse_duration)
+
+    _turn_levers(batch, perp(arm_a), perp(arm_b))
+    _hold(world, speed, batch, VecW(splat(0.0), splat(0.0)), 1.0)
+    batch.total_force += VecW(batch.impulse.first, batch.impulse.second)

@@ -1,0 +1,14 @@
+"""What one pass over the joints is to do."""
+
+from carom.engine.constraints.softness import Softness
+from carom.native.record import Record
+
+CYCLES_PER_SUBSTEP, DAMPING_RATIO = 0.3, 2.0
+
+
+class SolvePass(Record):
+    softness: Softness
+    h: float
+    impulse_duration: float  # the time that the impulses stand for
+    lead: float  # how far ahead to allow for curvature
+    spring_time: float  # the part of the window for which springs are yet to act

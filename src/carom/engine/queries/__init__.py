@@ -1,0 +1,1 @@
+"""Rays, shape casts and overlap tests. They only read the world."""

@@ -1,0 +1,181 @@
+"""Rays and shape casts through the grid.
+
+Each tier is walked from near to far, a column of cells at a time, until what is left is beyond
+the best hit. A walk that has looked into more cells than its tier has boxes reads the boxes
+instead, so a ray of any length costs at most twice a pass over the shapes.
+"""
+
+import math
+
+from carom.engine.geometry.compound import noise_at
+from carom.engine.geometry.minkowski import touch_point
+from carom.engine.geometry.raycast import NO_LEAN
+from carom.engine.queries.cast_shape import fix_internal_edge_hit, span_within, try_box
+from carom.engine.queries.context import LevelBounds, QueryContext, RayResult, tolerance_at
+from carom.engine.queries.ray_grid import build_ray_grid, traverse_ray_grid
+from carom.engine.spatial.hash_grid import bucket_of, cell_at, column_of
+from carom.engine.state.records import NONE
+from carom.engine.state.world import State
+from carom.native.formula import Vec
+from carom.native.kernel import inline, kernel, nogil_kernel
+from carom.native.maths import clamp, length, vmax, vmin
+
+FAR = 1e300
+FEW = 8
+"""So few boxes are read faster than any cells."""
+BOXES_PER_RAY = 16
+"""With a ray for this many boxes, it pays to measure a tier and skip the space around it."""
+SHAPES_PER_RAY = 4
+"""With a ray for this many shapes, it pays to lay a board."""
+
+
+@inline
+def _lengthwise(vector: Vec, steep: bool) -> Vec:
+    return Vec(vector.y, vector.x) if steep else vector
+
+
+@kernel
+def _walk(world: State, query: QueryContext, bounds: LevelBounds) -> bool:
+    """Try the boxes of a tier by their cells. False if that turned out to be the slower way."""
+    near, far = span_within(query, bounds.low, bounds.high)
+    if near > far:
+        return True
+    # Lengths are now in cells, and x is the axis that the ray mostly follows. A box is listed by
+    # its low corner, which is from `behind` the ray to `ahead` of it if the two meet.
+    rank, tier = bounds.level, world.broad.levels[bounds.level]
+    steep = abs(query.direction.y) > abs(query.direction.x)
+    origin = _lengthwise(query.origin, steep) / tier.cell_size
+    pace = _lengthwise(query.direction, steep) / tier.cell_size
+    ahead = _lengthwise(query.half, steep) / tier.cell_size + Vec(1e-3, 1e-3)
+    behind = ahead + Vec(tier.max_size, tier.max_size) / tier.cell_size
+    budget = tier.count
+    if not (abs(origin.x) + abs(origin.y) + near / tier.cell_size < 1e12 and behind.y < budget):
+        return False
+
+    forwards, slowness = pace.x > 0, 1 / pace.x
+    column = column_of(origin.x + pace.x * near + (-behind.x if forwards else ahead.x))
+    while budget > 0:
+        enter = (column - ahead.x - origin.x) * slowness
+        leave = (column + 1 + behind.x - origin.x) * slowness
+        enter, leave = max(min(enter, leave), near), min(max(enter, leave), far)
+        if enter > far:
+            return True
+        first, last = origin.y + pace.y * enter, origin.y + pace.y * leave
+        low, high = min(first, last) - behind.y, max(first, last) + ahead.y
+        budget -= column_of(high - low) + 1
+        if budget < 0:
+            break
+        for row in range(column_of(low), column_of(high) + 1):
+            cell = cell_at(world, row, column, rank) if steep else cell_at(world, column, row, rank)
+            index = world.broad.buckets[bucket_of(world, cell)]
+            while index != NONE:
+                if world.broad.proxies[index].cell == cell:
+                    try_box(world, query, index)
+                index = world.broad.proxies[index].next_in_bucket
+        far = min(far, query.best.distance + query.tolerance)
+        column += 1 if forwards else -1
+    return False
+
+
+@kernel
+def _survey(world: State, query: QueryContext, rays: int) -> None:
+    """List the tiers, the fullest first, as that one is the likeliest to cut a ray short."""
+    surveys = query.level_bounds
+    surveys.resize(len(world.broad.used_levels))
+    for done in range(len(surveys)):
+        rank, place = world.broad.used_levels[done], done
+        tier = world.broad.levels[rank]
+        while place > 0 and world.broad.levels[surveys[place - 1].level].count < tier.count:
+            surveys[place], place = surveys[place - 1], place - 1
+        low, high = Vec(-FAR, -FAR), Vec(FAR, FAR)
+        if tier.count <= BOXES_PER_RAY * rays:
+            low, high, index = high, low, tier.first
+            while index != NONE:
+                proxy = world.broad.proxies[index]
+                low, high = vmin(low, proxy.low), vmax(high, proxy.high)
+                index = proxy.next_in_level
+        surveys[place].level, surveys[place].low, surveys[place].high = rank, low, high
+
+
+@kernel
+def _shoot(out: RayResult, world: State, query: QueryContext, start: Vec, end: Vec) -> None:
+    """Cast from `start` to `end`. The point that it notes is where the cast stops."""
+    out.fraction, out.point, out.normal = math.inf, end, Vec(0.0, 0.0)
+    out.body = out.shape = NONE
+    scale, way = 1.0, end - start
+    if not abs(way.x) + abs(way.y) < 1e150:  # its square would overflow
+        scale = 2.0**-520
+        way = end * scale - start * scale
+    span, best = length(way), query.best
+    if span == 0:
+        return
+    direction = Vec(way.x / span, way.y / span)
+    query.origin, query.direction, query.half = start, direction, Vec(0.0, 0.0)
+    query.inverse_direction = Vec(clamp(span / way.x, -FAR, FAR), clamp(span / way.y, -FAR, FAR))
+    query.tolerance = tolerance_at(world, start)
+    if query.casting:
+        compound = query.compound
+        query.origin += (compound.low + compound.high) * 0.5
+        query.half = (compound.high - compound.low) * 0.5
+        query.tolerance += noise_at(query.half)
+    best.distance, best.lean = min(span / scale, FAR), NO_LEAN
+    query.shape, query.knows_homes = NONE, False
+
+    crossed = query.has_board and traverse_ray_grid(world, query)
+    for bounds in query.level_bounds:
+        if crossed and bounds.in_ray_grid:
+            continue
+        tier = world.broad.levels[bounds.level]
+        if tier.count <= FEW or not _walk(world, query, bounds):
+            index = tier.first
+            while index != NONE:
+                try_box(world, query, index)
+                index = world.broad.proxies[index].next_in_level
+    if query.shape != NONE:
+        if query.casting:
+            fix_internal_edge_hit(world, query)
+        out.fraction = min(best.distance / span * scale, 1.0)
+        out.point, out.normal = start + direction * best.distance, best.normal
+        out.body, out.shape = world.shapes[query.shape].body, query.shape
+
+
+@kernel
+def cast_one(
+    world: State, query: QueryContext, x: float, y: float, to_x: float, to_y: float, casting: bool
+) -> tuple[int, int, float, float, float, float, float]:
+    """Cast a ray, or the figure. Returns the fields of its `RayResult`, body and shape first."""
+    out, compound = RayResult(), query.compound
+    query.casting, query.has_board = casting, False
+    _survey(world, query, 0)
+    _shoot(out, world, query, Vec(x, y), Vec(to_x, to_y))
+    if casting and out.shape != NONE:
+        compound.pose.center, pose = out.point, world.bodies[out.body].pose
+        host, piece = world.shapes[out.shape].convex, compound.pieces[query.piece]
+        out.point = pose.center + touch_point(
+            world.vertices,
+            host,
+            pose,
+            compound.vertices,
+            piece,
+            compound.pose,
+            out.normal,
+            query.tolerance,
+        )
+    return out.body, out.shape, out.fraction, out.point.x, out.point.y, out.normal.x, out.normal.y
+
+
+@nogil_kernel
+def cast_rays(world: State, query: QueryContext) -> None:
+    """Fill in the answers for each of `inquiry.starts` and `inquiry.ends`."""
+    out, count = RayResult(), len(query.starts)
+    _survey(world, query, count)
+    query.casting = False
+    query.has_board = (
+        len(query.level_bounds) > 0
+        and len(world.broad.proxies) <= SHAPES_PER_RAY * count
+        and build_ray_grid(world, query)
+    )
+    for ray in range(count):
+        _shoot(out, world, query, query.starts[ray], query.ends[ray])
+        query.fractions[ray], query.bodies[ray] = out.fraction, out.body
+        query.points[ray], query.normals[ray] = out.point, out.normal

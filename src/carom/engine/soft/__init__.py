@@ -1,0 +1,1 @@
+"""Soft bodies: jelly, balloons, rope and cloth."""

@@ -1,0 +1,1 @@
+"""Free flight, and the sub-stepped solver for what rests or is joined."""

@@ -1,0 +1,99 @@
+"""The sub-stepped solver for what rests or is joined: kick, solve, drift, relax.
+
+The first and last kicks are half as long, as in velocity Verlet, so that a steady acceleration
+gives exact positions.
+"""
+
+from carom.engine.joints.direct_solve import solve_directly
+from carom.engine.joints.prepare import prepare_joints
+from carom.engine.joints.results import store_joint_forces
+from carom.engine.joints.solve import relax_joints, rescale_joints, solve_joints
+from carom.engine.solver.finalize import flag_fast_bodies, report_contacts
+from carom.engine.solver.integrate import BODY_BLOCK
+from carom.engine.solver.islands import contact_frequency
+from carom.engine.solver.scheduler import (
+    DRIFT,
+    FIRST_KICK,
+    HALF_KICK,
+    KICK,
+    PREPARE,
+    RELAX,
+    SCALE_ACCELERATIONS,
+    SOLVE,
+    STORE_IMPULSES,
+    WRITE_BACK,
+    Scheduler,
+    parallel_for,
+    parallel_for_colors,
+    run_task,
+)
+from carom.engine.state.solver import SubstepLevel
+from carom.engine.state.world import State
+from carom.native.kernel import inline, kernel
+
+
+@inline
+def _for_bodies(world: State, scheduler: Scheduler, job: int, level: SubstepLevel) -> None:
+    start, stop = level.body_start // BODY_BLOCK, (level.body_stop - 1) // BODY_BLOCK + 1
+    if level.batch_stop - level.batch_start > level.joint_stop - level.joint_start:
+        parallel_for(world, scheduler, job, start, stop)
+    else:  # joints are not shared, so their seats stay in this thread's cache
+        run_task(world, job, start, stop)
+
+
+@inline
+def _begin(
+    world: State, scheduler: Scheduler, level: SubstepLevel, h: float, refined: bool
+) -> None:
+    _for_bodies(world, scheduler, SCALE_ACCELERATIONS, level)
+    if level.joint_stop > level.joint_start:
+        prepare_joints(world, level, 0.5 * h, refined)
+    parallel_for_colors(world, scheduler, PREPARE, level)
+    if refined and level.joint_stop > level.joint_start:
+        solve_directly(world, level, 0.5 * h)
+    _for_bodies(world, scheduler, FIRST_KICK, level)
+
+
+@inline
+def _rescale(world: State, level: SubstepLevel, factor: float, warm_scale: float) -> None:
+    if level.joint_stop > level.joint_start:
+        rescale_joints(world, level, factor, warm_scale)
+    world.solver.substep.impulse_scale, world.solver.substep.warm_start_scale = factor, warm_scale
+
+
+@kernel
+def take_substeps(world: State, scheduler: Scheduler, rank: int) -> None:
+    """Step one sub-step class."""
+    level, count = world.solver.levels[rank], world.substeps << rank
+    h, jointed = world.dt / count, level.joint_stop > level.joint_start
+    now = world.solver.substep
+    now.h, now.impulse_duration, now.frequency = h, 0.5 * h, contact_frequency(world, rank)
+    _begin(world, scheduler, level, h, rank > 0)
+    for substep in range(count):
+        if substep == 1:
+            _rescale(world, level, 1.0, 1.0)
+            now.impulse_duration = h
+        if substep > 0:
+            _for_bodies(world, scheduler, KICK, level)
+
+        if jointed:
+            solve_joints(world, level, h, now.impulse_duration)
+        parallel_for_colors(world, scheduler, SOLVE, level)
+        now.impulse_scale = 0.0
+        _for_bodies(world, scheduler, DRIFT, level)
+
+        if substep == count - 1:
+            _rescale(world, level, 1.5, 1.5 if substep == 0 else 0.0)
+            _for_bodies(world, scheduler, HALF_KICK, level)
+            now.impulse_duration = 1.5 * h
+        if jointed:
+            relax_joints(world, level, h, now.impulse_duration)
+        parallel_for_colors(world, scheduler, RELAX, level)
+        now.impulse_scale = 0.0
+
+    if jointed:
+        store_joint_forces(world, level, now.impulse_duration)
+    parallel_for_colors(world, scheduler, STORE_IMPULSES, level)
+    report_contacts(world, level)
+    parallel_for(world, scheduler, WRITE_BACK, level.body_start, level.body_stop)
+    flag_fast_bodies(world, level)

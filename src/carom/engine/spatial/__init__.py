@@ -1,0 +1,1 @@
+"""The broad phase's two indices: the hash grid and the sorted grid."""

@@ -1,0 +1,52 @@
+"""What characters keep between steps, and what they look at within one."""
+
+from carom.engine.geometry.convex import Convex, Vertex
+from carom.engine.geometry.depenetration import Depenetration
+from carom.engine.state.records import ShapeRow
+from carom.native.formula import Vec
+from carom.native.record import I8, I32, Record
+from carom.native.table import Scratch, Table
+
+
+class CharacterRow(Record, align=16):
+    filter: ShapeRow  # only its filter counts
+    body: I32  # NONE for a free row
+    ground: I32  # the piece that it stands on, or NONE
+    ground_body: I32
+    wall: I8  # the sign of x on the side where something stopped it, or 0
+    blocked: bool  # by something that it cannot push
+    ceiling: bool
+    teleported: bool  # it has not moved since the user put it here
+    half_size: Vec  # of its size
+    max_slope: float
+    step_height: float
+    speed: float
+    normal: Vec  # of the ground
+    external_velocity: Vec  # its velocity, but for its own walking
+    air_time: float
+    center: Vec  # what its body was last given: any difference is the user's doing
+    velocity: Vec
+
+
+class Obstacle(Record):
+    """A piece near a walker. Within a step it is taken to move in a straight line."""
+
+    moves: Convex  # those of the walker that would overlap it, when the step begins
+    shape: I32
+    body: I32
+    kind: I8
+    one_way: bool
+    open: bool  # the walker passes through it in this step
+    facing: Vec
+    shift: Vec  # in the whole step, of the point that is nearest to the walker
+    velocity: Vec  # of that point, when the step ends
+    roll: float  # the speed at which a ball's spin moves its surface, which is not in those two
+    gap: float  # when the step begins
+    normal: Vec
+
+
+class Characters(Record):
+    rows: Table[CharacterRow]
+    box: Scratch[Vertex]
+    obstacles: Scratch[Obstacle]
+    depenetration: Depenetration  # its vertices are those of the obstacles

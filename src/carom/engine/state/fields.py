@@ -1,0 +1,96 @@
+"""The rows of fields, and of the tree that mutual gravity builds."""
+
+from carom.engine.geometry.convex import Convex, Vertex
+from carom.native.formula import Vec
+from carom.native.record import F32, I32, Record, Vec2f
+from carom.native.table import Scratch, Table
+
+WIND, DRAG, POOL, ATTRACTOR, MUTUAL_GRAVITY, JITTER = range(6)
+
+
+class DragModel(Record):
+    """What resists motion through it with constant + linear * v + quadratic * v²."""
+
+    constant: float
+    linear: float
+    quadratic: float
+    flow: Vec
+
+
+class FieldRow(Record):
+    kind: I32
+    body: I32  # that an attractor rides on
+    first_piece: I32  # of its region; with none, it acts everywhere
+    last_piece: I32
+    low: Vec  # a box around its region
+    high: Vec
+    vector: Vec  # a wind's force, or where an attractor is
+    last_wake_position: Vec  # where an attractor was when it last woke the world
+    strength: float  # or a pool's density, G, or a jitter's acceleration
+    softening: float
+    theta: float
+    drag: DragModel
+
+
+class RegionPiece(Record):
+    """One convex piece of a region, in world coordinates."""
+
+    convex: Convex
+    polygon: Convex  # the same, with any curve cut into edges
+    low: Vec
+    high: Vec
+
+
+class PointMass(Record):
+    """A body as gravity sees it, halfway through the step."""
+
+    position: Vec
+    mass: float
+    softening_radius: F32  # within this distance, attraction grows no further
+    body: I32
+
+
+class TreeNode(Record):
+    """A run of stars, and its moments."""
+
+    center: Vec  # of mass
+    mass: float
+    size: float
+    start: I32
+    stop: I32
+    child: I32  # the first of two; zero in a leaf
+    xx: float  # second moments about the centre
+    xy: float
+    yy: float
+    low: Vec
+    high: Vec
+
+
+class Multipole(Record):
+    """A node or star as one group of stars sees it, scaled to suit float32."""
+
+    offset: Vec2f
+    mass: F32
+    xx: F32
+    xy: F32
+    yy: F32
+
+
+class Fields(Record):
+    rows: Table[FieldRow]  # in order of creation
+    region_pieces: Table[RegionPiece]
+    vertices: Table[Vertex]
+
+    clipped: Scratch[Vec]
+    unclipped: Scratch[Vec]
+
+    point_masses: Scratch[PointMass]
+    accelerations: Scratch[Vec]  # by star
+    nodes: Scratch[TreeNode]
+    groups: Scratch[I32]
+    pending: Scratch[I32]
+    far: Scratch[Multipole]
+    near: Scratch[Multipole]
+    xs: Scratch[F32]
+    ys: Scratch[F32]
+    softening_radii: Scratch[F32]

@@ -1,1 +1,0 @@
-"""Fields: wind, drag, pools, attraction and jitter."""

@@ -1,0 +1,99 @@
+"""Which row each thing had. Sums go by rows, so another order would round differently."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from carom.api.character import Character
+from carom.api.fluid import Fluid
+from carom.api.joints.base import Joint
+from carom.engine.state.records import NONE
+from carom.formats import limits
+from carom.formats.saves.warm_state_checks import Rows, check_all_once, require
+from carom.host.core import Core
+
+FREE_LISTS = {"bodies": "free_bodies", "shapes": "free_shapes", "joints.rows": "joints.free"}
+"""Tables whose rows are pointed at. Their things are rebuilt in place, by stacking these lists."""
+WALKERS = "characters.rows"
+MOVED = (WALKERS, "soft.pins", "fluids.particles")
+"""Tables whose rows no table points at, and so can be moved once they are rebuilt."""
+
+
+def note(core: Core) -> dict[str, Any]:
+    """For each table, its rows in the order that they will be rebuilt in."""
+    rows = core.memory.rows
+    taken = {
+        "bodies": [body._slot for body in core.bodies],
+        "shapes": _piece_rows(core),
+        "joints.rows": [joint._slot for joint in core.non_bodies if isinstance(joint, Joint)],
+    }
+    pin_owners = rows("soft.nodes")["owner"][rows("soft.pins")["node"]]
+    liquids = [thing._slot - 1 for thing in core.non_bodies if isinstance(thing, Fluid)]
+    drops = [np.flatnonzero(rows("fluids.particles")["fluid"] == liquid) for liquid in liquids]
+    return {
+        "fluids.particles": np.concatenate(drops) if drops else [],
+        **{
+            table: [*rows(free).tolist(), *taken[table][::-1]] for table, free in FREE_LISTS.items()
+        },
+        WALKERS: [thing._slot - 1 for thing in core.non_bodies if isinstance(thing, Character)],
+        "soft.pins": np.argsort(pin_owners, kind="stable"),
+    }
+
+
+def _piece_rows(core: Core) -> list[int]:
+    """The row of each piece of each shape of each body, in the order that they will be rebuilt."""
+    shapes, points = core.memory.rows("shapes"), core.memory.rows("vertices")["point"]
+    nexts, parts, found = shapes["next"].tolist(), shapes["shape_id"].tolist(), []
+    firsts = core.rows["first_shape"].tolist()
+    for body in core.bodies:
+        listed, row = [], firsts[body._slot]
+        while row != NONE:
+            listed.append(row)
+            row = nexts[row]
+        listed.sort(key=parts.__getitem__)
+        makeup = body._details
+        scale = core.scale_by_row[listed[0]] if makeup.unsized else 1.0
+        for shape, (_, group) in zip(
+            makeup.shapes, groupby(listed, parts.__getitem__), strict=True
+        ):
+            rows = list(group)
+            if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.
+                origin = core.rows["local_center"][body._slot]
+                wanted = np.mean(shape.pieces[0].vertices, axis=0) * scale - origin
+                runs = [shapes["convex"][rows[end]].item()[:2] for end in (0, -1)]
+                head, tail = (np.hypot(*(points[a:b].mean(axis=0) - wanted)) for a, b in runs)
+                rows = rows if head < tail else rows[::-1]
+            found += rows
+    return found
+
+
+def reserve(core: Core, orders: Mapping[str, Rows]) -> None:
+    """In an empty world, list every row as free, with those that are wanted first on top."""
+    for order in orders.values():
+        require(len(order) <= limits.POINTS, "rows")
+        check_all_once(order, np.arange(len(order) + 1) != NONE, "rows")
+    for table, order in orders.items():
+        if len(order):
+            kept = core.memory.count(table)
+            core.memory.resize(table, len(order) + 1)[kept:].view(np.uint8)[:] = 0
+            core.memory.resize(FREE_LISTS[table], len(order))[:] = order
+    core.refresh_views()
+
+
+def moved(rows: Rows, places: Rows, table: str) -> Rows:
+    """A table with each row in its old place. Only characters leave gaps, which are zeroed."""
+    size, what = limits.BODIES if table == WALKERS else len(rows), f"the rows of {table}"
+    require(len(places) == len(np.unique(places)) == len(rows), what)
+    require((places >= 0) & (places < size), what)
+    result = np.zeros(places.max(initial=-1) + 1, rows.dtype)
+    result[places] = rows
+    return result
+
+
+def reseat(core: Core, places: Rows) -> None:
+    """Tell characters where `moved` has put their rows."""
+    characters = [thing for thing in core.non_bodies if isinstance(thing, Character)]
+    for character, place in zip(characters, places.tolist(), strict=True):
+        character._slot = place + 1

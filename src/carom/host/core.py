@@ -1,0 +1,304 @@
+"""What a world and its handles share: the tables, and which Python object each row belongs to."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom import checks
+from carom.engine.solver.scheduler import Scheduler
+from carom.engine.state.records import NONE
+from carom.engine.state.world import LAYOUT, State
+from carom.errors import RemovedError
+from carom.host.event_dispatch import EventDispatcher
+from carom.host.handle_table import HandleTable, LazyHandleTable
+from carom.host.interrupts import Uninterrupted
+from carom.host.startup import prepare
+from carom.native.memory import Memory, MemoryCopy
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+    from carom.api.lazy_bodies import LazyBodies
+    from carom.api.world import World
+
+
+class Handle:
+    """Anything that lives in a world.
+
+    All of its state is in the world's tables or in the immutable `_details`, so snapshots and
+    copies need no code of their own for it.
+    """
+
+    __slots__ = ("__weakref__", "_core", "_details", "_slot")
+    _kernels: ClassVar[tuple[Any, ...]] = ()
+    """The optional kernels that a step needs for this kind of thing."""
+
+    _core: Core
+    _details: Any
+    _slot: int  # its row, or any number but NONE while it is in the world
+
+    @property
+    def removed(self) -> bool:
+        """Whether it has left its world, by `remove` or by `restore`."""
+        return self._slot == NONE and hasattr(self, "_core")
+
+    @property
+    def world(self) -> World:
+        """The world that it was added to."""
+        if not hasattr(self, "_core"):
+            self._raise_removed()
+        return self._core.world
+
+    def _raise_removed(self) -> NoReturn:
+        if self.removed:
+            raise RemovedError(f"{self!r} has been removed from its world")
+        raise ValueError(f"{self!r} is in no world yet; pass it to world.add")
+
+    def _live_core(self) -> Core:
+        if not self._slot:
+            self._raise_removed()
+        return self._core
+
+    def _enter(self, core: Core) -> int:
+        """Check that it can join, then write its rows. Returns its slot."""
+        raise NotImplementedError
+
+    def _leave(self) -> None:
+        """Free its rows."""
+
+    def _needs(self) -> tuple[Body, ...]:
+        """The bodies whose removal removes it too. They must not change while it is live."""
+        return ()
+
+    def __copy__(self) -> NoReturn:
+        raise TypeError(f"{self!r} is a handle and cannot be copied; copy its world instead")
+
+
+class SnapshotData(NamedTuple):
+    """A copy of all that a core holds."""
+
+    image: MemoryCopy
+    members: list[Handle]
+    slots: list[int]
+    details: list[Any]
+    body_count: int  # the bodies come first
+    handle_by_row: list[Any]
+    shape_by_row: NDArray[np.object_]
+    scale_by_row: NDArray[np.float64]
+    events: tuple[Any, ...]
+    clock: tuple[float, ...]
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    result = np.empty(size, array.dtype)
+    result[: len(array)] = array[:size]
+    return result
+
+
+class _Abandoned:
+    """Stands for a lock whose holder did not survive a fork, and so will never finish."""
+
+    def __enter__(self) -> NoReturn:
+        raise RuntimeError("the process was forked while another thread was using this world")
+
+    def __exit__(self, *_error: object) -> None:
+        pass
+
+
+_CORES: weakref.WeakSet[Any] = weakref.WeakSet()
+
+
+def _abandon_busy_worlds() -> None:
+    for core in _CORES:
+        if isinstance(core.lock, _Abandoned) or not core.lock.acquire(blocking=False):
+            core.lock = _Abandoned()
+        else:
+            core.lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_busy_worlds)
+
+
+class Core:
+    """Hold `lock` while calling a kernel: a step runs without the GIL."""
+
+    def __init__(self, world: World, y_down: bool) -> None:
+        prepare()
+        self.world, self.y_down = world, y_down
+        self.lock = threading.RLock()
+        self.memory = Memory(State)
+        self.state = self.memory.handle
+        self.scheduler = Memory(Scheduler)
+        self.use_threads = 0  # whether the last step was worth sharing among threads
+        self.handles: dict[Body, None] = {}  # the bodies that have handles, in order of creation
+        self.pending_handles: list[
+            LazyBodies
+        ] = []  # those that have none yet, which are all younger
+        self.non_bodies: dict[Handle, None] = {}
+        self.dependents: dict[Body, dict[Handle, None]] = {}
+        self.events = EventDispatcher()
+        self._handle_by_row = HandleTable()
+        self.shared_with_events = False  # whether events refer to `owners`, `sources` and `scales`
+        self.shape_by_row = np.empty(0, object)  # by shape row: the user's shape, and its scale
+        self.scale_by_row = np.empty(0)
+        self.revision = 0
+        self.in_step = False
+        self.has_forces = False
+        self.dt, self.speed = 1 / 60, 1.0
+        self.accumulator = self.dropped = 0.0  # time that `advance` has yet to step, or never will
+        self.interpolation_alpha = 1.0  # how far drawing is from the last poses to the present ones
+        for table in ("bodies", "shapes", "contacts", "vertices"):
+            self.memory.resize(table, 1)
+        self.memory.rows("bodies")["pose"]["rotation"] = (1.0, 0.0)
+        self.refresh_views()
+        _CORES.add(self)
+
+    @property
+    def bodies(self) -> dict[Body, None]:
+        """In order of creation."""
+        self.create_handles()
+        return self.handles
+
+    @property
+    def handle_by_row(self) -> HandleTable:
+        self.create_handles()
+        return self._handle_by_row
+
+    @property
+    def body_count(self) -> int:
+        with self.lock:
+            return self.memory.count("bodies") - 1 - self.memory.count("free_bodies")
+
+    def create_handles(self) -> None:
+        """Give every body its handle."""
+        if not self.pending_handles:
+            return
+        with self.lock, Uninterrupted():
+            owners = self._handle_by_row
+            for brood in self.pending_handles:
+                bodies = brood.make_handles()
+                for body in bodies:
+                    owners[body._slot] = body
+                self.handles.update(dict.fromkeys(bodies))
+            self.pending_handles = []
+
+    def share_handle_table(self) -> HandleTable | LazyHandleTable:
+        """The bodies by row as they are now, whatever is removed later."""
+        self.shared_with_events = True
+        return (
+            LazyHandleTable(self, self._handle_by_row)
+            if self.pending_handles
+            else self._handle_by_row
+        )
+
+    def refresh_views(self) -> None:
+        self.rows = self.memory.capacity_view("bodies")
+        self.floats: Any = self.rows.view(np.float64).data  # the quickest way to one number
+        self._handle_by_row.extend([None] * (len(self.rows) - len(self._handle_by_row)))
+        self.shape_by_row = _grown(self.shape_by_row, len(self.memory.capacity_view("shapes")))
+        self.scale_by_row = _grown(self.scale_by_row, len(self.shape_by_row))
+
+    def make_room(self, bodies: int, shapes: int) -> None:
+        """Grow tables here rather than in a kernel, so that views of them are always safe."""
+        memory = self.memory
+        if bodies <= memory.free_capacity("bodies") and shapes <= memory.free_capacity("shapes"):
+            return
+        moved = memory.reserve("bodies", memory.count("bodies") + bodies)
+        if memory.reserve("shapes", memory.count("shapes") + shapes) or moved:
+            self.refresh_views()
+
+    def copy_on_write(self) -> None:
+        """Call this before rows are freed, so that events still know what their rows were."""
+        if self.shared_with_events:
+            self._handle_by_row, self.shared_with_events = HandleTable(self.handle_by_row), False
+            self.shape_by_row, self.scale_by_row = (
+                self.shape_by_row.copy(),
+                self.scale_by_row.copy(),
+            )
+
+    def check_own(self, name: str, thing: object, kind: type[Handle]) -> int:
+        """The slot of an argument that must be live in this world."""
+        if not isinstance(thing, kind):
+            wanted = "a body, joint, field or the like" if kind is Handle else f"a {kind.__name__}"
+            raise TypeError(f"{name} must be {wanted}, not {checks.shown(thing)}")
+        slot = thing._slot or thing._raise_removed()
+        if thing._core is not self:
+            raise ValueError(f"{name} is {thing!r}, which belongs to another world")
+        return slot
+
+    def register(self, thing: Handle) -> None:
+        """List a member that is not a body."""
+        self.non_bodies[thing] = None
+        for body in thing._needs():
+            self.dependents.setdefault(body, {})[thing] = None
+
+    def unregister(self, thing: Any) -> None:
+        self.bodies.pop(thing, None)
+        self.non_bodies.pop(thing, None)
+        for body in thing._needs():
+            self.dependents.get(body, {}).pop(thing, None)
+
+    def set_bulk_bodies(self, slots: NDArray[np.integer[Any]]) -> NDArray[Any]:
+        """Name the bodies of a bulk edit. Returns a placement to fill in for each."""
+        self.memory.resize("io.body_ids", len(slots))[:] = slots
+        return self.memory.resize("io.body_edits", len(slots))
+
+    def copy_out(self) -> SnapshotData:
+        members: list[Handle] = [*self.bodies, *self.non_bodies]
+        shapes = self.memory.count("shapes")
+        return SnapshotData(
+            self.memory.copy_out(),
+            members,
+            [member._slot for member in members],
+            [member._details for member in members],
+            len(self.bodies),
+            self.handle_by_row[: self.memory.count("bodies")],
+            self.shape_by_row[:shapes].copy(),
+            self.scale_by_row[:shapes].copy(),
+            self.events.copy_out(),
+            (self.interpolation_alpha, self.accumulator, self.dropped, self.dt, self.speed),
+        )
+
+    def copy_in(self, roster: SnapshotData) -> None:
+        for kind in {type(member) for member in roster.members[roster.body_count :]}:
+            prepare(kind._kernels)
+        with Uninterrupted():
+            self._restore(roster)
+
+    def _restore(self, roster: SnapshotData) -> None:
+        self.memory.copy_in(roster.image)
+        for member in (*self.bodies, *self.non_bodies):
+            member._slot = NONE
+        for member, slot, details in zip(roster.members, roster.slots, roster.details, strict=True):
+            member._core, member._slot, member._details = self, slot, details
+        members: list[Any] = roster.members
+        self.handles = dict.fromkeys(members[: roster.body_count])
+        self.non_bodies, self.dependents = {}, {}
+        for thing in members[roster.body_count :]:
+            self.register(thing)
+        self.events.copy_in(roster.events)
+        self.interpolation_alpha, backlog, self.dropped, self.dt, self.speed = roster.clock
+        # From a callback, winding the backlog back could keep `advance` from ever returning.
+        self.accumulator = min(self.accumulator, backlog) if self.in_step else backlog
+        self._handle_by_row = HandleTable(roster.handle_by_row)
+        self.shape_by_row, self.scale_by_row = roster.shape_by_row, roster.scale_by_row
+        self.refresh_views()
+        self.revision += 1
+        self.has_forces = True
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        with self.lock:
+            return self.world, self.y_down, LAYOUT, self.copy_out()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        world, y_down, layout, roster = state
+        if layout != LAYOUT:
+            raise ValueError("this world was pickled by another release of Carom")
+        Core.__init__(self, world, y_down)
+        self.copy_in(roster)

@@ -1,0 +1,143 @@
+"""Carries events from the kernels to `world.events` and to callbacks."""
+
+from __future__ import annotations
+
+import weakref
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from carom import checks
+from carom.engine.state.records import BEGAN, CANCELLED, ENDED
+from carom.engine.step import HAS_BROKEN, HAS_HITS, HAS_TOUCHES
+from carom.host.events import EventRows, Events, Hit, Touch
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+    from carom.host.core import Core
+
+Callback = TypeVar("Callback", bound=Callable[..., object])
+Listener = tuple[str, Callable[..., object]]
+_TOPICS = {BEGAN: "begin", ENDED: "end"}
+
+
+def _copied(batches: list[EventRows]) -> list[EventRows]:
+    return [batch._replace(rows=batch.rows.copy()) for batch in batches]
+
+
+class EventDispatcher:
+    """Callbacks are no part of a world's state, so `copy_out` leaves them behind."""
+
+    def __init__(self) -> None:
+        self.events = Events()
+        self.pending: list[EventRows] = []  # ends caused by edits, which come with the next step
+        self.listeners: tuple[Listener, ...] = ()
+        self.listening_bodies: weakref.WeakSet[Body] = weakref.WeakSet()
+        self.has_listeners = False  # whether anything has ever listened
+        self._queue: deque[tuple[str, EventRows, int]] = deque()
+
+    def listen(self, topic: str, callback: Callback, body: Body | None = None) -> Callback:
+        if not callable(callback):
+            raise TypeError(f"callback must be a function, not {checks.shown(callback)}")
+        if body is None:
+            self.listeners += ((topic, callback),)
+        else:
+            body._listeners += ((topic, callback),)
+            self.listening_bodies.add(body)
+        self.has_listeners = True
+        return callback
+
+    def forget(self, callback: object) -> None:
+        def others(listeners: tuple[Listener, ...]) -> tuple[Listener, ...]:
+            return tuple(listener for listener in listeners if listener[1] != callback)
+
+        known = others(self.listeners) != self.listeners
+        self.listeners = others(self.listeners)
+        for body in self.listening_bodies:
+            known |= others(body._listeners) != body._listeners
+            body._listeners = others(body._listeners)
+        if not known:
+            raise ValueError(f"callback {checks.shown(callback)} is not listening to this world")
+
+    def note_edit(self, core: Core) -> None:
+        """Call this after an edit that may end touches, while its rows still have their owners."""
+        if core.memory.count("touches"):
+            self.pending.append(EventRows.drain_few(core, "touches"))
+
+    def collect_events(self, core: Core, news: int) -> None:
+        if news & HAS_TOUCHES:
+            self.pending.append(EventRows.drain(core, "touches"))
+        touches, self.pending = self.pending, []
+        self.events._touches += touches
+        if news & HAS_HITS:
+            self.events._hits.append(EventRows.drain(core, "hits"))
+        if news & HAS_BROKEN:
+            self.note_broken(core)
+        if self.has_listeners:
+            for batch in touches:
+                self._enqueue(batch, [_TOPICS.get(c) for c in batch.rows["change"].tolist()])
+            if news & HAS_HITS:
+                self._enqueue(self.events._hits[-1], ["hit"] * len(self.events._hits[-1].rows))
+
+    def note_broken(self, core: Core) -> None:
+        slots = set(core.memory.rows("joints.broken").tolist())
+        for joint in core.world.joints:
+            if joint._slot in slots:
+                joint._details = joint._details._replace(broken=True)
+                self.events._broken += (joint,)
+                core.revision += 1
+        core.memory.resize("joints.broken", 0)
+
+    def _enqueue(self, batch: EventRows, topics: list[str | None]) -> None:
+        wanted = {topic for topic, _ in self.listeners}
+        ends = zip(topics, batch.rows["a"].tolist(), batch.rows["b"].tolist(), strict=True)
+        for row, (topic, a, b) in enumerate(ends):
+            heeded = topic in wanted or batch.owners[a]._listeners or batch.owners[b]._listeners
+            if topic and heeded:
+                self._queue.append((topic, batch, row))
+
+    def announce_step(self, dt: float) -> None:
+        for topic, callback in self.listeners:
+            if topic == "step":
+                callback(dt)
+
+    def dispatch(self) -> None:
+        """Run the callbacks. If one raises, the later events wait for the next step."""
+        while self._queue:
+            topic, batch, row = self._queue.popleft()
+            if topic != "hit" and batch.rows["change"][row] == CANCELLED:
+                continue
+            event: Touch | Hit = batch.hit(row) if topic == "hit" else batch.touch(row)
+            if topic == "begin" and (event.a.removed or event.b.removed):
+                self._cancel_begin(batch, row)
+                continue
+            for listeners, seen in (
+                (self.listeners, event),
+                (event.a._listeners, event),
+                (event.b._listeners, event._flipped()),
+            ):
+                for wanted, callback in listeners:
+                    if wanted == topic and (
+                        topic == "end" or not (seen.a.removed or seen.b.removed)
+                    ):
+                        callback(seen)
+
+    def _cancel_begin(self, batch: EventRows, row: int) -> None:
+        """Drop a begin that nobody will hear of, and its end with it."""
+        batch.rows["change"][row], touch = CANCELLED, batch.touch(row)
+        for later in (batch, *self.pending):
+            for end in later.changes(ENDED):
+                if (later is not batch or end > row) and later.touch(end) == touch:
+                    later.rows["change"][end] = CANCELLED
+                    return
+
+    def copy_out(self) -> tuple[Any, ...]:
+        events = self.events
+        return list(events._hits), _copied(events._touches), events._broken, _copied(self.pending)
+
+    def copy_in(self, state: tuple[Any, ...]) -> None:
+        hits, touches, broken, pending = state
+        self.events, self.pending = Events(), _copied(pending)
+        self.events._hits, self.events._touches = list(hits), _copied(touches)
+        self.events._broken = broken
+        self._queue.clear()

@@ -1,0 +1,201 @@
+"""What happened in a step. Kernels fill arrays; objects are made only for those who ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.state import records
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import Vec2
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+    from carom.api.joints.base import Joint
+    from carom.host.core import Core
+
+
+class Touch(NamedTuple):
+    """Two shapes that began or ceased to touch."""
+
+    a: Body
+    b: Body
+    shape_a: Shape
+    shape_b: Shape
+
+    def _flipped(self) -> Touch:
+        return Touch(self.b, self.a, self.shape_b, self.shape_a)
+
+
+class Hit(NamedTuple):
+    """An impact. `normal` points from `a` to `b`; `speed` and `impulse` are along it."""
+
+    a: Body
+    b: Body
+    shape_a: Shape
+    shape_b: Shape
+    point: Vec2
+    normal: Vec2
+    speed: float
+    impulse: float
+
+    def _flipped(self) -> Hit:
+        a, b, shape_a, shape_b, point, normal, speed, impulse = self
+        return Hit(b, a, shape_b, shape_a, point, -normal, speed, impulse)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Make a copy read-only, since a write to it would be lost."""
+    array.flags.writeable = False
+    return array
+
+
+class EventRows(NamedTuple):
+    """Rows of an event table, with the objects that their numbers stood for at the time."""
+
+    rows: NDArray[Any]
+    owners: Any  # these three are looked up by row number
+    sources: Any
+    scales: Any
+
+    @classmethod
+    def drain(cls, core: Core, table: str) -> EventRows:
+        """Take a table's rows, borrowing the core's own lists of objects."""
+        return cls(
+            core.memory.drain(table),
+            core.share_handle_table(),
+            core.shape_by_row,
+            core.scale_by_row,
+        )
+
+    @classmethod
+    def drain_few(cls, core: Core, table: str) -> EventRows:
+        """Take a table's rows, with just the objects that they need."""
+        rows = core.memory.drain(table)
+        bodies = {*rows["a"].tolist(), *rows["b"].tolist()}
+        shapes = {*rows["shape_a"].tolist(), *rows["shape_b"].tolist()}
+        return cls(
+            rows,
+            {slot: core.handle_by_row[slot] for slot in bodies},
+            {row: core.shape_by_row[row] for row in shapes},
+            {row: core.scale_by_row[row] for row in shapes},
+        )
+
+    def _shape(self, row: int) -> Shape:
+        shape: Shape = self.sources[row]
+        return shape if self.scales[row] == 1 else shape.scaled(float(self.scales[row]))
+
+    def touch(self, row: int) -> Touch:
+        a, b, shape_a, shape_b = self.rows[row].item()[:4]
+        return Touch(self.owners[a], self.owners[b], self._shape(shape_a), self._shape(shape_b))
+
+    def hit(self, row: int) -> Hit:
+        *_, point, normal, speed, impulse = self.rows[row].item()
+        return Hit(*self.touch(row), Vec2(*point.tolist()), Vec2(*normal.tolist()), speed, impulse)
+
+    def changes(self, change: int) -> list[int]:
+        found: list[int] = np.flatnonzero(self.rows["change"] == change).tolist()
+        return found
+
+
+class Hits(Sequence[Hit]):
+    """A sequence of `Hit`, whose numbers also come as arrays."""
+
+    __slots__ = ("_batches", "_built")
+
+    def __init__(self, batches: Sequence[EventRows]) -> None:
+        self._batches = batches
+        self._built: list[Hit] | None = None
+
+    @property
+    def _hits(self) -> list[Hit]:
+        if self._built is None:
+            self._built = [b.hit(row) for b in self._batches for row in range(len(b.rows))]
+        return self._built
+
+    def __len__(self) -> int:
+        return sum(len(batch.rows) for batch in self._batches)
+
+    @overload
+    def __getitem__(self, index: int) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Hit]: ...
+    def __getitem__(self, index: int | slice) -> Hit | list[Hit]:
+        if isinstance(index, slice):
+            return self._hits[index]
+        row = range(len(self))[index]
+        for batch in self._batches:
+            if row < len(batch.rows):
+                break
+            row -= len(batch.rows)
+        return batch.hit(row)
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self._hits)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._hits == list(other)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} hits>"
+
+    def _column(self, name: str) -> NDArray[np.float64]:
+        empty = np.empty(0, records.HitRow.dtype)[name]
+        return frozen(np.concatenate([empty, *(batch.rows[name] for batch in self._batches)]))
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        """Shape (n, 2)."""
+        return self._column("point")
+
+    @property
+    def normals(self) -> NDArray[np.float64]:
+        """Shape (n, 2)."""
+        return self._column("normal")
+
+    @property
+    def speeds(self) -> NDArray[np.float64]:
+        """Shape (n,)."""
+        return self._column("speed")
+
+    @property
+    def impulses(self) -> NDArray[np.float64]:
+        """Shape (n,)."""
+        return self._column("impulse")
+
+
+class Events:
+    """What happened in the last call of `step` or `advance`."""
+
+    __slots__ = ("_broken", "_hits", "_touches")
+
+    def __init__(self) -> None:
+        self._hits: list[EventRows] = []
+        self._touches: list[EventRows] = []
+        self._broken: tuple[Joint, ...] = ()
+
+    def _changed(self, change: int) -> list[Touch]:
+        return [batch.touch(row) for batch in self._touches for row in batch.changes(change)]
+
+    @property
+    def hits(self) -> Hits:
+        """The impacts. Bodies that rest, roll or slide on each other make none."""
+        return Hits(tuple(self._hits))
+
+    @property
+    def began(self) -> list[Touch]:
+        """The shapes that began to touch or, for sensors, to overlap."""
+        return self._changed(records.BEGAN)
+
+    @property
+    def ended(self) -> list[Touch]:
+        """The shapes that parted. Each begin gets one end, even if a shape is removed."""
+        return self._changed(records.ENDED)
+
+    @property
+    def broken(self) -> list[Joint]:
+        """The joints that broke."""
+        return list(self._broken)

@@ -1,0 +1,212 @@
+"""A soft body's particles and what joins them, as plain arrays."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.state.tuning import RUNAWAY_SPEED
+from carom.geometry.ranges import MAX_COORDINATE
+from carom.geometry.shapes import Capsule, Circle, Polygon, Shape
+from carom.geometry.triangles import Floats, Indices, doubled_areas, sides_of
+from carom.geometry.vec2 import Vec2
+
+MOST_PARTICLES = 50_000
+DASHPOT = 1 / math.sqrt(3)
+"""The aspect of jelly's links, at which a lattice of them is as viscous as the material."""
+
+
+class Model(NamedTuple):
+    positions: Floats
+    velocities: Floats
+    rest: Floats  # where each particle is in the unstrained body
+    areas: Floats  # that each stands for
+    fills: Floats  # the share of that area which a crush has left it
+    links: Indices
+    aspects: Floats  # the width that each link stands for, over its length
+    whole: NDArray[np.bool_]  # false for a torn link
+    triangles: Indices
+
+
+def _new(positions: Floats, rest: Floats, areas: Floats, links: Any, aspects: Any) -> Model:
+    count, none = len(links), np.empty((0, 3), np.int64)
+    aspects, still = np.full(count, aspects), np.zeros_like(rest)
+    whole = np.ones(count, bool)
+    return Model(positions, still, rest, areas, np.ones(len(rest)), links, aspects, whole, none)
+
+
+def lengths_of(points: Floats, links: Indices) -> Floats:
+    lengths: Floats = np.hypot(*(points[links[:, 1]] - points[links[:, 0]]).T)
+    return lengths
+
+
+def rim_of(triangles: Indices) -> Indices:
+    """The sides that no two triangles share."""
+    sides, weights = sides_of(triangles), (MOST_PARTICLES, 1)
+    rim: Indices = sides[~np.isin(sides @ weights, sides[:, ::-1] @ weights)]
+    return rim
+
+
+def ring_area(points: Floats) -> float:
+    x, y = (points - points[0]).T
+    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+
+
+def _refuse_if_many(count: float, spacing: float) -> None:
+    if count > MOST_PARTICLES:
+        raise ValueError(
+            f"spacing {spacing:g} would make about {count:.3g} particles, "
+            f"and a soft body may have {MOST_PARTICLES:,}"
+        )
+
+
+def _perimeter(shape: Shape) -> float:
+    corners, radius = shape.pieces[0]
+    rings = [shape.vertices, *shape.holes] if isinstance(shape, Polygon) else [corners]
+    around = sum(math.dist(ring[i - 1], ring[i]) for ring in rings for i in range(len(ring)))
+    return around + (math.tau * radius if isinstance(shape, Circle | Capsule) else 0.0)
+
+
+def jelly(shape: Shape, position: Vec2, spacing: float) -> Model:
+    # Rows of equilateral triangles are 0.866 spacings apart, and the outline adds half a row.
+    _refuse_if_many((shape.area / spacing / 0.866 + _perimeter(shape) / 2) / spacing, spacing)
+    from carom.geometry import meshing  # which loads shapely
+
+    scale = min(spacing, _perimeter(shape))
+    points, triangles = meshing.fill(meshing.outlines(shape, scale))
+    rest = points * scale + shape.centroid
+    shares = doubled_areas(rest, triangles) / 6  # a third of each triangle, for each corner
+    if not (len(shares) and shares.min() > 0 and shares.sum() > 0.3 * shape.area):
+        raise ValueError(f"shape is too thin to fill at a spacing of {spacing:g}")
+    _refuse_if_many(len(rest), spacing)
+    areas = np.bincount(triangles.ravel(), shares.repeat(3)).astype(np.float64)
+    links = np.unique(np.sort(sides_of(triangles), axis=1), axis=0)
+    return _new(rest + position, rest, areas, links, DASHPOT)._replace(triangles=triangles)
+
+
+def balloon(shape: Shape, position: Vec2, spacing: float) -> Model:
+    """A skin that carries all the mass, and is as stiff as a strip as wide as the radius."""
+    _refuse_if_many(_perimeter(shape) / spacing, spacing)
+    from carom.geometry import meshing
+
+    scale = min(spacing, _perimeter(shape) / meshing.FEWEST_ON_A_CIRCLE)
+    ring, *others = meshing.outlines(shape, scale)
+    if others:
+        raise ValueError("a shape under pressure must have one outline and no holes")
+    rest, order = ring * scale + shape.centroid, np.arange(len(ring))
+    _refuse_if_many(len(rest), spacing)
+    links = np.column_stack([order, np.roll(order, -1)])
+    lengths, area = lengths_of(rest, links), ring_area(rest)
+    areas = (lengths + np.roll(lengths, 1)) * (area / 2 / lengths.sum())
+    return _new(rest + position, rest, areas, links, math.sqrt(area / math.pi) / lengths)
+
+
+def rope(start: Vec2, end: Vec2, length: float, segments: int, width: float, down: Vec2) -> Model:
+    """A slack rope starts as the arc that bulges towards `down`."""
+    line, piece, order = end - start, length / segments, np.arange(segments + 1)
+    low, high = 0.0, math.tau / segments  # the turn at each joint, by bisection
+    for _ in range(60 if line.length < length * (1 - 1e-12) else 0):
+        turn = (low + high) / 2
+        too_long = piece * math.sin(segments * turn / 2) / math.sin(turn / 2) > line.length
+        low, high = (turn, high) if too_long else (low, turn)
+    turn = low if (line if line.length else Vec2(1, 0)).cross(down) <= 0 else -low
+    angles = line.angle + turn * (order[:-1] - (segments - 1) / 2)
+    steps = piece * np.column_stack([np.cos(angles), np.sin(angles)])
+    positions = np.concatenate([[start], start + np.cumsum(steps, axis=0)[:-1], [end]])
+    areas = np.where(order % segments, piece * width, piece * width / 2)
+    rest = np.column_stack([order * piece, np.zeros(len(order))])
+    return _new(positions, rest, areas, np.column_stack([order[:-1], order[1:]]), width / piece)
+
+
+def cloth_size(corner: Vec2, opposite: Vec2, spacing: float) -> tuple[int, int]:
+    """Its rows and columns of particles."""
+    width, height = (max(round(abs(side) / spacing), 1) + 1 for side in opposite - corner)
+    return height, width
+
+
+def cloth(corner: Vec2, opposite: Vec2, spacing: float) -> Model:
+    """Rows of particles along x, the first of which starts at `corner`."""
+    rows, columns = cloth_size(corner, opposite, spacing)
+    _refuse_if_many(rows * columns, spacing)
+    lines = np.linspace(corner.x, opposite.x, columns), np.linspace(corner.y, opposite.y, rows)
+    positions = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
+    grid, rest = np.arange(rows * columns).reshape(rows, columns), positions - corner
+    widths, heights = (np.full(len(x), abs(x[-1] - x[0]) / (len(x) - 1)) for x in lines)
+    widths[[0, -1]] /= 2
+    heights[[0, -1]] /= 2
+    weft = np.column_stack([grid[:, :-1].ravel(), grid[:, 1:].ravel()])
+    warp = np.column_stack([grid[:-1].ravel(), grid[1:].ravel()])
+    links = np.concatenate([weft, warp])
+    strips = np.concatenate([heights.repeat(columns - 1), np.tile(widths, rows - 1)])
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
+    if doubled_areas(rest, triangles[:1])[0] < 0:
+        triangles = triangles[:, ::-1].copy()
+    areas, aspects = np.outer(heights, widths).ravel(), strips / lengths_of(rest, links)
+    return _new(positions, rest, areas, links, aspects)._replace(triangles=triangles)
+
+
+def column(arrays: Mapping[str, Any], name: str, kind: str, *shape: int | None) -> NDArray[Any]:
+    """A checked copy of one named array of floats ("f"), integers ("i") or flags ("b")."""
+    if name not in arrays:
+        raise ValueError(f"the array {name!r} is missing")
+    array = np.asarray(arrays[name])
+    if array.size == 0 and shape[0] in (0, None):
+        array = np.empty((0, *(size or 0 for size in shape[1:])), kind)
+    sizes = zip(shape, array.shape, strict=False)
+    if array.ndim != len(shape) or any(wanted not in (None, size) for wanted, size in sizes):
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}".replace("None", "n"))
+    allowed, dtype = {"f": ("fiu", np.float64), "i": ("iu", np.int64), "b": ("biu", bool)}[kind]
+    if array.dtype.kind not in allowed:
+        raise ValueError(f"{name} cannot be an array of {array.dtype}")
+    return np.array(array, dtype)
+
+
+def within(name: str, array: NDArray[Any], low: float, high: float) -> None:
+    bad = ~((array >= low) & (array <= high))
+    if bad.any():
+        row = np.argwhere(bad)[0, 0]
+        raise ValueError(f"{name}[{row}] must be from {low:g} to {high:g}, not {array[row]}")
+
+
+def checked(arrays: Mapping[str, Any], kind: str) -> Model:
+    """A model from arrays that may hold anything."""
+    count, links = len(column(arrays, "areas", "f", None)), column(arrays, "links", "i", None, 2)
+    if not 2 <= count <= MOST_PARTICLES or not 1 <= len(links) <= 3 * count:
+        raise ValueError(f"a soft body cannot have {count} particles and {len(links)} links")
+    model = Model(
+        **{
+            name: column(arrays, name, "f", count, 2)
+            for name in ("positions", "velocities", "rest")
+        },
+        **{name: column(arrays, name, "f", count) for name in ("areas", "fills")},
+        links=links,
+        aspects=column(arrays, "aspects", "f", len(links)),
+        whole=column(arrays, "whole", "b", len(links)),
+        triangles=column(arrays, "triangles", "i", None, 3),
+    )
+    far, fast = 1e6 * MAX_COORDINATE, 1e15 * RUNAWAY_SPEED
+    ranges = {
+        "positions": (-far, far),
+        "velocities": (-fast, fast),
+        "rest": (-far, far),
+        "areas": (1e-40, 1e40),
+        "fills": (0, 1),
+        "links": (0, count - 1),
+        "aspects": (1e-30, 1e30),
+        "triangles": (0, count - 1),
+    }
+    for name, (low, high) in ranges.items():
+        within(name, getattr(model, name), low, high)
+    within("the rest length of links", lengths_of(model.rest, links), 1e-20, math.inf)
+    within("the rest area of triangles", doubled_areas(model.rest, model.triangles), 1e-40, 1e60)
+    if bool(len(model.triangles)) != (kind in ("jelly", "cloth")):
+        raise ValueError(f"{kind} cannot have {len(model.triangles)} triangles")
+    if kind == "balloon":
+        order = np.arange(count)
+        if not np.array_equal(links, np.column_stack([order, np.roll(order, -1)])):
+            raise ValueError("a balloon's links must join its particles in a ring, in order")
+        within("a balloon's rest area", np.array([ring_area(model.rest)]), 1e-40, 1e60)
+    return model

@@ -1,0 +1,65 @@
+"""Getting kernels ready, with progress on show whenever that takes time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from carom.engine.edits import bodies, motion
+from carom.engine.queries.overlap import compute_aabbs
+from carom.engine.solver.scheduler import worker_loop
+from carom.engine.step import step
+from carom.native import kernel
+from carom.native.kernel import Progress
+
+_ESSENTIAL = (
+    step,
+    worker_loop,
+    compute_aabbs,
+    *(
+        bodies.new_body,
+        bodies.set_corner,
+        bodies.new_piece,
+        bodies.set_surface,
+        bodies.clone_bodies,
+    ),
+    *(motion.teleport, motion.set_velocity, motion.add_force, motion.clear_forces),
+)
+
+
+class _Bar:
+    """A progress bar on stderr that appears only if something has to be compiled."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, done: int, total: int, _name: str) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            layout = "Carom is compiling for this processor, once: {bar} {n}/{total} [{elapsed}]"
+            self._bar = tqdm(total=total, bar_format=layout, mininterval=0.5)
+        self._bar.update(done - self._bar.n)
+        if done == total:
+            self._bar.close()
+
+
+_ready: set[tuple[Any, ...]] = set()
+
+
+def prepare(kernels: Sequence[Any] = _ESSENTIAL, progress: Progress | None = None) -> None:
+    """Load or compile some kernels, by default those that every world needs."""
+    if tuple(kernels) not in _ready:
+        kernel.load(kernels, progress or _Bar())
+        _ready.add(tuple(kernels))
+
+
+def compile_kernels(progress: Progress | None = None, everything: bool = True) -> None:
+    """Compile the engine now, rather than when it is first used. The result is cached on disk.
+
+    Args:
+        progress: Called with `(done, total, name)` as kernels compile. By default a bar is
+            drawn on stderr. Nothing is reported if all are in the cache.
+        everything: If false, only what every world needs.
+    """
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function, not {progress!r}")
+    prepare(kernel.KERNELS if everything else _ESSENTIAL, progress)

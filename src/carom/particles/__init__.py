@@ -1,1 +1,0 @@
-"""Particles: sparks, fluids and soft bodies."""

@@ -1,1 +1,0 @@
-"""Incompressible particle fluids. Start reading at `flow.py`."""

@@ -1,1 +1,0 @@
-"""Soft bodies: jelly, balloons, rope and cloth. `step.py` orders the stages."""

@@ -1,1 +1,0 @@
-"""The kernels that Python calls: the step, and the edits between steps."""

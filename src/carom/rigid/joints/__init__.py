@@ -1,1 +1,0 @@
-"""Joints. Each kind only measures its coordinates; one solver serves them all."""
