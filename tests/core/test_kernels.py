@@ -98,13 +98,13 @@ def test_manifold_has_the_true_gap_and_a_normal_that_parts_the_shapes(kinds):
     for _ in range(60):
         a, b = (mover(kind, rng, 1.2) for kind in kinds)
         found, expected = manifold(a, b), gap(a, b)
-        normal, separation = complex(*found["normal"]), found["first"]["separation"]
+        normal, separation = complex(*found["normal"]), found["point1"]["separation"]
         along = (b.core() / normal).real.min() - (a.core() / normal).real.max()
         assert abs(normal) == pytest.approx(1)
         assert along - a.radius - b.radius == pytest.approx(expected, abs=3 * TOLERANCE)
         assert separation == pytest.approx(expected, abs=3 * TOLERANCE)
         if expected > -a.radius - b.radius:
-            point = hull(np.array([complex(*(b.center + found["first"]["arm"]))]))
+            point = hull(np.array([complex(*(b.center + found["point1"]["arm"]))]))
             heights = sorted(abs(hull(s.core()).distance(point) - s.radius) for s in (a, b))
             assert heights[0] < TOLERANCE  # on one surface, and across the gap from the other
             assert heights[1] < abs(expected) + 3 * TOLERANCE
@@ -116,10 +116,10 @@ def test_shapes_are_called_out_of_range_only_when_they_are(kinds):
     for _ in range(30):
         a, b = (mover(kind, rng, 1.5) for kind in kinds)
         found = manifold(a, b, within=0.2)
-        if found["count"] == 0:
-            assert 0.2 < found["first"]["separation"] <= gap(a, b) + 1e-12
+        if found["point_count"] == 0:
+            assert 0.2 < found["point1"]["separation"] <= gap(a, b) + 1e-12
         else:
-            assert found["first"]["separation"] == manifold(a, b)["first"]["separation"]
+            assert found["point1"]["separation"] == manifold(a, b)["point1"]["separation"]
 
 
 @pytest.mark.parametrize("kinds", PAIRS, ids="-".join)

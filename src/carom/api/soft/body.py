@@ -148,7 +148,7 @@ class SoftBody(Pinning):
     def cloth(cls, corner: VecLike, opposite: VecLike, spacing: float, **options: Any) -> Self:
         """A sheet of threads, which drapes. None of it is pinned.
 
-        Its particles lie in `soft_tables` of `columns` along x, starting from `corner`. The options are
+        Its particles lie in `rows` of `columns` along x, starting from `corner`. The options are
         those of `SoftBody` but `pressure`.
         """
         corner, opposite = ranges.point("corner", corner), ranges.point("opposite", opposite)

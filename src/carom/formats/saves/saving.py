@@ -56,7 +56,7 @@ def _clock(world: World) -> dict[str, Any]:
         "speed": world.speed,
         "backlog": core.accumulator,
         "dropped_time": core.dropped,
-        "emitters": int(core.memory.fields["sparks"]["streams"]),  # ever made
+        "emitters": int(core.memory.fields["emitters"]["streams"]),  # ever made
     }
 
 
@@ -64,7 +64,7 @@ def _set_clock(world: World, clock: Node) -> None:
     core = world._core
     core.memory.fields["time"] = checks.non_negative("time", clock["time"].value)
     core.memory.fields["steps"] = clock["steps"].integer(0, 2**62)
-    core.memory.fields["sparks"]["streams"] = clock["emitters"].integer(0, 2**62)
+    core.memory.fields["emitters"]["streams"] = clock["emitters"].integer(0, 2**62)
     world.speed = clock["speed"].value
     core.dropped = checks.non_negative("dropped_time", clock["dropped_time"].value)
     core.accumulator = clock["backlog"].number()
