@@ -14,17 +14,19 @@ from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
-from carom.api.queries import Overlap, RayHit, RayHits, overlap
-from carom.api.soft import SoftBody
+from carom.api.queries import Overlap, overlap
+from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats
 from carom.api.walls import Walls
-from carom.api.world import Contacts, Snapshot, World
+from carom.api.world import Snapshot, World
 from carom.errors import FormatError, RemovedError, RunawayError
 from carom.geometry.look import Look
 from carom.geometry.material import ALL, Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from carom.geometry.vec2 import Vec2
 from carom.host.events import Events, Hit, Hits, Touch
+from carom.host.measurements import Contacts
+from carom.host.queries import RayHit, RayHits
 from carom.host.startup import compile_kernels
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ import numpy as np
 
 from carom.engine.contacts.coloring import OVERFLOW
 from carom.engine.state.records import DYNAMIC, FREE, KINEMATIC, NONE, STATIC, UNSOLVED
+from carom.host.body_rows import scaled_details
 
 KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
 
@@ -48,7 +49,7 @@ class Tables:
             assert self.core.handle_by_row[body._slot] is body
             assert self.bodies["kind"][body._slot] == KINDS[body.kind]
             ours = self.shapes["shape_id"][self.shapes["body"] == body._slot].tolist()
-            parts = zip(body._details.parts, body._details.shapes, strict=True)
+            parts = zip(body._details.shape_ids, body._details.shapes, strict=True)
             assert Counter(ours) == {part: len(shape.pieces) for part, shape in parts}
         assert sorted(joint._slot for joint in self.core.world.joints) == self.links
 
@@ -175,8 +176,8 @@ def everything(world):
     """All of a world's state, to compare before and after a call that must change nothing."""
     core = world._core
     handles = [(thing, thing._slot) for thing in itertools.chain(core.bodies, core.non_bodies)]
-    makeups = [body._sized() for body in core.bodies]
-    return core.memory.copy_out(), handles, makeups, core.dt, core.speed, core.accumulator
+    all_details = [scaled_details(body) for body in core.bodies]
+    return core.memory.copy_out(), handles, all_details, core.dt, core.speed, core.accumulator
 
 
 def motion(world):

@@ -16,7 +16,7 @@ from carom import (
     SoftBody,
     Walls,
 )
-from carom.host.core import Handle
+from carom.host.handle import Handle
 
 MOST_BODIES = 40
 COPIES = (

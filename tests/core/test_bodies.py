@@ -8,7 +8,7 @@ import pygame
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
+from pytest import approx  # noqa: PT013
 
 from carom import Box, Capsule, Circle, Look, Material, Polygon, Segment, Vec2, World
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from carom import Box, Circle, Hinge, Polygon, RemovedError, World
-from carom.api import stepping
+from carom.host import stepping
 
 ELL = Polygon([(0, 0), (20, 0), (20, 10), (10, 10), (10, 30), (0, 30)])
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")

@@ -75,7 +75,7 @@ def test_an_interrupt_while_helpers_are_called_loses_none(monkeypatch):
 
 def test_a_small_world_calls_no_helper(monkeypatch):
     calls = []
-    monkeypatch.setattr("carom.api.stepping.step_with_help", lambda *call: calls.append(call))
+    monkeypatch.setattr("carom.host.stepping.step_in_parallel", lambda *call: calls.append(call))
     world = World.screen(800, 600, threads=4)
     world.add_bodies(Circle(10), [(20 + 15 * i, 300 + 25 * (i % 2)) for i in range(50)])
     outcome(world)

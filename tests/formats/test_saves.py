@@ -28,7 +28,7 @@ from carom import (
 )
 from carom.formats import kinds
 from carom.formats.saves import warm_state, warm_state_columns
-from carom.host.core import Handle
+from carom.host.handle import Handle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # as for a cache that is dropped
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,14 +12,24 @@ from carom import checks
 from carom.api.body import Body
 from carom.api.lazy_bodies import LazyBodies
 from carom.engine.edits import motion
+from carom.engine.edits.materials import remix_materials
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.state.records import DYNAMIC, STATIC
-from carom.geometry import ranges
-from carom.host.body_def import check_mass, check_motion
+from carom.geometry.look import Look
+from carom.geometry.material import Material
+from carom.geometry.shapes import Shape
+from carom.host.body_def import BodyDetails, check_masses, check_motion, check_points
+from carom.host.body_rows import own_details
 from carom.host.core import Core
 from carom.host.interrupts import Uninterrupted
+from carom.host.startup import prepare
+from carom.native.kernel import Progress
+
+if TYPE_CHECKING:
+    from carom.api.world import World
 
 Floats = NDArray[np.float64]
+_MATERIAL = BodyDetails._fields.index("material")
 
 
 def _in_place(name: str) -> Any:
@@ -52,22 +62,6 @@ def column(array: NDArray[Any]) -> NDArray[Any]:
     return array.view(Column)
 
 
-def check_places(name: str, value: object, count: int | None) -> Floats:
-    """Points, within the range that the engine works in."""
-    places = checks.pairs(name, value, count)
-    if len(places):
-        worst = int(np.abs(places).argmax()) // 2
-        ranges.point(f"{name}[{worst}]", places[worst])
-    return places
-
-
-def check_masses(name: str, masses: Floats) -> Floats:
-    if len(masses):
-        for index in (masses.argmin(), masses.argmax()):
-            check_mass(f"{name}[{index}]", masses[index])
-    return masses
-
-
 class Bodies(Sequence[Body]):
     """A live group of bodies, in order of creation. A removed body leaves it.
 
@@ -95,7 +89,7 @@ class Bodies(Sequence[Body]):
             bodies = core.handles if members is None else members
             slots = np.array([body._slot for body in bodies if body._slot], np.intp)
             if members is None:
-                slots = np.concatenate([slots, *(brood.slots for brood in core.pending_handles)])
+                slots = np.concatenate([slots, *(lazy.slots for lazy in core.pending_handles)])
         return slots[core.rows["kind"][slots] == DYNAMIC] if self._dynamic else slots
 
     @property
@@ -168,8 +162,8 @@ class Bodies(Sequence[Body]):
             motion.teleport_many(self._core.state)
             self._core.events.note_edit(self._core)
 
-    def _set_velocities(self, velocities: Floats, spins: Floats) -> None:
-        moves, turns = np.count_nonzero(velocities, axis=1) > 0, spins != 0
+    def _set_velocities(self, velocities: Floats, angular_velocities: Floats) -> None:
+        moves, turns = np.count_nonzero(velocities, axis=1) > 0, angular_velocities != 0
         suspect = (turns & (self._read("inverse_inertia") == 0)) | (
             moves & (self._read("kind") == STATIC)
         )
@@ -179,7 +173,7 @@ class Bodies(Sequence[Body]):
             except ValueError as error:
                 raise ValueError(f"{self[index]!r}: {error} (see .dynamic)") from None
         to = self._core.set_bulk_bodies(self._slots)
-        to["velocity"], to["angular_velocity"] = velocities, spins
+        to["velocity"], to["angular_velocity"] = velocities, angular_velocities
         motion.set_velocities(self._core.state)
 
     @property
@@ -191,7 +185,7 @@ class Bodies(Sequence[Body]):
     @positions.setter
     def positions(self, value: ArrayLike) -> None:
         with self._core.lock:
-            self._teleport(check_places("positions", value, len(self)), self.angles)
+            self._teleport(check_points("positions", value, len(self)), self.angles)
 
     @property
     def centers_of_mass(self) -> Floats:
@@ -228,8 +222,8 @@ class Bodies(Sequence[Body]):
     @angular_velocities.setter
     def angular_velocities(self, value: ArrayLike) -> None:
         with self._core.lock:
-            spins = checks.numbers("angular_velocities", value, len(self))
-            self._set_velocities(self._read("velocity"), spins)
+            angular_velocities = checks.numbers("angular_velocities", value, len(self))
+            self._set_velocities(self._read("velocity"), angular_velocities)
 
     @property
     def masses(self) -> Floats:
@@ -286,3 +280,60 @@ class Bodies(Sequence[Body]):
             core.memory.resize("io.vectors", len(checked))[:] = checked
             core.has_forces = True
             motion.add_forces(core.state, core.in_step)
+
+
+# For the view and the sandbox, where a loop over handles would drop a frame.
+
+
+def drawing_data(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | None], list[str]]:
+    """The `shapes`, `look` and `kind` of each of `world.bodies`."""
+    with world._core.lock:
+        all_details = [
+            own_details(b) if b._details.unscaled else b._details for b in world._core.bodies
+        ]
+    return (
+        [m.shapes for m in all_details],
+        [m.look for m in all_details],
+        [m.kind for m in all_details],
+    )
+
+
+def set_all_materials(world: World, name: Literal["friction", "restitution"], value: float) -> None:
+    """Do what assigning each body its material with one value changed would do."""
+    compile_set_all_materials()
+    core = world._core
+    with core.lock:
+        bodies = list(core.bodies)
+        all_details: list[BodyDetails] = [body._details for body in bodies]
+        # By identity, since hashing a material is slow. Bodies mostly share a few.
+        distinct = {id(details.material): details.material for details in all_details}
+        shared: dict[Material, Material] = {}
+        replacements = {}
+        for key, old in distinct.items():
+            new = Material(**{word: getattr(old, word) for word in old._arguments} | {name: value})
+            replacements[key] = (shared.setdefault(new, new),)
+        for body, details in zip(bodies, all_details, strict=True):
+            # This is `details._replace(material=...)`, without its cost for each body.
+            fields = (
+                details[:_MATERIAL] + replacements[id(details.material)] + details[_MATERIAL + 1 :]
+            )
+            body._details = tuple.__new__(BodyDetails, fields)
+        rows = core.memory.rows("shapes")
+        shapes = core.shape_by_row[: len(rows)].tolist()
+        rows[name][[shape is not None and shape.material is None for shape in shapes]] = value
+        remix_materials(core.state)
+
+
+def compile_set_all_materials(progress: Progress | None = None) -> None:
+    """Load its kernel now, so that the first call does not stall a frame."""
+    prepare((remix_materials,), progress)
+
+
+def potential_energy(world: World, zero: tuple[float, float]) -> float:
+    """The work that the world's gravity would do if every dynamic body moved to `zero`."""
+    core = world._core
+    with core.lock:
+        rows = core.memory.rows("bodies")
+        masses = np.where(rows["kind"] == DYNAMIC, rows["mass"], 0.0) * rows["gravity_scale"]
+        work: NDArray[np.float64] = np.subtract(zero, rows["pose"]["center"]) @ world.gravity
+    return float((masses * work).sum())

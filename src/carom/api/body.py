@@ -9,38 +9,46 @@ from typing import Any
 import numpy as np
 
 from carom import checks
-from carom.api.motion import AT, Moving
-from carom.engine.edits import bodies
+from carom.engine.edits import bodies, motion
 from carom.engine.queries.overlap import compute_aabbs
+from carom.engine.solver.sleep import put_to_sleep
+from carom.engine.state.records import NONE
+from carom.engine.state.waking import wake
 from carom.geometry import ranges
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.host import body_def as parts
-from carom.host.body_def import KINDS, Makeup
+from carom.host import body_def
+from carom.host.body_def import KINDS, BodyDetails, check_motion
+from carom.host.body_rows import AT, STRIDE, own_details, rebuild, write_shape, write_surface
 from carom.host.core import Core
 from carom.host.event_dispatch import Listener
 from carom.host.events import Hit, Touch
-from carom.host.interrupts import Uninterrupted
+from carom.host.handle import Handle
+
+_new = tuple.__new__
+_CENTER, _ROTATION, _LOCAL = AT["pose"], AT["pose"] + 2, AT["local_center"]
+_VELOCITY, _ANGLE, _ANGULAR_VELOCITY = AT["velocity"], AT["angle"], AT["angular_velocity"]
 
 
-class Body(Moving):
+class Body(Handle):
     """A rigid body, made by `World.add_body`. Each keyword of that is a property here.
 
     A removed body keeps its `name`, `data`, equality and hash; all else raises `RemovedError`.
     """
 
     __slots__ = ("_listeners",)
+    _details: BodyDetails
     _listeners: tuple[Listener, ...]
 
     def __init__(self, *_args: object, **_options: object) -> None:
         raise TypeError("bodies are made by world.add_body(...)")
 
     @staticmethod
-    def _make(core: Core, slot: int, makeup: Makeup) -> Body:
+    def _make(core: Core, slot: int, details: BodyDetails) -> Body:
         body = object.__new__(Body)
-        body._core, body._slot, body._details, body._listeners = core, slot, makeup, ()
+        body._core, body._slot, body._details, body._listeners = core, slot, details, ()
         return body
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
@@ -48,11 +56,11 @@ class Body(Moving):
         return None, {**state, "_listeners": ()}
 
     def __repr__(self) -> str:
-        makeup = self._details
-        name = "" if makeup.name is None else f" {makeup.name!r}"
-        shapes = "+".join(dict.fromkeys(type(shape).__name__ for shape in makeup.shapes))
+        details = self._details
+        name = "" if details.name is None else f" {details.name!r}"
+        shapes = "+".join(dict.fromkeys(type(shape).__name__ for shape in details.shapes))
         place = "removed" if self.removed else "at ({:.4g}, {:.4g})".format(*self.position)
-        return f"<Body{name}: {makeup.kind} {shapes or 'point'}, {place}>"
+        return f"<Body{name}: {details.kind} {shapes or 'point'}, {place}>"
 
     def _leave(self) -> None:
         self._core.copy_on_write()
@@ -61,94 +69,246 @@ class Body(Moving):
         self._core.handle_by_row[self._slot] = None
 
     @property
-    def _present(self) -> Makeup:
+    def _live_details(self) -> BodyDetails:
         if not self._slot:
             self._raise_removed()
         return self._details
 
-    def _sized(self) -> Makeup:
-        """Its makeup, with shapes of their true size."""
-        core = self._core
-        with core.lock:
-            makeup = self._present
-            if not makeup.unsized:
-                return makeup
-            scale = float(core.scale_by_row[core.rows["first_shape"][self._slot]])
-            shapes = makeup.shapes if scale == 1 else (s.scaled(scale) for s in makeup.shapes)
-            return makeup._replace(shapes=tuple(shapes), unsized=False)
-
-    @property
-    def _makeup(self) -> Makeup:
-        """As `_sized`, but the same shapes every time."""
-        if self._present.unsized:
-            with self._core.lock:
-                self._details = self._sized()
-        return self._details
-
-    def _remake(self, edit: Callable[[Core, int], object] | None = None, **changes: Any) -> None:
-        """Change the makeup. `edit` changes the rows to match, once all is known to be valid."""
-        core = self._core
-        with core.lock, Uninterrupted():
-            makeup = self._makeup._replace(**changes)
-            weight = parts.compute_mass(makeup, core.world.units_per_meter)
-            if edit:
-                edit(core, self._slot)
-                core.events.note_edit(core)
-            self._details = makeup
-            bodies.set_mass(core.state, self._slot, *weight)
-            bodies.insert_body(core.state, self._slot)
-            core.events.note_edit(core)
-            core.revision += 1
-
     def _relabel(self, **changes: Any) -> None:
         with self._core.lock:
-            self._details = self._present._replace(**changes)
+            self._details = self._live_details._replace(**changes)
+
+    def _number(self, field: str) -> float:
+        value: float = self._core.floats[(self._slot or self._raise_removed()) * STRIDE + AT[field]]
+        return value
+
+    def _vector(self, offset: int) -> Vec2:
+        floats, at = self._core.floats, (self._slot or self._raise_removed()) * STRIDE + offset
+        return _new(Vec2, (floats[at], floats[at + 1]))
+
+    def _write(self, **fields: Any) -> None:
+        """Set fields of its row, and wake it."""
+        core = self._core
+        with core.lock:
+            for field, value in fields.items():
+                core.rows[field][self._slot or self._raise_removed()] = value
+            wake(core.state, self._slot)
+
+    def _teleport(self, position: tuple[float, float], angle: float) -> None:
+        core = self._core
+        with core.lock:
+            try:
+                motion.teleport(core.state, self._slot or self._raise_removed(), *position, angle)
+            finally:
+                core.events.note_edit(core)
+
+    def _set_velocity(self, x: float, y: float, angular_velocity: float) -> None:
+        with self._core.lock:
+            motion.set_velocity(
+                self._core.state, self._slot or self._raise_removed(), x, y, angular_velocity
+            )
+
+    @property
+    def position(self) -> Vec2:
+        """Where its origin is. Assigning teleports it and wakes its neighbours."""
+        floats, at = self._core.floats, (self._slot or self._raise_removed()) * STRIDE
+        if floats[at + _LOCAL] or floats[at + _LOCAL + 1]:
+            return self.to_world((0.0, 0.0))
+        return _new(Vec2, (floats[at + _CENTER], floats[at + _CENTER + 1]))
+
+    @position.setter
+    def position(self, value: VecLike) -> None:
+        self._teleport(ranges.point("position", value), self.angle)
+
+    @property
+    def angle(self) -> float:
+        """In radians, from +x towards +y. It does not wrap. Assigning turns it about its origin."""
+        value: float = self._core.floats[(self._slot or self._raise_removed()) * STRIDE + _ANGLE]
+        return value
+
+    @angle.setter
+    def angle(self, value: float) -> None:
+        self._teleport(self.position, checks.number("angle", value))
+
+    @property
+    def velocity(self) -> Vec2:
+        """The velocity of its centre of mass."""
+        return self._vector(_VELOCITY)
+
+    @velocity.setter
+    def velocity(self, value: VecLike) -> None:
+        (x, y), angular_velocity = checks.pair("velocity", value), self.angular_velocity
+        check_motion(self._details, bool(x or y), False)
+        self._set_velocity(x, y, angular_velocity)
+
+    @property
+    def angular_velocity(self) -> float:
+        """In radians a second."""
+        value: float = self._core.floats[
+            (self._slot or self._raise_removed()) * STRIDE + _ANGULAR_VELOCITY
+        ]
+        return value
+
+    @angular_velocity.setter
+    def angular_velocity(self, value: float) -> None:
+        angular_velocity, (x, y) = checks.number("angular_velocity", value), self.velocity
+        check_motion(self._details, False, angular_velocity != 0)
+        self._set_velocity(x, y, angular_velocity)
+
+    @property
+    def interpolated_angle(self) -> float:
+        """The angle to draw it at after `advance`."""
+        lag = 1 - self._core.interpolation_alpha
+        return self.angle + (self._number("last_angle") - self.angle) * lag
+
+    @property
+    def interpolated_position(self) -> Vec2:
+        """Where to draw it after `advance`: between its last two positions, for smooth motion."""
+        center, lag = self._vector(_CENTER), 1 - self._core.interpolation_alpha
+        center += (self._vector(AT["last_center"]) - center) * lag
+        return center - self._vector(_LOCAL).rotated(self.interpolated_angle)
+
+    def to_world(self, point: VecLike) -> Vec2:
+        """A point of the body's own frame, in the world's."""
+        cos, sin = self._vector(_ROTATION)
+        x, y = checks.pair("point", point) - self._vector(_LOCAL)
+        return self._vector(_CENTER) + (cos * x - sin * y, sin * x + cos * y)  # noqa: RUF005
+
+    def to_local(self, point: VecLike) -> Vec2:
+        """A point of the world, in the body's own frame."""
+        cos, sin = self._vector(_ROTATION)
+        x, y = checks.pair("point", point) - self._vector(_CENTER)
+        return self._vector(_LOCAL) + (cos * x + sin * y, cos * y - sin * x)  # noqa: RUF005
+
+    def velocity_at(self, point: VecLike) -> Vec2:
+        """The velocity of the body's material at a point of the world."""
+        x, y = checks.pair("point", point) - self._vector(_CENTER)
+        return self.velocity + Vec2(-y, x) * self.angular_velocity
+
+    @property
+    def asleep(self) -> bool:
+        """Whether it is left out of steps until something disturbs it. Never true if static."""
+        awake = self._core.rows["awake"][self._slot or self._raise_removed()]
+        return not awake and self._details.kind != "static"
+
+    @asleep.setter
+    def asleep(self, value: bool) -> None:
+        core = self._core
+        with core.lock:
+            slot = self._slot or self._raise_removed()
+            if not checks.flag("asleep", value):
+                wake(core.state, slot)
+            elif self._details.kind == "static" or not core.memory.fields["enable_sleep"]:
+                raise ValueError("asleep cannot be set on a static body, or while sleep is off")
+            elif not self.asleep:
+                put_to_sleep(core.state, slot, NONE)
+
+    @property
+    def force(self) -> Vec2:
+        """The sum of the forces applied for the next step."""
+        return self._vector(AT["force"]) + self._vector(AT["step_force"])
+
+    @property
+    def torque(self) -> float:
+        """The torque applied for the next step, about the centre of mass."""
+        return self._number("torque") + self._number("step_torque")
+
+    def _torque_of(self, x: float, y: float, at: VecLike | None) -> float:
+        if at is None:
+            return 0.0
+        arm_x, arm_y = checks.pair("at", at) - self._vector(_CENTER)
+        return arm_x * y - arm_y * x
+
+    def _add_force(self, x: float, y: float, torque: float) -> None:
+        core = self._core
+        with core.lock:
+            core.has_forces = True
+            motion.add_force(
+                core.state, self._slot or self._raise_removed(), x, y, torque, core.in_step
+            )
+
+    def apply_force(self, force: VecLike, *, at: VecLike | None = None) -> None:
+        """Push through the next `step` or `advance`, at a world point or the centre of mass.
+
+        From a callback, the force acts for the next fixed step only.
+        """
+        x, y = checks.pair("force", force)
+        self._add_force(x, y, self._torque_of(x, y, at))
+
+    def apply_torque(self, torque: float) -> None:
+        """Twist for as long as `apply_force` pushes."""
+        self._add_force(0.0, 0.0, checks.number("torque", torque))
+
+    def apply_impulse(self, impulse: VecLike, *, at: VecLike | None = None) -> None:
+        """Change its momentum at once, at a world point or the centre of mass."""
+        x, y = checks.pair("impulse", impulse)
+        with self._core.lock:
+            inverse_mass, (velocity_x, velocity_y) = self._number("inverse_mass"), self.velocity
+            angular_velocity = self.angular_velocity + self._torque_of(x, y, at) * self._number(
+                "inverse_inertia"
+            )
+            velocity_x, velocity_y = velocity_x + x * inverse_mass, velocity_y + y * inverse_mass
+            if not math.isfinite(velocity_x + velocity_y + angular_velocity):
+                raise ValueError(f"impulse {(x, y)} is too large for {self!r}")
+            if inverse_mass:
+                self._set_velocity(velocity_x, velocity_y, angular_velocity)
+
+    def move_to(self, position: VecLike, angle: float | None = None) -> None:
+        """Steer a kinematic body so that it arrives during the next step, pushing what it meets."""
+        target = ranges.point("position", position)
+        present = self.angle
+        angle = present if angle is None else checks.number("angle", angle)
+        if self._details.kind != "kinematic":
+            raise ValueError(f"move_to needs a kinematic body, and {self!r} is not one")
+        check_motion(self._details, False, angle != present)
+        self._write(target=target, target_angle=angle, has_target=True)
 
     @property
     def kind(self) -> str:
         """Static bodies never move, kinematic ones move as told, dynamic ones obey forces."""
-        return self._present.kind
+        return self._live_details.kind
 
     @kind.setter
     def kind(self, value: str) -> None:
         kind = checks.choice("kind", value, KINDS)
         if kind != self.kind:
-            self._remake(
-                lambda core, slot: bodies.set_kind(core.state, slot, KINDS[kind]), kind=kind
+            rebuild(
+                self, lambda core, slot: bodies.set_kind(core.state, slot, KINDS[kind]), kind=kind
             )
 
     @property
     def shapes(self) -> tuple[Shape, ...]:
         """Its shapes, in its own frame."""
-        return self._makeup.shapes
+        return own_details(self).shapes
 
     def add_shape(self, shape: Shape) -> Shape:
         """Add a shape, and return it. Mass and inertia follow."""
         checks.instance("shape", shape, Shape)
         with self._core.lock:
-            old = self._makeup
-            part = max(old.parts, default=0) + 1
+            old = own_details(self)
+            shape_id = max(old.shape_ids, default=0) + 1
 
             def attach(core: Core, slot: int) -> None:
                 core.make_room(0, len(shape.pieces))
-                parts.write_shape(core, slot, part, shape, old.material)
+                write_shape(core, slot, shape_id, shape, old.material)
 
-            self._remake(attach, shapes=(*old.shapes, shape), parts=(*old.parts, part))
+            rebuild(self, attach, shapes=(*old.shapes, shape), shape_ids=(*old.shape_ids, shape_id))
         return shape
 
     def remove_shape(self, shape: Shape) -> None:
         """Remove a shape. Mass and inertia follow."""
         with self._core.lock:
-            old = self._makeup
+            old = own_details(self)
             if checks.instance("shape", shape, Shape) not in old.shapes:
                 raise ValueError(f"shape {checks.shown(shape)} is not one of {self!r}")
             same = [index for index, own in enumerate(old.shapes) if own is shape]
             index = same[0] if same else old.shapes.index(shape)
             self._core.copy_on_write()
-            self._remake(
-                lambda core, slot: bodies.remove_shape(core.state, slot, old.parts[index]),
+            rebuild(
+                self,
+                lambda core, slot: bodies.remove_shape(core.state, slot, old.shape_ids[index]),
                 shapes=old.shapes[:index] + old.shapes[index + 1 :],
-                parts=old.parts[:index] + old.parts[index + 1 :],
+                shape_ids=old.shape_ids[:index] + old.shape_ids[index + 1 :],
             )
 
     @property
@@ -164,17 +324,17 @@ class Body(Moving):
     @property
     def material(self) -> Material:
         """The material of those shapes that have none of their own."""
-        return self._present.material
+        return self._live_details.material
 
     @material.setter
     def material(self, value: Material | None) -> None:
-        material = parts.check_material(value)
+        material = body_def.check_material(value)
 
-        def resurface(core: Core, slot: int) -> None:
-            for part, shape in zip(self._details.parts, self._details.shapes, strict=True):
-                parts.write_surface(core, slot, part, shape.material or material)
+        def write_surfaces(core: Core, slot: int) -> None:
+            for shape_id, shape in zip(self._details.shape_ids, self._details.shapes, strict=True):
+                write_surface(core, slot, shape_id, shape.material or material)
 
-        self._remake(resurface, material=material)
+        rebuild(self, write_surfaces, material=material)
 
     @property
     def mass(self) -> float:
@@ -186,7 +346,7 @@ class Body(Moving):
 
     @mass.setter
     def mass(self, value: float | None) -> None:
-        self._remake(mass=None if value is None else parts.check_mass("mass", value))
+        rebuild(self, mass=None if value is None else body_def.check_mass("mass", value))
 
     @property
     def inertia(self) -> float:
@@ -197,19 +357,19 @@ class Body(Moving):
     def inertia(self, value: float | None) -> None:
         gyration = None
         if value is not None:
-            gyration = parts.check_mass("inertia", value) / self._own_mass("inertia")
-        self._remake(gyration=gyration)
+            gyration = body_def.check_mass("inertia", value) / self._own_mass("inertia")
+        rebuild(self, gyration=gyration)
 
     @property
     def center_of_mass(self) -> Vec2:
         """A world point. Assigning moves it within the body; None goes back to the centroid."""
-        return self._vector(AT["pose"])
+        return self._vector(_CENTER)
 
     @center_of_mass.setter
     def center_of_mass(self, value: VecLike | None) -> None:
         center = None if value is None else self.to_local(ranges.point("center_of_mass", value))
         self._own_mass("center_of_mass")
-        self._remake(center=center)
+        rebuild(self, center=center)
 
     def _own_mass(self, purpose: str) -> float:
         if self.kind != "dynamic":
@@ -221,11 +381,11 @@ class Body(Moving):
     @property
     def fixed_rotation(self) -> bool:
         """Whether nothing can turn it."""
-        return self._present.fixed_rotation
+        return self._live_details.fixed_rotation
 
     @fixed_rotation.setter
     def fixed_rotation(self, value: bool) -> None:
-        self._remake(fixed_rotation=checks.flag("fixed_rotation", value))
+        rebuild(self, fixed_rotation=checks.flag("fixed_rotation", value))
         if value:
             self.angular_velocity = 0.0
 
@@ -264,17 +424,17 @@ class Body(Moving):
 
     @max_speed.setter
     def max_speed(self, value: float | None) -> None:
-        self._write(max_speed=parts.check_max_speed(value))
+        self._write(max_speed=body_def.check_max_speed(value))
 
     @property
     def look(self) -> Look | None:
         """How `carom.view` draws it."""
-        return self._present.look
+        return self._live_details.look
 
     @look.setter
     def look(self, value: Look | None) -> None:
         with self._core.lock:
-            self._relabel(look=parts.check_look(value))
+            self._relabel(look=body_def.check_look(value))
             self._core.revision += 1
 
     @property
@@ -284,7 +444,7 @@ class Body(Moving):
 
     @name.setter
     def name(self, value: str | None) -> None:
-        self._relabel(name=parts.check_name(value))
+        self._relabel(name=body_def.check_name(value))
 
     @property
     def data(self) -> Any:

@@ -19,8 +19,9 @@ from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
-from carom.host import body_def as parts
-from carom.host.core import Core, Handle
+from carom.host import body_def
+from carom.host.core import Core
+from carom.host.handle import Handle
 
 STEEPEST = math.radians(89)
 FASTEST = 1e9
@@ -29,7 +30,7 @@ _SLICK = Material(friction=0)
 _DEFAULT_SLOPE, _DEFAULT_FILTER = math.radians(50), Filter()
 
 
-class _Plan(NamedTuple):
+class CharacterDef(NamedTuple):
     position: Vec2  # until it has a body
     size: Vec2
     max_slope: float
@@ -90,7 +91,8 @@ class Character(Handle):
         *(control.set_character_velocities, control.move_characters),
         *(control.probe_ground, control.jump, control.drop_through),
     )
-    _details: _Plan
+    _table = _TABLE
+    _details: CharacterDef
 
     def __init__(
         self,
@@ -110,15 +112,15 @@ class Character(Handle):
             raise checks.unknown_keyword("Character", word, inspect.signature(Character).parameters)
         width, height = (ranges.size("size", side) for side in checks.pair("size", size))
         self._slot = NONE
-        self._details = _Plan(
+        self._details = CharacterDef(
             ranges.point("position", position),
             Vec2(width, height),
             _check_slope(max_slope),
             _check_step(step_height, height),
-            None if mass is None else parts.check_mass("mass", mass),
+            None if mass is None else body_def.check_mass("mass", mass),
             checks.instance("filter", filter, Filter),
-            parts.check_look(look),
-            parts.check_name(name),
+            body_def.check_look(look),
+            body_def.check_name(name),
             data,
         )
 
@@ -149,7 +151,10 @@ class Character(Handle):
         row["max_slope"], row["step_height"] = plan.max_slope, plan.step_height
         row["normal"], row["teleported"] = (0, -1 if core.y_down else 1), True
         sieve = row["filter"]
-        sieve["category"], sieve["mask"] = parts.signed(rules.category), parts.signed(rules.mask)
+        sieve["category"], sieve["mask"] = (
+            body_def.signed(rules.category),
+            body_def.signed(rules.mask),
+        )
         sieve["group"] = rules.group
         control.probe_ground(core.state, index)
         return index + 1

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.properties import ConfigurableHandle, Setting, Values, place
+from carom.api.properties import ConfigurableHandle, Property, Values, optional, place
 from carom.engine.emitters import step
 from carom.engine.forces.on_particles import apply_fields_to_particles
 from carom.geometry import ranges
@@ -56,10 +56,6 @@ def _spread(name: str, value: object) -> float:
     if angle > math.tau * (1 + 1e-3):  # 6.2832 is a whole turn too
         raise ValueError(f"{name} must be from 0 to 2π radians, not {angle:g}")
     return angle
-
-
-def _bounce(name: str, value: object) -> float | None:
-    return None if value is None else checks.non_negative(name, value)
 
 
 def _size(name: str, value: Any) -> float | tuple[float, ...] | None:
@@ -118,24 +114,24 @@ class Emitter(ConfigurableHandle):
         *(step.emit_particles, apply_fields_to_particles, step.move_particles),
         *(step.burst, step.clear_particles, step.list_particles),
     )
-    position = Setting(place)
-    rate = Setting(checks.non_negative)
-    lifetime = Setting(_range(ranges.size))
-    speed = Setting(_range(checks.non_negative))
-    direction = Setting(checks.number)
-    spread = Setting(_spread)
-    offset = Setting(ranges.point)
-    radius = Setting(checks.non_negative)
-    inherit_velocity = Setting(checks.number)
-    color: Setting[Color | tuple[Color, ...]] = Setting(_color)
-    size = Setting(_size)
-    gravity_scale = Setting(checks.number)
-    linear_damping = Setting(checks.non_negative)
-    mass = Setting(check_mass)
-    density = Setting(check_mass)
-    bounce = Setting(_bounce)
-    friction = Setting(checks.non_negative)
-    filter = Setting(lambda name, value: checks.instance(name, value, Filter))
+    position = Property(place)
+    rate = Property(checks.non_negative)
+    lifetime = Property(_range(ranges.size))
+    speed = Property(_range(checks.non_negative))
+    direction = Property(checks.number)
+    spread = Property(_spread)
+    offset = Property(ranges.point)
+    radius = Property(checks.non_negative)
+    inherit_velocity = Property(checks.number)
+    color: Property[Color | tuple[Color, ...]] = Property(_color)
+    size = Property(_size)
+    gravity_scale = Property(checks.number)
+    linear_damping = Property(checks.non_negative)
+    mass = Property(check_mass)
+    density = Property(check_mass)
+    bounce = Property(optional(checks.non_negative))
+    friction = Property(checks.non_negative)
+    filter = Property(lambda name, value: checks.instance(name, value, Filter))
 
     def __init__(
         self,

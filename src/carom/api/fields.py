@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.properties import ConfigurableHandle, Setting, Values, place, vector
+from carom.api.properties import ConfigurableHandle, Property, Values, place, vector
 from carom.engine.forces.buoyancy import add_buoyancy, apply_pool_drag
 from carom.engine.forces.n_body import apply_n_body, gravity_at
 from carom.engine.forces.on_bodies import apply_fields, wake_in_field
@@ -89,8 +89,8 @@ class Wind(Field):
 
     __slots__ = ()
     _kind = WIND
-    force = Setting(vector)
-    region = Setting(optional_region)
+    force = Property(vector)
+    region = Property(optional_region)
 
     def __init__(self, force: VecLike, *, region: Shape | None = None) -> None:
         super().__init__(force=force, region=region)
@@ -108,11 +108,11 @@ class Drag(Field):
 
     __slots__ = ()
     _kind = DRAG
-    constant = Setting(checks.non_negative)
-    linear = Setting(checks.non_negative)
-    quadratic = Setting(checks.non_negative)
-    flow = Setting(vector)
-    region = Setting(optional_region)
+    constant = Property(checks.non_negative)
+    linear = Property(checks.non_negative)
+    quadratic = Property(checks.non_negative)
+    flow = Property(vector)
+    region = Property(optional_region)
 
     def __init__(
         self,
@@ -145,10 +145,10 @@ class Pool(Field):
     __slots__ = ()
     _kernels = (*Field._kernels, add_buoyancy, apply_pool_drag)
     _kind = POOL
-    region = Setting(region)
-    density = Setting(checks.positive)
-    drag = Setting(checks.non_negative)
-    flow = Setting(vector)
+    region = Property(region)
+    density = Property(checks.positive)
+    drag = Property(checks.non_negative)
+    flow = Property(vector)
 
     def __init__(
         self, region: Shape, *, density: float = 2.0, drag: float = 2.0, flow: VecLike = (0.0, 0.0)
@@ -171,10 +171,10 @@ class Attractor(Field):
 
     __slots__ = ()
     _kind = ATTRACTOR
-    position = Setting(place)
-    strength = Setting(checks.number)
-    softening = Setting(checks.non_negative)
-    region = Setting(optional_region)
+    position = Property(place)
+    strength = Property(checks.number)
+    softening = Property(checks.non_negative)
+    region = Property(optional_region)
 
     def __init__(
         self,
@@ -213,11 +213,11 @@ class MutualGravity(Field):
     __slots__ = ()
     _kernels = (*Field._kernels, apply_n_body, gravity_at)
     _kind = MUTUAL_GRAVITY
-    G = Setting(checks.number)
-    softening = Setting(checks.non_negative)
-    theta = Setting(_theta)
+    G = Property(checks.number)
+    softening = Property(checks.non_negative)
+    theta = Property(_theta)
 
-    def __init__(self, G: float, *, softening: float = 0.0, theta: float = 0.5) -> None:
+    def __init__(self, G: float, *, softening: float = 0.0, theta: float = 0.5) -> None:  # noqa: N803
         super().__init__(G=G, softening=softening, theta=theta)
 
     def _fill(self, row: Any) -> None:
@@ -232,8 +232,8 @@ class Jitter(Field):
 
     __slots__ = ()
     _kind = JITTER
-    acceleration = Setting(checks.non_negative)
-    region = Setting(optional_region)
+    acceleration = Property(checks.non_negative)
+    region = Property(optional_region)
 
     def __init__(self, acceleration: float, *, region: Shape | None = None) -> None:
         super().__init__(acceleration=acceleration, region=region)

@@ -20,7 +20,8 @@ from carom.geometry.look import Look
 from carom.geometry.material import Filter
 from carom.geometry.shape import Shape
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
-from carom.host.core import Core, Handle
+from carom.host.core import Core
+from carom.host.handle import Handle
 from carom.host.regions import add_rows
 
 MOST_PARTICLES = 2_000_000
@@ -32,7 +33,7 @@ THICKEST = 10_000
 _ANYTHING = Filter()
 
 
-class _Recipe(NamedTuple):
+class FluidDef(NamedTuple):
     region: Shape | None
     spacing: float
     density: float
@@ -118,7 +119,8 @@ class Fluid(Handle):
         remove_overlapping,
         explode_fluids,
     )
-    _details: _Recipe
+    _table = "fluids.materials"
+    _details: FluidDef
 
     def __init__(
         self,
@@ -138,7 +140,7 @@ class Fluid(Handle):
         spacing = _within("spacing", spacing, 1e-4, 1e4)
         if region is not None:
             _sites(region, spacing, False, 0)  # only to refuse a bad region at once
-        self._details = _Recipe(
+        self._details = FluidDef(
             region,
             spacing,
             _within("density", density, 1e-9, 1e9),

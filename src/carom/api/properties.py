@@ -1,43 +1,53 @@
-"""Members whose constructor arguments are settings: checked, readable, and changed live."""
+"""Constructor arguments that are properties too: checked, readable, and changed live."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, Generic, Protocol, Self, TypeVar, overload
 
 from carom import checks
 from carom.api.body import Body
 from carom.engine.state.records import NONE
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2
-from carom.host.core import Core, Handle
+from carom.host.core import Core
+from carom.host.handle import Handle
 
 T = TypeVar("T")
 Values = Mapping[str, Any]
 
 
-class Setting(Generic[T]):
-    """A property of a `ConfigurableHandle`. `check(name, value)` gives what is kept."""
+class Configurable(Protocol):
+    """What a class with a `Property` provides."""
 
-    def __init__(self, check: Callable[[str, Any], T]) -> None:
-        self.check = check
+    @property
+    def _settings(self) -> Values: ...
+
+    def _change(self, name: str, value: Any) -> None: ...
+
+
+class Property(Generic[T]):
+    """A setting that can be read, and changed live. `check(name, value)` gives what is kept."""
+
+    def __init__(self, check: Callable[[str, Any], T], doc: str | None = None) -> None:
+        self.check, self.__doc__ = check, doc
 
     def __set_name__(self, _owner: type, name: str) -> None:
         self.name = name
 
     @overload
-    def __get__(self, thing: None, owner: type) -> Self: ...
+    def __get__(self, thing: None, owner: type | None = None) -> Self: ...
     @overload
-    def __get__(self, thing: ConfigurableHandle, owner: type) -> T: ...
-    def __get__(self, thing: ConfigurableHandle | None, owner: type) -> Any:
-        if thing is None:
-            return self
-        if thing.removed:
-            thing._raise_removed()
-        return thing._details[self.name]
+    def __get__(self, thing: Configurable, owner: type | None = None) -> T: ...
+    def __get__(self, thing: Configurable | None, owner: type | None = None) -> Any:
+        return self if thing is None else thing._settings[self.name]
 
-    def __set__(self, thing: ConfigurableHandle, value: object) -> None:
+    def __set__(self, thing: Configurable, value: object) -> None:
         thing._change(self.name, self.check(self.name, value))
+
+
+def optional(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
+    return lambda name, value: None if value is None else check(name, value)
 
 
 def vector(name: str, value: object) -> Vec2:
@@ -71,6 +81,12 @@ class ConfigurableHandle(Handle):
     def __repr__(self) -> str:
         shown = [f"{name}={checks.shown(value)}" for name, value in self._details.items()]
         return f"<{type(self).__name__} {', '.join(shown[:4])}>"
+
+    @property
+    def _settings(self) -> Values:
+        if not self._slot and self.removed:
+            self._raise_removed()
+        return self._details
 
     def _check(self, values: Values) -> None:
         """Refuse settings that are wrong together."""

@@ -15,11 +15,12 @@ from carom.geometry.material import Material
 from carom.geometry.shapes import Box
 from carom.geometry.vec2 import Vec2, VecLike
 from carom.host.body_def import check_material
-from carom.host.core import Core, Handle
+from carom.host.core import Core
+from carom.host.handle import Handle
 from carom.host.interrupts import Uninterrupted
 
 
-class _Room(NamedTuple):
+class WallsDef(NamedTuple):
     low: Vec2
     high: Vec2
     material: Material
@@ -50,11 +51,11 @@ class Walls(Handle):
     """Four static bodies around a room, made by `World.add_walls`. Names are as seen."""
 
     __slots__ = ()
-    _details: _Room
+    _details: WallsDef
 
     def __init__(self, corner: VecLike, opposite: VecLike, material: Material | None) -> None:
         self._slot = NONE
-        self._details = _Room(*_corners(corner, opposite), check_material(material))
+        self._details = WallsDef(*_corners(corner, opposite), check_material(material))
 
     def _enter(self, core: Core) -> int:
         room = self._details

@@ -5,61 +5,66 @@ from __future__ import annotations
 import copy
 import inspect
 import os
-from typing import Any, NamedTuple, Never
+from collections.abc import Callable, Iterable
+from typing import Any, Never, TypeVar, cast
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from carom import checks
 from carom.api.bodies import Bodies
+from carom.api.body import Body
 from carom.api.character import Character
+from carom.api.emitter import Emitter
+from carom.api.fields import Field
 from carom.api.fluid import Fluid
-from carom.api.forcing import Forcing
 from carom.api.joints.base import Joint
-from carom.api.making import Making
-from carom.api.queries import Querying
-from carom.api.soft import SoftBody
+from carom.api.lazy_bodies import LazyBodies
+from carom.api.queries import Ignored, ray_ends, set_filter
+from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats, stats_of
-from carom.api.stepping import Stepping, check_dt
 from carom.api.walls import Walls
 from carom.engine.edits.motion import wake_all
-from carom.engine.state.records import DYNAMIC, NONE, UNSOLVED
-from carom.engine.state.tuning import SLOP
+from carom.engine.forces.explosion import explode_bodies
+from carom.engine.forces.on_fluids import explode_fluids
 from carom.geometry import ranges
-from carom.geometry.material import Material
-from carom.geometry.vec2 import Vec2, VecLike
+from carom.geometry.look import Look
+from carom.geometry.material import Filter, Material
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import ZERO, Vec2, VecLike
+from carom.host import body_rows, measurements, queries, stepping
+from carom.host.body_def import DEFAULT_KIND, NIL, BodyDef, check_body, check_copies
 from carom.host.core import Core, SnapshotData
-from carom.host.events import frozen
+from carom.host.events import Events, Hit, Touch
+from carom.host.handle import Handle
+from carom.host.interrupts import Uninterrupted
+from carom.host.measurements import Contacts
+from carom.host.queries import RayHit, RayHits
+from carom.host.startup import prepare
 
 EARTH_GRAVITY = 9.81
-MOST_SUBSTEPS = 1024
+MAX_SUBSTEPS = 1024
+MAX_EXPLOSION_IMPULSE = 1e100
+_PLURALS = {"position": "positions", "angle": "angles", "velocity": "velocities"}
+
+Thing = TypeVar("Thing", bound=Handle)
 
 
 class Snapshot:
     """A world at one moment, for `World.restore`."""
 
-    __slots__ = ("_core", "_roster")
+    __slots__ = ("_core", "_data")
 
-    def __init__(self, core: Core, roster: SnapshotData) -> None:
-        self._core, self._roster = core, roster
+    def __init__(self, core: Core, data: SnapshotData) -> None:
+        self._core, self._data = core, data
 
     @property
     def nbytes(self) -> int:
         """About how much memory it holds."""
-        roster = self._roster
-        return sum(map(len, roster.image.tables.values())) + 48 * len(roster.members)
+        data = self._data
+        return sum(map(len, data.memory.tables.values())) + 48 * len(data.handles)
 
 
-class Contacts(NamedTuple):
-    """The points where bodies rest on each other, as arrays."""
-
-    points: NDArray[np.float64]
-    normals: NDArray[np.float64]
-    forces: NDArray[np.float64]
-    separations: NDArray[np.float64]
-
-
-class World(Making, Forcing, Querying, Stepping):
+class World:
     """Bodies, and all that acts on them.
 
     Args:
@@ -81,7 +86,7 @@ class World(Making, Forcing, Querying, Stepping):
     15.0
     """
 
-    __slots__ = ("__weakref__", "_bodies", "_core", "_threads", "_unit")
+    __slots__ = ("__weakref__", "_bodies", "_core")
 
     def __init__(
         self,
@@ -98,19 +103,19 @@ class World(Making, Forcing, Querying, Stepping):
     ) -> None:
         for word in unknown:
             raise checks.unknown_keyword("World", word, inspect.signature(World).parameters)
-        self._unit = unit = ranges.size("units_per_meter", units_per_meter)
-        self._threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
-        y_down, dt = checks.flag("y_down", y_down), check_dt(dt)
+        unit = ranges.size("units_per_meter", units_per_meter)
+        threads = None if threads is None else checks.integer("threads", threads, 1, 1024)
+        y_down, dt = checks.flag("y_down", y_down), stepping.check_dt(dt)
         if gravity is None:
             gravity = (0.0, EARTH_GRAVITY * (unit if y_down else -unit))
         settings = {
             "gravity": checks.pair("gravity", gravity),
             "units_per_meter": unit,
-            "substeps": checks.integer("substeps", substeps, 1, MOST_SUBSTEPS),
+            "substeps": checks.integer("substeps", substeps, 1, MAX_SUBSTEPS),
             "enable_sleep": checks.flag("sleep", sleep),
             "seed": checks.integer("seed", seed, 0, 2**63 - 1),
         }
-        self._core = Core(self, y_down)
+        self._core = Core(self, y_down, unit, threads)
         self._core.dt = dt
         for name, value in settings.items():
             self._core.memory.fields[name] = value
@@ -154,7 +159,7 @@ class World(Making, Forcing, Querying, Stepping):
 
     @substeps.setter
     def substeps(self, value: int) -> None:
-        self._set("substeps", checks.integer("substeps", value, 1, MOST_SUBSTEPS))
+        self._set("substeps", checks.integer("substeps", value, 1, MAX_SUBSTEPS))
 
     @property
     def sleep(self) -> bool:
@@ -168,7 +173,7 @@ class World(Making, Forcing, Querying, Stepping):
     @property
     def units_per_meter(self) -> float:
         """World units in a metre."""
-        return self._unit
+        return self._core.units_per_meter
 
     @property
     def y_down(self) -> bool:
@@ -178,7 +183,7 @@ class World(Making, Forcing, Querying, Stepping):
     @property
     def threads(self) -> int | None:
         """The most threads that a step may use."""
-        return self._threads
+        return self._core.threads
 
     @property
     def seed(self) -> int:
@@ -222,52 +227,352 @@ class World(Making, Forcing, Querying, Stepping):
         """All fluids, in the order that they were added."""
         return tuple([thing for thing in self._core.non_bodies if isinstance(thing, Fluid)])
 
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """Its fields, in the order that they were added."""
+        with self._core.lock:
+            return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Field))
+
+    @property
+    def emitters(self) -> tuple[Emitter, ...]:
+        """Its emitters, in the order that they were added."""
+        with self._core.lock:
+            return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Emitter))
+
+    def add_body(
+        self,
+        *shapes: Shape,
+        kind: str = DEFAULT_KIND,
+        position: VecLike = ZERO,
+        angle: float = NIL,
+        velocity: VecLike = ZERO,
+        angular_velocity: float = NIL,
+        material: Material | None = None,
+        mass: float | None = None,
+        linear_damping: float = NIL,
+        angular_damping: float = NIL,
+        gravity_scale: float = 1.0,
+        fixed_rotation: bool = False,
+        max_speed: float | None = None,
+        look: Look | None = None,
+        name: str | None = None,
+        data: Any = None,
+        **unknown: Never,
+    ) -> Body:
+        """Add a body made of some shapes. See `Body` for what each keyword means.
+
+        Mass, centre and inertia come from the shapes and their density. A body with no shapes
+        is a point that nothing can hit.
+        """
+        for word in unknown:
+            raise checks.unknown_keyword("add_body", word, _DEFAULTS)
+        body: BodyDef = {
+            "shapes": shapes,
+            "kind": kind,
+            "position": position,
+            "angle": angle,
+            "velocity": velocity,
+            "angular_velocity": angular_velocity,
+            "material": material,
+            "mass": mass,
+            "linear_damping": linear_damping,
+            "angular_damping": angular_damping,
+            "gravity_scale": gravity_scale,
+            "fixed_rotation": fixed_rotation,
+            "max_speed": max_speed,
+            "look": look,
+            "name": name,
+            "data": data,
+        }
+        return body_rows.insert_body(self._core, body, check_body(body), Body._make)
+
+    def add_bodies(
+        self,
+        shape: Shape | Iterable[Shape],
+        positions: ArrayLike,
+        *,
+        scales: ArrayLike = 1.0,
+        angles: ArrayLike = 0.0,
+        velocities: ArrayLike = (0.0, 0.0),
+        masses: ArrayLike | None = None,
+        **options: Any,
+    ) -> Bodies:
+        """Add a body of one shape, or of several, at each position.
+
+        Each array may be a single value. `options` are those of `add_body`, the same for all.
+        """
+        for word in options:
+            if word in _PLURALS or word not in _DEFAULTS:
+                words = [_PLURALS.get(known, known) for known in (*_DEFAULTS, "scales", "masses")]
+                raise checks.unknown_keyword("add_bodies", word, words)
+        if masses is not None and options.get("mass") is not None:
+            raise TypeError("add_bodies() takes mass or masses, not both")
+        shapes = tuple(shape) if isinstance(shape, Iterable) else (shape,)
+        core, body = self._core, cast(BodyDef, {**_DEFAULTS, **options, "shapes": shapes})
+        copies = check_copies(
+            check_body(body),
+            core.units_per_meter,
+            positions=positions,
+            scales=scales,
+            angles=angles,
+            velocities=velocities,
+            masses=masses,
+        )
+        with core.lock, Uninterrupted():
+            lazy = LazyBodies(core, body_rows.insert_copies(core, body, copies), copies)
+            core.pending_handles.append(lazy)
+        return Bodies(core, lazy)
+
     def add_walls(
         self, corner: VecLike, opposite: VecLike, *, material: Material | None = None
     ) -> Walls:
         """Add a closed room whose inside runs from one corner to the opposite one."""
         return self.add(Walls(corner, opposite, material))
 
-    def _dynamic(self, *fields: str) -> list[NDArray[np.float64]]:
+    def add(self, thing: Thing) -> Thing:
+        """Add a joint, field or the like, and return it, now live."""
+        if isinstance(thing, Shape):
+            raise TypeError("a shape goes into a world on a body: use add_body")
+        if not isinstance(thing, Handle):
+            raise TypeError(f"thing must be a joint, field or the like, not {checks.shown(thing)}")
+        core = self._core
+        with core.lock:
+            if thing.removed:
+                thing._raise_removed()
+            if thing._slot:
+                raise ValueError(f"{thing!r} is already in a world")
+            core.add(thing)
+        return thing
+
+    def remove(self, thing: Handle | Bodies) -> None:
+        """Remove a body with its joints, a whole group, or anything that `add` took."""
+        core = self._core
+        with core.lock, Uninterrupted():
+            if isinstance(thing, Bodies):
+                if thing._core is not core:
+                    raise ValueError(f"{thing!r} belong to another world")
+                for body in thing:
+                    if not body.removed:  # with an earlier one
+                        self.remove(body)
+                return
+            core.check_own("thing", thing, Handle)
+            if isinstance(thing, Body):
+                for other in core.dependents.pop(thing, ()):
+                    if not other.removed:
+                        self.remove(other)
+            core.remove(thing)
+
+    def step(self, dt: float | None = None) -> None:
+        """Take one step, of the world's own `dt` by default.
+
+        Raises:
+            RunawayError: A body turned absurdly fast. It has been stopped, and the step is whole.
+        """
+        if dt is None:
+            dt = self._core.dt
+        elif checks.non_negative("dt", dt):
+            dt = stepping.check_dt(dt)
+        stepping.step_once(self._core, dt)
+
+    def advance(self, elapsed: float) -> int:
+        """Take the fixed steps that fit into `elapsed * speed` seconds; return how many.
+
+        The rest is kept for the next call, so motion is the same at any frame rate. Of a long
+        pause only 0.25 s is made up, and the rest is added to `dropped_time`, as are the steps
+        that an exception leaves untaken.
+        """
+        return stepping.advance(self._core, checks.non_negative("elapsed", elapsed))
+
+    @property
+    def dt(self) -> float:
+        """The length of a fixed step, in seconds."""
+        return self._core.dt
+
+    @dt.setter
+    def dt(self, value: float) -> None:
+        stepping.set_dt(self._core, stepping.check_dt(value))
+
+    @property
+    def speed(self) -> float:
+        """How fast `advance` runs: 1 is real time and 0 is a pause."""
+        return self._core.speed
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self._core.speed = checks.non_negative("speed", value)
+
+    @property
+    def time(self) -> float:
+        """The seconds stepped so far."""
+        return float(self._core.memory.fields["time"])
+
+    @property
+    def dropped_time(self) -> float:
+        """The elapsed seconds that `advance` has given up on."""
+        return self._core.dropped
+
+    @property
+    def events(self) -> Events:
+        """What happened in the last `step` or `advance`."""
+        return self._core.events.events
+
+    def on_hit(self, callback: Callable[[Hit], object]) -> Callable[[Hit], object]:
+        """Call `callback(hit)` after each step, for each impact. It may add and remove anything."""
+        return self._core.events.listen("hit", callback)
+
+    def on_begin(self, callback: Callable[[Touch], object]) -> Callable[[Touch], object]:
+        """Call `callback(touch)` after each step, for each touch that began."""
+        return self._core.events.listen("begin", callback)
+
+    def on_end(self, callback: Callable[[Touch], object]) -> Callable[[Touch], object]:
+        """Call `callback(touch)` after each step, for each touch that ended."""
+        return self._core.events.listen("end", callback)
+
+    def on_step(self, callback: Callable[[float], object]) -> Callable[[float], object]:
+        """Call `callback(dt)` before every fixed step."""
+        return self._core.events.listen("step", callback)
+
+    def off(self, callback: Callable[..., object]) -> None:
+        """Stop calling a callback, wherever in this world it was added."""
+        self._core.events.forget(callback)
+
+    def raycast(
+        self,
+        start: VecLike,
+        end: VecLike,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> RayHit | None:
+        """The first thing on the line from `start` to `end`, or None.
+
+        A ray skips a shape that it starts in, so a body can look out from its own centre.
+        Every query sees bodies as they are now, even if added or moved since the last step, and
+        takes these keywords.
+
+        Args:
+            filter: See only the shapes that a shape with this `Filter` would collide with.
+            ignore: A body, or some bodies, to look through.
+            sensors: Whether to see sensors too.
+
+        >>> from carom import Circle, World
+        >>> world = World()
+        >>> ball = world.add_body(Circle(1), position=(5, 0))
+        >>> hit = world.raycast((0, 0), (10, 0))
+        >>> hit.body is ball, hit.fraction
+        (True, 0.4)
+        """
+        start, end = checks.pair("start", start), checks.pair("end", end)
         with self._core.lock:
-            rows = self._core.memory.rows("bodies")
-            chosen = np.flatnonzero(rows["kind"] == DYNAMIC)
-            return [rows[field][chosen] for field in fields]
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.cast(self._core, start, end, None, 0.0)
+
+    def raycast_many(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> RayHits:
+        """`raycast` for many rays in one call. `starts` or `ends` may be a single point."""
+        starts, ends = ray_ends("starts", starts), ray_ends("ends", ends)
+        if starts.ndim == ends.ndim and len(starts) != len(ends):
+            raise ValueError(f"starts has {len(starts)} points, but ends has {len(ends)}")
+        with self._core.lock:
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.cast_many(self._core, starts, ends)
+
+    def shapecast(
+        self,
+        shape: Shape,
+        start: VecLike,
+        end: VecLike,
+        angle: float = 0.0,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> RayHit | None:
+        """The first thing that a shape would hit as its origin went from `start` to `end`.
+
+        It skips the shapes that it overlaps at the start, and those that it only slides along.
+        """
+        checks.instance("shape", shape, Shape)
+        start, end = ranges.point("start", start), checks.pair("end", end)
+        angle = checks.number("angle", angle)
+        with self._core.lock:
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.cast(self._core, start, end, shape, angle)
+
+    def at_point(
+        self,
+        point: VecLike,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> list[Body]:
+        """The bodies that have a shape at a point. A shape's surface is part of it."""
+        x, y = checks.pair("point", point)
+        with self._core.lock:
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.at_point(self._core, x, y)
+
+    def overlapping(
+        self,
+        shape: Shape,
+        position: VecLike = ZERO,
+        angle: float = 0.0,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> list[Body]:
+        """The bodies that a shape would overlap, if it were there. Touching does not count."""
+        checks.instance("shape", shape, Shape)
+        position, angle = ranges.point("position", position), checks.number("angle", angle)
+        with self._core.lock:
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.overlapping(self._core, shape, position, angle)
+
+    def explode(self, position: VecLike, radius: float, impulse: float) -> list[Body]:
+        """Push dynamic bodies away from a point at once, and return those within reach.
+
+        Each is struck at its nearest point, with an impulse that falls evenly from `impulse` at
+        no distance to nothing at `radius`. A negative impulse pulls. Walls give no shelter.
+        """
+        x, y = ranges.point("position", position)
+        radius, impulse = checks.positive("radius", radius), checks.number("impulse", impulse)
+        if abs(impulse) > MAX_EXPLOSION_IMPULSE:  # velocities must stay finite
+            raise ValueError(f"impulse must be within ±{MAX_EXPLOSION_IMPULSE:g}, not {impulse:g}")
+        core = self._core
+        with core.lock:
+            prepare((explode_bodies,))
+            explode_bodies(core.state, x, y, radius, impulse)
+            if core.memory.count("fluids.particles"):
+                explode_fluids(core.state, x, y, radius, impulse)
+            if core.memory.count("soft.bodies"):
+                for soft in self.soft_bodies:
+                    soft._explode(Vec2(x, y), radius, impulse)
+            return [core.handle_by_row[slot] for slot in core.memory.rows("io.body_ids").tolist()]
 
     @property
     def kinetic_energy(self) -> float:
         """That of all dynamic bodies, spin included."""
-        mass, velocity, inertia, spin = self._dynamic(
-            "mass", "velocity", "inertia", "angular_velocity"
-        )
-        turning = np.where(spin == 0, 0.0, inertia) * spin**2
-        return float((mass * (velocity**2).sum(axis=1) + turning).sum() / 2)
+        return measurements.kinetic_energy(self._core)
 
     @property
     def momentum(self) -> Vec2:
         """That of all dynamic bodies."""
-        mass, velocity = self._dynamic("mass", "velocity")
-        return Vec2(*(mass[:, None] * velocity).sum(axis=0).tolist())
+        return measurements.momentum(self._core)
 
     @property
     def contacts(self) -> Contacts:
         """Where bodies rested on each other in the last step, and how hard."""
-        core = self._core
-        with core.lock:
-            rows = core.memory.rows("contacts")
-            rows = rows[(rows["b"]["body"] != NONE) & (rows["color"] != UNSOLVED)]
-            centers = core.rows["pose"]["center"][rows["b"]["body"]]
-        owner = np.concatenate([np.arange(len(rows)), np.flatnonzero(rows["point_count"] == 2)])
-        spots = np.concatenate([rows["point1"], rows["point2"][rows["point_count"] == 2]])
-        near = (spots["force"] > 0) | (spots["separation"] < SLOP * self._unit)
-        owner, spots = owner[near], spots[near]
-        arrays = (
-            centers[owner] + spots["arm"],
-            rows["normal"][owner],
-            spots["force"],
-            spots["separation"],
-        )
-        return Contacts(*(frozen(array.astype(np.float64)) for array in arrays))
+        return measurements.contacts(self._core)
 
     @property
     def stats(self) -> Stats:
@@ -301,4 +606,11 @@ class World(Making, Forcing, Querying, Stepping):
         if checks.instance("state", state, Snapshot)._core is not self._core:
             raise ValueError("state is a snapshot of another world")
         with self._core.lock:
-            self._core.copy_in(state._roster)
+            self._core.copy_in(state._data)
+
+
+_DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(World.add_body).parameters.items()
+    if parameter.kind is parameter.KEYWORD_ONLY
+}

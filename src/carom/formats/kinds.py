@@ -18,14 +18,14 @@ from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
-from carom.api.soft import SoftBody
-from carom.api.soft.pinning import Tie
-from carom.api.soft.settings import Options
+from carom.api.soft_body import SoftBody
+from carom.api.soft_options import Options
 from carom.api.walls import Walls
 from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment
-from carom.host.core import Handle
+from carom.host.handle import Handle
+from carom.host.soft_pins import PinOwner
 
 Maker = Callable[..., Any]
 NO_DEFAULT = inspect.Parameter.empty
@@ -70,7 +70,7 @@ MEMBERS: dict[str, dict[str, Maker]] = {
 }
 """By the section of a scene that lists them, in the order in which they are made."""
 
-HIDDEN: tuple[type[Handle], ...] = (Tie,)
+HIDDEN: tuple[type[Handle], ...] = (PinOwner,)
 """What other members make for themselves."""
 
 

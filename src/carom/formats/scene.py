@@ -11,7 +11,7 @@ import numpy as np
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.soft import SoftBody
+from carom.api.soft_body import SoftBody
 from carom.api.world import World
 from carom.engine.state.tuning import SPECULATION
 from carom.formats import kinds, limits
@@ -135,7 +135,7 @@ class _Scene:
         """Only what refers to something needs reading: the API checks the rest."""
         if name == "image":
             picture = Path(node.file).absolute().parent / node.text().replace("\\", "/")
-            if not os.path.isfile(picture):
+            if not os.path.isfile(picture):  # noqa: PTH113 (Path's raises for an overlong name)
                 node.fail(f"there is no file {picture}")
             return str(picture)
         if name == "color":

@@ -5,7 +5,7 @@ import json
 import math
 from typing import Any
 
-from carom.api.soft import SoftBody
+from carom.api.soft_body import SoftBody
 from carom.formats import kinds, scene
 from carom.formats.kinds import Key, Maker, keys_of
 

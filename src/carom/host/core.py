@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import weakref
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,8 @@ from carom import checks
 from carom.engine.solver.scheduler import Scheduler
 from carom.engine.state.records import NONE
 from carom.engine.state.world import LAYOUT, State
-from carom.errors import RemovedError
 from carom.host.event_dispatch import EventDispatcher
+from carom.host.handle import Handle
 from carom.host.handle_table import HandleTable, LazyHandleTable
 from carom.host.interrupts import Uninterrupted
 from carom.host.startup import prepare
@@ -27,63 +27,11 @@ if TYPE_CHECKING:
     from carom.api.world import World
 
 
-class Handle:
-    """Anything that lives in a world.
-
-    All of its state is in the world's tables or in the immutable `_details`, so snapshots and
-    copies need no code of their own for it.
-    """
-
-    __slots__ = ("__weakref__", "_core", "_details", "_slot")
-    _kernels: ClassVar[tuple[Any, ...]] = ()
-    """The optional kernels that a step needs for this kind of thing."""
-
-    _core: Core
-    _details: Any
-    _slot: int  # its row, or any number but NONE while it is in the world
-
-    @property
-    def removed(self) -> bool:
-        """Whether it has left its world, by `remove` or by `restore`."""
-        return self._slot == NONE and hasattr(self, "_core")
-
-    @property
-    def world(self) -> World:
-        """The world that it was added to."""
-        if not hasattr(self, "_core"):
-            self._raise_removed()
-        return self._core.world
-
-    def _raise_removed(self) -> NoReturn:
-        if self.removed:
-            raise RemovedError(f"{self!r} has been removed from its world")
-        raise ValueError(f"{self!r} is in no world yet; pass it to world.add")
-
-    def _live_core(self) -> Core:
-        if not self._slot:
-            self._raise_removed()
-        return self._core
-
-    def _enter(self, core: Core) -> int:
-        """Check that it can join, then write its rows. Returns its slot."""
-        raise NotImplementedError
-
-    def _leave(self) -> None:
-        """Free its rows."""
-
-    def _needs(self) -> tuple[Body, ...]:
-        """The bodies whose removal removes it too. They must not change while it is live."""
-        return ()
-
-    def __copy__(self) -> NoReturn:
-        raise TypeError(f"{self!r} is a handle and cannot be copied; copy its world instead")
-
-
 class SnapshotData(NamedTuple):
     """A copy of all that a core holds."""
 
-    image: MemoryCopy
-    members: list[Handle]
+    memory: MemoryCopy
+    handles: list[Handle]
     slots: list[int]
     details: list[Any]
     body_count: int  # the bodies come first
@@ -128,23 +76,24 @@ if hasattr(os, "register_at_fork"):
 class Core:
     """Hold `lock` while calling a kernel: a step runs without the GIL."""
 
-    def __init__(self, world: World, y_down: bool) -> None:
+    def __init__(
+        self, world: World, y_down: bool, units_per_meter: float, threads: int | None
+    ) -> None:
         prepare()
-        self.world, self.y_down = world, y_down
+        self.world = world  # for `Handle.world`; nothing in `host` calls it
+        self.y_down, self.units_per_meter, self.threads = y_down, units_per_meter, threads
         self.lock = threading.RLock()
         self.memory = Memory(State)
         self.state = self.memory.handle
         self.scheduler = Memory(Scheduler)
         self.use_threads = 0  # whether the last step was worth sharing among threads
         self.handles: dict[Body, None] = {}  # the bodies that have handles, in order of creation
-        self.pending_handles: list[
-            LazyBodies
-        ] = []  # those that have none yet, which are all younger
+        self.pending_handles: list[LazyBodies] = []  # those with none yet, which are all younger
         self.non_bodies: dict[Handle, None] = {}
         self.dependents: dict[Body, dict[Handle, None]] = {}
         self.events = EventDispatcher()
         self._handle_by_row = HandleTable()
-        self.shared_with_events = False  # whether events refer to `owners`, `sources` and `scales`
+        self.shared_with_events = False  # whether events refer to the three tables by row
         self.shape_by_row = np.empty(0, object)  # by shape row: the user's shape, and its scale
         self.scale_by_row = np.empty(0)
         self.revision = 0
@@ -167,7 +116,8 @@ class Core:
 
     @property
     def handle_by_row(self) -> HandleTable:
-        self.create_handles()
+        if self.pending_handles:
+            self.create_handles()
         return self._handle_by_row
 
     @property
@@ -180,11 +130,11 @@ class Core:
         if not self.pending_handles:
             return
         with self.lock, Uninterrupted():
-            owners = self._handle_by_row
-            for brood in self.pending_handles:
-                bodies = brood.make_handles()
+            by_row = self._handle_by_row
+            for lazy in self.pending_handles:
+                bodies = lazy.make_handles()
                 for body in bodies:
-                    owners[body._slot] = body
+                    by_row[body._slot] = body
                 self.handles.update(dict.fromkeys(bodies))
             self.pending_handles = []
 
@@ -232,8 +182,28 @@ class Core:
             raise ValueError(f"{name} is {thing!r}, which belongs to another world")
         return slot
 
+    def add(self, thing: Handle) -> None:
+        """Write the rows of a new handle that is not a body, and make it live."""
+        prepare(thing._kernels)
+        with Uninterrupted():
+            thing._slot = thing._enter(self)
+            thing._core = self
+            self.register(thing)
+            self.revision += 1
+
+    def remove(self, thing: Handle) -> None:
+        """Free a handle's rows. Whatever depends on it must have gone already."""
+        thing._leave()
+        thing._slot = NONE
+        self.unregister(thing)
+        self.revision += 1
+
+    def handles_in(self, table: str) -> list[Handle]:
+        """Those that have a row in a table other than the bodies', in order of creation."""
+        return [thing for thing in self.non_bodies if thing._table == table]
+
     def register(self, thing: Handle) -> None:
-        """List a member that is not a body."""
+        """List a handle that is not a body."""
         self.non_bodies[thing] = None
         for body in thing._needs():
             self.dependents.setdefault(body, {})[thing] = None
@@ -245,18 +215,18 @@ class Core:
             self.dependents.get(body, {}).pop(thing, None)
 
     def set_bulk_bodies(self, slots: NDArray[np.integer[Any]]) -> NDArray[Any]:
-        """Name the bodies of a bulk edit. Returns a placement to fill in for each."""
+        """Name the bodies of a bulk edit. Returns a `BodyEdit` row to fill in for each."""
         self.memory.resize("io.body_ids", len(slots))[:] = slots
         return self.memory.resize("io.body_edits", len(slots))
 
     def copy_out(self) -> SnapshotData:
-        members: list[Handle] = [*self.bodies, *self.non_bodies]
+        handles: list[Handle] = [*self.bodies, *self.non_bodies]
         shapes = self.memory.count("shapes")
         return SnapshotData(
             self.memory.copy_out(),
-            members,
-            [member._slot for member in members],
-            [member._details for member in members],
+            handles,
+            [handle._slot for handle in handles],
+            [handle._details for handle in handles],
             len(self.bodies),
             self.handle_by_row[: self.memory.count("bodies")],
             self.shape_by_row[:shapes].copy(),
@@ -265,40 +235,49 @@ class Core:
             (self.interpolation_alpha, self.accumulator, self.dropped, self.dt, self.speed),
         )
 
-    def copy_in(self, roster: SnapshotData) -> None:
-        for kind in {type(member) for member in roster.members[roster.body_count :]}:
+    def copy_in(self, snapshot: SnapshotData) -> None:
+        for kind in {type(handle) for handle in snapshot.handles[snapshot.body_count :]}:
             prepare(kind._kernels)
         with Uninterrupted():
-            self._restore(roster)
+            self._restore(snapshot)
 
-    def _restore(self, roster: SnapshotData) -> None:
-        self.memory.copy_in(roster.image)
-        for member in (*self.bodies, *self.non_bodies):
-            member._slot = NONE
-        for member, slot, details in zip(roster.members, roster.slots, roster.details, strict=True):
-            member._core, member._slot, member._details = self, slot, details
-        members: list[Any] = roster.members
-        self.handles = dict.fromkeys(members[: roster.body_count])
+    def _restore(self, snapshot: SnapshotData) -> None:
+        self.memory.copy_in(snapshot.memory)
+        for handle in (*self.bodies, *self.non_bodies):
+            handle._slot = NONE
+        for handle, slot, details in zip(
+            snapshot.handles, snapshot.slots, snapshot.details, strict=True
+        ):
+            handle._core, handle._slot, handle._details = self, slot, details
+        handles: list[Any] = snapshot.handles
+        self.handles = dict.fromkeys(handles[: snapshot.body_count])
         self.non_bodies, self.dependents = {}, {}
-        for thing in members[roster.body_count :]:
+        for thing in handles[snapshot.body_count :]:
             self.register(thing)
-        self.events.copy_in(roster.events)
-        self.interpolation_alpha, backlog, self.dropped, self.dt, self.speed = roster.clock
-        # From a callback, winding the backlog back could keep `advance` from ever returning.
-        self.accumulator = min(self.accumulator, backlog) if self.in_step else backlog
-        self._handle_by_row = HandleTable(roster.handle_by_row)
-        self.shape_by_row, self.scale_by_row = roster.shape_by_row, roster.scale_by_row
+        self.events.copy_in(snapshot.events)
+        self.interpolation_alpha, accumulator, self.dropped, self.dt, self.speed = snapshot.clock
+        # From a callback, winding the accumulator back could keep `advance` from ever returning.
+        self.accumulator = min(self.accumulator, accumulator) if self.in_step else accumulator
+        self._handle_by_row = HandleTable(snapshot.handle_by_row)
+        self.shape_by_row, self.scale_by_row = snapshot.shape_by_row, snapshot.scale_by_row
         self.refresh_views()
         self.revision += 1
         self.has_forces = True
 
     def __getstate__(self) -> tuple[Any, ...]:
         with self.lock:
-            return self.world, self.y_down, LAYOUT, self.copy_out()
+            return (
+                self.world,
+                self.y_down,
+                self.units_per_meter,
+                self.threads,
+                LAYOUT,
+                self.copy_out(),
+            )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        world, y_down, layout, roster = state
+        *arguments, layout, snapshot = state
         if layout != LAYOUT:
             raise ValueError("this world was pickled by another release of Carom")
-        Core.__init__(self, world, y_down)
-        self.copy_in(roster)
+        Core.__init__(self, *arguments)
+        self.copy_in(snapshot)

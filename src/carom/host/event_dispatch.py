@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from carom import checks
 from carom.engine.state.records import BEGAN, CANCELLED, ENDED
@@ -14,6 +14,7 @@ from carom.host.events import EventRows, Events, Hit, Touch
 
 if TYPE_CHECKING:
     from carom.api.body import Body
+    from carom.api.joints.base import Joint
     from carom.host.core import Core
 
 Callback = TypeVar("Callback", bound=Callable[..., object])
@@ -81,10 +82,10 @@ class EventDispatcher:
 
     def note_broken(self, core: Core) -> None:
         slots = set(core.memory.rows("joints.broken").tolist())
-        for joint in core.world.joints:
-            if joint._slot in slots:
+        for joint in core.handles_in("joints.rows"):
+            if joint._slot in slots and not joint._details.broken:
                 joint._details = joint._details._replace(broken=True)
-                self.events._broken += (joint,)
+                self.events._broken += (cast("Joint", joint),)
                 core.revision += 1
         core.memory.resize("joints.broken", 0)
 

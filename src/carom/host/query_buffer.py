@@ -1,4 +1,4 @@
-"""Where Python lays out a query's arguments for the kernels. Each thread has a desk of its own."""
+"""A thread-local buffer for a query's arguments and results."""
 
 from __future__ import annotations
 
@@ -26,30 +26,30 @@ class QueryBuffer(threading.local):
 
     def __init__(self) -> None:
         self.memory = Memory(QueryContext)
-        self.inquiry = self.memory.handle
-        self._sieve: tuple[Any, ...] = ()
+        self.context = self.memory.handle
+        self._filter: tuple[Any, ...] = ()
         self._shapes: dict[str, Shape] = {}
 
     def address(self, field: str) -> Any:
-        """What a kernel takes for a record within the inquiry."""
-        start: Any = self.inquiry
+        """What a kernel takes for a record within the context."""
+        start: Any = self.context
         return start + QueryContext.layout[field][0]
 
-    def sift(self, filter: Filter | None, ignored: Sequence[int], sensors: bool) -> None:
+    def set_filter(self, filter: Filter | None, ignored: Sequence[int], sensors: bool) -> None:
         """Say which shapes a query may see. `ignored` holds bodies' rows, in ascending order."""
-        if (filter, ignored, sensors) == self._sieve:
+        if (filter, ignored, sensors) == self._filter:
             return
-        self._sieve, fields = (), self.memory.fields
+        self._filter, fields = (), self.memory.fields
         fields["filtered"], fields["sensors"] = filter is not None, sensors
         if filter is not None:
-            sieve = fields["filter"]
-            sieve["category"], sieve["mask"] = signed(filter.category), signed(filter.mask)
-            sieve["group"] = filter.group
+            row = fields["filter"]
+            row["category"], row["mask"] = signed(filter.category), signed(filter.mask)
+            row["group"] = filter.group
         self.memory.resize("ignored", len(ignored))[:] = ignored
-        self._sieve = (filter, ignored, sensors)
+        self._filter = (filter, ignored, sensors)
 
     def pose(self, field: str, shape: Shape, position: Vec2, angle: float) -> Any:
-        """Lay a shape out as one of the inquiry's figures, and return that figure's address."""
+        """Lay a shape out as one of the context's compounds, and return that compound's address."""
         if self._shapes.pop(field, None) is not shape:
             vertices: list[tuple[Vec2, tuple[float, float]]] = []
             pieces = []
@@ -60,9 +60,9 @@ class QueryBuffer(threading.local):
             self.memory.resize(f"{field}.vertices", len(vertices))[:] = vertices
             self.memory.resize(f"{field}.pieces", len(pieces))[:] = pieces
         self._shapes[field] = shape
-        figure = self.address(field)
-        place(figure, *position, angle)
-        return figure
+        compound = self.address(field)
+        place(compound, *position, angle)
+        return compound
 
 
-desk = QueryBuffer()
+buffer = QueryBuffer()

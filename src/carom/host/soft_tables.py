@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.soft.tearing import rebuild_topology
+from carom.engine.state.records import NONE
 from carom.engine.state.soft import BALLOON, NO_ROW
 from carom.geometry.triangles import Indices, doubled_areas, sides_of
 from carom.host.core import Core
@@ -116,6 +117,24 @@ def corners(core: Core, serial: int, name: str) -> tuple[Indices, NDArray[np.boo
     rows, first = own(core, serial, name), run_of(core, serial, "nodes").start
     ends = np.column_stack([rows[end] for end in ("ab" if name == "links" else "abc")])
     return ends.astype(np.int64) - first, rows["intact"].copy()
+
+
+def edges(core: Core, serial: int) -> Indices:
+    """The particles of each link on the surface."""
+    facets = table(core, "facets")[run_of(core, serial, "edges")]
+    ends: Indices = np.column_stack([facets["a"], facets["b"]]).astype(np.int64)
+    ends -= run_of(core, serial, "nodes").start
+    return ends
+
+
+def set_nodes(core: Core, serial: int, field: str, values: NDArray[np.float64]) -> None:
+    """Set each particle's "position" or "velocity". Pins to the world move with their particles."""
+    run, nodes = run_of(core, serial, "nodes"), table(core, "nodes")
+    nodes[field][run] = values
+    if field == "position":
+        nodes["last"][run], pins = values, table(core, "pins")
+        moved = (pins["body"] == NONE) & (pins["node"] >= run.start) & (pins["node"] < run.stop)
+        pins["anchor"][moved] = nodes["position"][pins["node"][moved]]
 
 
 def read(core: Core, serial: int, areas: NDArray[np.float64]) -> Model:

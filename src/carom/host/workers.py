@@ -72,8 +72,8 @@ def _call_helpers(core: Core, wanted: int) -> int:
     return called
 
 
-def step_with_help(core: Core, dt: float) -> int:
-    wanted = (core.world.threads or min(processors(), MOST_BY_DEFAULT)) - 1
+def step_in_parallel(core: Core, dt: float) -> int:
+    wanted = (core.threads or min(processors(), MOST_BY_DEFAULT)) - 1
     fields = core.scheduler.fields
     try:
         fields["task"]["keep_running"], fields["status"], fields["taken"] = 1, (0, 0), 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 from carom import World
-from carom.api.wholesale import potential_energy
+from carom.api.bodies import potential_energy
 from carom.view.extent import extent, room
 
 SECONDS = 8.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from carom.api.wholesale import resurface
+from carom.api.bodies import set_all_materials
 from carom.sandbox.session import Session
 
 
@@ -63,12 +63,12 @@ GRAVITY = Dial("Gravity", "{:.1f} m/s²", 0, 30, 0.1, _get_gravity, _set_gravity
 FRICTION = Dial(
     "Friction", "{:.2f}", 0, 1.5, 0.01,
     lambda session: session.material.friction,
-    lambda session, value: resurface(session.world, "friction", value),
+    lambda session, value: set_all_materials(session.world, "friction", value),
 )  # fmt: skip
 BOUNCE = Dial(
     "Bounce", "{:.2f}", 0, 1, 0.01,
     lambda session: session.material.restitution,
-    lambda session, value: resurface(session.world, "restitution", value),
+    lambda session, value: set_all_materials(session.world, "restitution", value),
 )  # fmt: skip
 SPEED = Dial("Speed", "{:.2f}×", 0, 4, 0.05, lambda session: session.world.speed, _set_speed)
 RATE = Dial("Update rate", "{:.0f} Hz", 5, 240, 5, lambda session: 1 / session.world.dt, _set_rate)

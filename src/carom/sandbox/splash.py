@@ -14,8 +14,7 @@ import pygame
 from numba.core import event as compiler_events
 
 from carom import compile_kernels
-from carom.engine.edits.materials import remix_materials
-from carom.host.startup import prepare
+from carom.api.bodies import compile_set_all_materials
 from carom.sandbox.widgets import ACCENT, CONTROL, MUTED, TEXT, Ui
 from carom.view import palette
 from carom.view.compiling import compile_painters
@@ -33,7 +32,7 @@ class _Job:
     def run(self) -> None:
         compile_kernels(progress=self._engine, everything=False)
         compile_painters(self._painters)
-        prepare((remix_materials,), lambda done, total, name: self._report(1, name))
+        compile_set_all_materials(lambda done, total, name: self._report(1, name))
 
     def _engine(self, done: int, total: int, name: str) -> None:
         self._report(_ENGINE_SHARE * done / max(total, 1), name)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom import Body, Circle, Look, Shape, World
-from carom.api.wholesale import outfits
+from carom.api.bodies import drawing_data
 from carom.view import palette
 from carom.view.canvas import Canvas
 from carom.view.pieces import Pieces, box_around, sort_pieces
@@ -73,7 +73,7 @@ class Figures:
         """Catch up with the world."""
         bodies = list(world.bodies)
         handles = list(map(ref, bodies))
-        shapes, looks, kinds = outfits(world)
+        shapes, looks, kinds = drawing_data(world)
         origins = self._origins(handles, shapes, looks, kinds)
         fresh = np.flatnonzero(origins < 0).tolist()
         # A picture may fail to load, so read before anything is replaced.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, overload
+from typing import Any, ClassVar, NamedTuple
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.properties import Property, Values, optional
 from carom.engine.edits.joints import new_joint, remove_joint, set_joint
 from carom.engine.joints import (
     active,
@@ -23,9 +24,9 @@ from carom.engine.state.joints import JointSettings
 from carom.engine.state.records import NONE
 from carom.geometry import ranges
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
-from carom.host.core import Core, Handle
+from carom.host.core import Core
+from carom.host.handle import Handle
 
-T = TypeVar("T")
 LARGEST = 1e30
 """The solver works in float32."""
 
@@ -60,10 +61,6 @@ def moderate(check: Callable[[str, Any], float]) -> Callable[[str, Any], float]:
     return checked
 
 
-def optional(check: Callable[[str, Any], T]) -> Callable[[str, Any], T | None]:
-    return lambda name, value: None if value is None else check(name, value)
-
-
 def check_limits(name: str, value: Any) -> tuple[float, float]:
     if not (checks.is_row(value) and hasattr(value, "__len__")):
         raise TypeError(f"{name} must be a pair (lower, upper), not {checks.shown(value)}")
@@ -84,26 +81,6 @@ amount = moderate(checks.number)
 size = moderate(checks.non_negative)
 
 
-class Setting(Generic[T]):
-    """An argument of a joint that can be read, and changed while it is live."""
-
-    def __init__(self, check: Callable[[str, Any], T], doc: str) -> None:
-        self.check, self.__doc__ = check, doc
-
-    def __set_name__(self, _owner: type, name: str) -> None:
-        self.name = name
-
-    @overload
-    def __get__(self, joint: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, joint: Joint, owner: type) -> T: ...
-    def __get__(self, joint: Joint | None, owner: type) -> Any:
-        return self if joint is None else joint._bond.settings[self.name]
-
-    def __set__(self, joint: Joint, value: Any) -> None:
-        joint._change(self.name, self.check(self.name, value))
-
-
 def world_point(body: Body | None, local: Vec2) -> Vec2:
     return local if body is None else body.to_world(local)
 
@@ -121,6 +98,7 @@ class Joint(Handle):
     __slots__ = ()
     _details: JointDef
     _kind: ClassVar[int]
+    _table = "joints.rows"
     _kernels = (
         *(new_joint, set_joint, remove_joint),
         *(active.update_active_joints, islands.union_joints, islands.add_joint_demands),
@@ -140,8 +118,8 @@ class Joint(Handle):
         *(results.store_joint_forces, results.break_joints),
     )
 
-    collide = Setting(checks.flag, "Whether its two bodies collide with each other.")
-    break_force = Setting(optional(checks.limit), "The force above which it breaks, or None.")
+    collide = Property(checks.flag, "Whether its two bodies collide with each other.")
+    break_force = Property(optional(checks.limit), "The force above which it breaks, or None.")
 
     def _make(
         self,
@@ -185,13 +163,13 @@ class Joint(Handle):
         raise NotImplementedError
 
     def _write(self, core: Core, slot: int) -> None:
-        bond, limit = self._details, self.break_force
+        details, limit = self._details, self.break_force
         # The solver measures its b relative to its a, so its a is the user's b.
         row = {
             **_IDLE,  # which puts the keys in the order of the record's fields
-            "local_a": bond.local_b,
-            "local_b": bond.local_a,
-            "reference": bond.reference,
+            "local_a": details.local_b,
+            "local_b": details.local_a,
+            "reference": details.reference,
         }
         row.update(self._row(), break_force=math.inf if limit is None else limit)
         flags = row.pop("servo", False), row.pop("per_mass", False)
@@ -219,20 +197,26 @@ class Joint(Handle):
         return f"<{type(self).__name__} of {a!r} and {'the world' if b is None else repr(b)}>"
 
     @property
-    def _bond(self) -> JointDef:
+    def _live_details(self) -> JointDef:
         if self.removed:
             self._raise_removed()
         return self._details
 
     @property
+    def _settings(self) -> Values:
+        if not self._slot and self.removed:
+            self._raise_removed()
+        return self._details.settings
+
+    @property
     def a(self) -> Body:
         """The first body."""
-        return self._bond.a
+        return self._live_details.a
 
     @property
     def b(self) -> Body | None:
         """The second body, or None for the world."""
-        return self._bond.b
+        return self._live_details.b
 
     @property
     def anchor_a(self) -> Vec2:

@@ -6,7 +6,8 @@ import math
 from typing import Any
 
 from carom.api.body import Body
-from carom.api.joints.base import Joint, Setting, amount, angle_of, limit_row
+from carom.api.joints.base import Joint, amount, angle_of, limit_row
+from carom.api.properties import Property
 from carom.engine.state.joints import GEAR, PULLEY
 from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
@@ -28,7 +29,7 @@ class Gear(Joint):
     __slots__ = ()
     _kind = GEAR
 
-    ratio = Setting(_check_gear_ratio, "Changing it keeps the bodies at their present angles.")
+    ratio = Property(_check_gear_ratio, "Changing it keeps the bodies at their present angles.")
 
     def __init__(
         self,
@@ -58,10 +59,10 @@ class Pulley(Joint):
     __slots__ = ()
     _kind = PULLEY
 
-    over_a = Setting(ranges.point, "The world point that a's rope runs over.")
-    over_b = Setting(ranges.point, "The world point that b's rope runs over.")
-    ratio = Setting(ranges.size, "Changing it keeps the present slack.")
-    length = Setting(ranges.size, "The most that length_a + ratio * length_b may be.")
+    over_a = Property(ranges.point, "The world point that a's rope runs over.")
+    over_b = Property(ranges.point, "The world point that b's rope runs over.")
+    ratio = Property(ranges.size, "Changing it keeps the present slack.")
+    length = Property(ranges.size, "The most that length_a + ratio * length_b may be.")
 
     def __init__(
         self,

@@ -6,7 +6,8 @@ import math
 from typing import Any
 
 from carom.api.body import Body
-from carom.api.joints.base import Joint, Setting, limit_row, size
+from carom.api.joints.base import Joint, limit_row, size
+from carom.api.properties import Property
 from carom.engine.state.joints import DISTANCE
 from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
@@ -30,7 +31,7 @@ class _Span(Joint):
 class _Tether(_Span):
     __slots__ = ()
 
-    length = Setting(ranges.size, "By default, the distance between its anchors as it is made.")
+    length = Property(ranges.size, "By default, the distance between its anchors as it is made.")
 
     def __init__(
         self,
@@ -71,9 +72,9 @@ class Spring(_Span):
 
     __slots__ = ()
 
-    stiffness = Setting(size, "Force per length.")
-    damping = Setting(size, "Force per speed.")
-    rest_length = Setting(size, "The length at which it has no force.")
+    stiffness = Property(size, "Force per length.")
+    damping = Property(size, "Force per speed.")
+    rest_length = Property(size, "The length at which it has no force.")
 
     def __init__(
         self,

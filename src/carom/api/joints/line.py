@@ -8,15 +8,14 @@ from typing import Any
 from carom import checks
 from carom.api.body import Body
 from carom.api.joints.base import (
-    Setting,
     amount,
     angle_of,
     check_limits,
     limit_row,
     motor_row,
-    optional,
 )
 from carom.api.joints.pin import Pinned
+from carom.api.properties import Property, optional
 from carom.engine.state.joints import SLIDER, WHEEL
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
@@ -30,8 +29,8 @@ def _check_tuning(name: str, value: Any) -> float:
 class _OnLine(Pinned):
     __slots__ = ()
 
-    limits = Setting(optional(check_limits), "The least and greatest translation, or None.")
-    motor_speed = Setting(optional(amount), "The speed of its motor, or None for off.")
+    limits = Property(optional(check_limits), "The least and greatest translation, or None.")
+    motor_speed = Property(optional(amount), "The speed of its motor, or None for off.")
 
     def _set_axis(self, axis: VecLike) -> None:
         direction = Vec2(*checks.pair("axis", axis)).normalized()
@@ -45,7 +44,7 @@ class _OnLine(Pinned):
     @property
     def axis(self) -> Vec2:
         """The direction of its line now."""
-        local: Vec2 = self._bond.settings["local_axis"]
+        local: Vec2 = self._settings["local_axis"]
         return local.rotated(angle_of(self.b))
 
     @property
@@ -60,7 +59,7 @@ class Slider(_OnLine):
     __slots__ = ()
     _kind = SLIDER
 
-    max_force = Setting(checks.limit, "The most force that the motor has.")
+    max_force = Property(checks.limit, "The most force that the motor has.")
 
     def __init__(
         self,
@@ -89,9 +88,9 @@ class Wheel(_OnLine):
     __slots__ = ()
     _kind = WHEEL
 
-    frequency = Setting(_check_tuning, "In hertz, of the two bodies alone on the spring.")
-    damping_ratio = Setting(_check_tuning, "At 1 the spring just fails to overshoot.")
-    max_torque = Setting(checks.limit, "The most torque that the motor has.")
+    frequency = Property(_check_tuning, "In hertz, of the two bodies alone on the spring.")
+    damping_ratio = Property(_check_tuning, "At 1 the spring just fails to overshoot.")
+    max_torque = Property(checks.limit, "The most torque that the motor has.")
 
     def __init__(
         self,

@@ -10,13 +10,12 @@ from carom.api.body import Body
 from carom.api.joints.base import (
     LARGEST,
     Joint,
-    Setting,
     amount,
     check_limits,
     limit_row,
     motor_row,
-    optional,
 )
+from carom.api.properties import Property, optional
 from carom.engine.state.joints import GRAB, PIN
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
@@ -39,10 +38,10 @@ class Hinge(Pinned):
     __slots__ = ()
     _kind = PIN
 
-    limits = Setting(optional(check_limits), "The least and greatest angle, or None.")
-    motor_speed = Setting(optional(amount), "The speed that its motor turns at, or None for off.")
-    target_angle = Setting(optional(amount), "An angle to turn to, at `motor_speed` at most.")
-    max_torque = Setting(checks.limit, "The most torque that the motor has.")
+    limits = Property(optional(check_limits), "The least and greatest angle, or None.")
+    motor_speed = Property(optional(amount), "The speed that its motor turns at, or None for off.")
+    target_angle = Property(optional(amount), "An angle to turn to, at `motor_speed` at most.")
+    max_torque = Property(checks.limit, "The most torque that the motor has.")
 
     def __init__(
         self,
@@ -108,8 +107,8 @@ class Grab(Joint):
     __slots__ = ()
     _kind = GRAB
 
-    target = Setting(ranges.point, "The world point that it pulls towards.")
-    max_force = Setting(optional(checks.limit), "None is about a hundred times the body's weight.")
+    target = Property(ranges.point, "The world point that it pulls towards.")
+    max_force = Property(optional(checks.limit), "None is about a hundred times the body's weight.")
 
     def __init__(
         self,

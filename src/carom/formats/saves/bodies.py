@@ -5,7 +5,6 @@ from typing import Any
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.motion import AT
 from carom.api.world import World
 from carom.engine.edits import motion
 from carom.engine.state.tuning import RUNAWAY_DISTANCE
@@ -13,7 +12,8 @@ from carom.formats.node import Node
 from carom.formats.saves.values import Reader, Writer, check_data
 from carom.geometry import ranges
 from carom.geometry.vec2 import ZERO, Vec2
-from carom.host import body_def as parts
+from carom.host import body_def
+from carom.host.body_rows import AT, rebuild, scaled_details
 
 # What is left out of a body has these values. They are the format's, and must never change.
 _ARGUMENTS: dict[str, Any] = {
@@ -49,15 +49,15 @@ _DEFAULTS = {name: repr(value) for name, value in (_ARGUMENTS | _STATE).items()}
 
 
 def write_body(body: Body, writer: Writer) -> dict[str, Any]:
-    makeup, rows, slot = body._sized(), body._core.rows, body._slot
-    own = {name: getattr(makeup, name) for name in ("shapes", "material", "look", "kind", "mass")}
-    own |= {"fixed_rotation": makeup.fixed_rotation, "name": makeup.name}
+    details, rows, slot = scaled_details(body), body._core.rows, body._slot
+    own = {name: getattr(details, name) for name in ("shapes", "material", "look", "kind", "mass")}
+    own |= {"fixed_rotation": details.fixed_rotation, "name": details.name}
     values = {
         **{name: getattr(body, name) for name in _ARGUMENTS if name not in own},
         **own,
         "position": body.position,
-        "inertia_per_mass": makeup.gyration,
-        "local_center": makeup.center,
+        "inertia_per_mass": details.gyration,
+        "local_center": details.center,
         "asleep": body.asleep,
         "steered": bool(rows["velocity_from_target"][slot]),
     }
@@ -72,7 +72,7 @@ def write_body(body: Body, writer: Writer) -> dict[str, Any]:
         values |= {"target_angle": body._number("target_angle")}
     # Comparing as text tells 0 from -0.
     kept = {k: v for k, v in values.items() if k == "shapes" or repr(v) != _DEFAULTS[k]}
-    data = {} if makeup.data is None else {"data": check_data(body, makeup.data)}
+    data = {} if details.data is None else {"data": check_data(body, details.data)}
     return writer.table(kept) | data
 
 
@@ -111,9 +111,9 @@ def read_body(node: Node, reader: Reader, world: World) -> Body:
 def _read_balance(body: Body, gyration: Any, center: Any) -> None:
     if gyration is not None:
         gyration = checks.positive("inertia_per_mass", gyration)
-        if abs(math.log(gyration)) > math.log(parts.HEAVIEST / parts.LIGHTEST):
+        if abs(math.log(gyration)) > math.log(body_def.HEAVIEST / body_def.LIGHTEST):
             raise ValueError(f"inertia_per_mass is out of range: {gyration}")
     if center is not None:
         center = Vec2(*ranges.point("local_center", center))
     if gyration is not None or center is not None:
-        body._remake(gyration=gyration, center=center)
+        rebuild(body, gyration=gyration, center=center)

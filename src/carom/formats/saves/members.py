@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from carom import checks
 from carom.api.body import Body
 from carom.api.character import Character
-from carom.api.joints.base import Joint, JointDef, Setting
+from carom.api.joints.base import Joint, JointDef
+from carom.api.properties import Property
 from carom.api.walls import Walls
 from carom.api.world import World
 from carom.engine.joints.results import deactivate_joint
@@ -21,8 +22,8 @@ from carom.formats.saves import particles
 from carom.formats.saves.values import Reader, Writer, check_data
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2
-from carom.host.body_def import DEFAULT_MATERIAL, Makeup
-from carom.host.core import Handle
+from carom.host.body_def import DEFAULT_MATERIAL, BodyDetails
+from carom.host.handle import Handle
 
 Values = dict[str, Any]
 
@@ -52,7 +53,7 @@ def _add_walls(world: World, make: Maker, values: Values) -> None:
     if len(sides) != 4:
         raise ValueError(f"sides must hold 4 bodies, not {len(sides)}")
     # A side that was removed is saved as None, and comes back as a removed body.
-    gone = Makeup("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
+    gone = BodyDetails("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
     bodies = tuple(
         Body._make(world._core, NONE, gone)
         if side is None
@@ -65,16 +66,20 @@ def _add_walls(world: World, make: Maker, values: Values) -> None:
 
 def _joint_values(joint: Joint, _make: Maker) -> Values:
     """Its anchors in the frames of its bodies, since it may be under strain as it is saved."""
-    bond = joint._details
-    frames = {"local_a": bond.local_a, "local_b": bond.local_b, "reference": bond.reference}
-    return {"a": bond.a, "b": bond.b, **frames, "broken": bond.broken, **bond.settings}
+    details = joint._details
+    frames = {
+        "local_a": details.local_a,
+        "local_b": details.local_b,
+        "reference": details.reference,
+    }
+    return {"a": details.a, "b": details.b, **frames, "broken": details.broken, **details.settings}
 
 
 def _joint_settings(make: Any, values: Values) -> Values:
     """Check the values that are left, which must all be settings."""
     settings = {}
     for name in dir(make):
-        if isinstance(setting := getattr(make, name), Setting):
+        if isinstance(setting := getattr(make, name), Property):
             key = keys_of(make).get(name)  # A setting newer than the save gets its default.
             settings[name] = setting.check(name, values.pop(name, key and key.default))
     if hasattr(make, "axis"):

@@ -7,8 +7,8 @@ import numpy as np
 from carom import checks
 from carom.api.emitter import Emitter
 from carom.api.fluid import Fluid
-from carom.api.soft import SoftBody
-from carom.api.soft.settings import CHECKS, KINDS, Details, Options
+from carom.api.soft_body import SoftBody
+from carom.api.soft_options import CHECKS, KINDS, Options, SoftBodyDef
 from carom.api.world import World
 from carom.engine.state.records import NONE
 from carom.engine.state.tuning import RUNAWAY_DISTANCE
@@ -122,6 +122,6 @@ def add_soft(world: World, _make: Maker, values: Values) -> None:
     for word in values.keys() - {*made._fields, *_PINS}:
         raise checks.unknown_keyword("SoftBody", word, settings)
     soft = object.__new__(SoftBody)
-    soft._slot, soft._details = NONE, Details(kind, settings, layout, made.areas, made)
+    soft._slot, soft._details = NONE, SoftBodyDef(kind, settings, layout, made.areas, made)
     soft._from_arrays(values, holders)
     world.add(soft)

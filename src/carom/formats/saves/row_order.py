@@ -53,10 +53,10 @@ def _piece_rows(core: Core) -> list[int]:
             listed.append(row)
             row = nexts[row]
         listed.sort(key=parts.__getitem__)
-        makeup = body._details
-        scale = core.scale_by_row[listed[0]] if makeup.unsized else 1.0
+        details = body._details
+        scale = core.scale_by_row[listed[0]] if details.unscaled else 1.0
         for shape, (_, group) in zip(
-            makeup.shapes, groupby(listed, parts.__getitem__), strict=True
+            details.shapes, groupby(listed, parts.__getitem__), strict=True
         ):
             rows = list(group)
             if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.

@@ -47,8 +47,9 @@ RULES: dict[str, dict[str, Rule]] = {
     "bodies": {
         **_all(
             REBUILT,
-            "kind first_joint angle velocity angular_velocity local_time in_impact toi_frozen last_hit",
+            "kind first_joint angle velocity angular_velocity",
         ),
+        **_all(REBUILT, "local_time in_impact toi_frozen last_hit"),
         **_all(REBUILT, "gravity_scale linear_damping angular_damping has_damping max_speed"),
         **_all(
             REBUILT, "has_force force torque step_force step_torque has_target velocity_from_target"

@@ -32,7 +32,7 @@ class _Layer(NamedTuple):
     node: Node
     names: tuple[str, ...] = ()  # those of its groups, and its own
     offset: Vec2 = Vec2(0.0, 0.0)
-    properties: Properties = {}
+    properties: Properties = {}  # noqa: RUF012
     scenery: bool = False  # it scrolls at another speed than the map
 
 

@@ -1,0 +1,126 @@
+"""Runs the query kernels, and turns the rows that they find into handles.
+
+Callers hold the lock, and have set the buffer's filter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carom.engine.geometry.compound import place
+from carom.engine.queries.cast import cast_one, cast_rays
+from carom.engine.queries.overlap import list_at_point, list_overlapping
+from carom.geometry.shapes import Shape
+from carom.geometry.vec2 import Vec2, VecLike
+from carom.host.body_rows import own_details
+from carom.host.core import Core
+from carom.host.events import frozen
+from carom.host.query_buffer import buffer
+from carom.host.startup import prepare
+
+if TYPE_CHECKING:
+    from carom.api.body import Body
+
+_new = tuple.__new__
+_RESULTS = ("fractions", "points", "normals", "bodies")
+
+
+class RayHit(NamedTuple):
+    """Where a ray or a shape cast first hit.
+
+    `point` is on the surface of `shape`, and `normal` points out of it. `fraction` is how much of
+    the way from start to end was free.
+    """
+
+    body: Body
+    shape: Shape
+    point: Vec2
+    normal: Vec2
+    fraction: float
+
+
+class RayHits:
+    """What many rays hit, as read-only arrays with a row for each.
+
+    Attributes:
+        fractions: Shape (n,); inf for a miss.
+        points: Shape (n, 2); a ray's own end for a miss.
+        normals: Shape (n, 2); zero for a miss.
+    """
+
+    __slots__ = ("_handles", "_slots", "fractions", "normals", "points")
+
+    def __init__(self, columns: Iterable[NDArray[Any]], owners: Sequence[Body | None]) -> None:
+        self.fractions, self.points, self.normals, self._slots = map(frozen, map(np.copy, columns))
+        self._handles = owners
+
+    def __len__(self) -> int:
+        return len(self.fractions)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} rays, of which {np.count_nonzero(self._slots)} hit>"
+
+    @property
+    def bodies(self) -> list[Body | None]:
+        """The body that each ray hit, or None. Each use makes a new list."""
+        return [self._handles[slot] for slot in self._slots.tolist()]
+
+
+def cast(
+    core: Core, start: VecLike, end: VecLike, shape: Shape | None, angle: float
+) -> RayHit | None:
+    """Cast a shape, or with None a ray."""
+    (x, y), (to_x, to_y) = start, end
+    if shape is None:
+        prepare((cast_one,))
+    else:
+        prepare((place, cast_one))
+        buffer.pose("compound", shape, Vec2(x, y), angle)
+    body, row, fraction, x, y, normal_x, normal_y = cast_one(
+        core.state, buffer.context, x, y, to_x, to_y, shape is not None
+    )
+    if not body:
+        return None
+    found = core.shape_by_row[row]
+    if (
+        core.scale_by_row[row] != 1
+    ):  # the body keeps the scaled shapes, so that each is made only once
+        details = own_details(core.handle_by_row[body])
+        shape_id = core.memory.capacity_view("shapes")["shape_id"][row]
+        found = details.shapes[details.shape_ids.index(shape_id)]
+    point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x + 0.0, normal_y + 0.0))
+    return _new(RayHit, (core.handle_by_row[body], found, point, normal, fraction))
+
+
+def cast_many(core: Core, starts: NDArray[np.float64], ends: NDArray[np.float64]) -> RayHits:
+    """`starts` or `ends` may be a single point."""
+    count = len(starts) if starts.ndim == 2 else len(ends) if ends.ndim == 2 else 1
+    prepare((cast_rays,))
+    memory = buffer.memory
+    memory.resize("starts", count)[:] = starts
+    memory.resize("ends", count)[:] = ends
+    columns = [memory.resize(name, count) for name in _RESULTS]
+    cast_rays(core.state, buffer.context)
+    return RayHits(columns, core.share_handle_table())
+
+
+def at_point(core: Core, x: float, y: float) -> list[Body]:
+    prepare((list_at_point,))
+    list_at_point(core.state, buffer.context, x, y)
+    return _found_bodies(core)
+
+
+def overlapping(core: Core, shape: Shape, position: Vec2, angle: float) -> list[Body]:
+    prepare((place, list_overlapping))
+    buffer.pose("compound", shape, position, angle)
+    list_overlapping(core.state, buffer.context)
+    return _found_bodies(core)
+
+
+def _found_bodies(core: Core) -> list[Body]:
+    handles = core.handle_by_row
+    return [handles[slot] for slot in sorted(set(buffer.memory.rows("bodies").tolist()))]
