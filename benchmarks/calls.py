@@ -79,7 +79,7 @@ def _round(name: str, places: list[Vec]) -> tuple[float, float, float]:
     bodies = maker.add_each(places)
     added = time.perf_counter()
     for body in bodies:
-        body.position
+        body.position  # noqa: B018
     read = time.perf_counter() - added
     singly = together = added - start
     if name == "carom":

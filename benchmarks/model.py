@@ -1,14 +1,15 @@
 """An engine-neutral description of a scene: metres, kilograms, seconds, radians, y up.
 
-The shapes of a dynamic body are centred on its origin, so its position is its centre of mass.
+A body's position is that of its origin. Where energy is measured, that is its centre of mass.
 """
 
 from __future__ import annotations
 
 import math
 import random
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 Vec = tuple[float, float]
 
@@ -22,12 +23,17 @@ class Material:
     restitution: float = 0.0
     rolling_resistance: float = 0.0
     sensor: bool = False
+    group: int = 0  # shapes of the same negative group do not collide
 
 
 @dataclass(frozen=True)
 class Circle(Material):
     radius: float
     center: Vec = (0.0, 0.0)
+
+    @property
+    def vertices(self) -> tuple[Vec, ...]:
+        return (self.center,)
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,12 @@ class Segment(Material):
         return self.a, self.b
 
 
-Shape = Circle | Box | Polygon | Segment
+@dataclass(frozen=True)
+class Capsule(Segment):
+    radius: float
+
+
+Shape = Circle | Box | Polygon | Segment | Capsule
 
 
 @dataclass(frozen=True)
@@ -131,6 +142,8 @@ class Scene:
     steps: int = 300
     dt: float = 1 / 60
     room: Vec | None = None  # the size of the space that the first body encloses, if it does
+    escaped: Callable[[Any], Any] | None = None  # with no room: which of an array of points are out
+    control: Callable[[int], Sequence[float]] | None = None  # the motors' speeds, by step
 
     def shuffled(self, seed: int = 0) -> Scene:
         """The same scene, with its joints and all bodies but the first made in random order."""
@@ -145,6 +158,14 @@ class Scene:
 def rotated(vector: Vec, angle: float) -> Vec:
     c, s = math.cos(angle), math.sin(angle)
     return c * vector[0] - s * vector[1], s * vector[0] + c * vector[1]
+
+
+def polar(radius: float, angle: float) -> Vec:
+    return radius * math.cos(angle), radius * math.sin(angle)
+
+
+def regular(sides: int, radius: float, **material: float) -> Polygon:
+    return Polygon(tuple(polar(radius, math.tau * k / sides) for k in range(sides)), **material)
 
 
 def walls(width: float, height: float, **material: float) -> tuple[Box, ...]:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import platform
 import re
-from collections.abc import Iterable, Sequence
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
 SPEEDUP = "Times as fast"  # the heading of every ratio of times
+
+Times = dict[str, dict[str, float]]  # seconds per step, by scene and engine
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -37,6 +40,16 @@ def speedup(seconds: float | None, reference: float | None) -> str:
 
 def speedup_note(reference: str = "the fastest peer") -> str:
     return f"{SPEEDUP} as {reference}: higher is better."
+
+
+def summary(ratios: Mapping[str, float], reference: str) -> str:
+    """The geometric mean and the least of Carom's speeds, which are given by scene."""
+    slowest = min(ratios, key=ratios.__getitem__)
+    scenes = f"{len(ratios)} scene{'s' * (len(ratios) > 1)}"
+    return (
+        f"Geometric mean of {scenes}: {figure(statistics.geometric_mean(ratios.values()))} times"
+        f" as fast as {reference}. Slowest: `{slowest}`, {figure(ratios[slowest])}."
+    )
 
 
 def duration(seconds: float) -> str:

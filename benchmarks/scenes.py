@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 
-from .model import Body, Box, Circle, Hinge, Polygon, Scene, Shape, Vec, walls
+from .model import Body, Box, Circle, Hinge, Scene, Shape, Vec, regular, walls
 
 
 def _lattice(n: int, side: float, radius: float, rng: random.Random) -> tuple[Vec, ...]:
@@ -74,9 +74,7 @@ def tumbler(n: int = 2_000, steps: int = 480, seed: int = 0) -> Scene:
         if i % 2:
             shape = Box(rng.uniform(0.25, 0.45), rng.uniform(0.25, 0.45))
         else:
-            sides, r = rng.randint(3, 8), rng.uniform(0.2, 0.3)
-            turns = (math.tau * k / sides for k in range(sides))
-            shape = Polygon(tuple((r * math.cos(t), r * math.sin(t)) for t in turns))
+            shape = regular(rng.randint(3, 8), rng.uniform(0.2, 0.3))
         bodies.append(Body((shape,), position, angle=rng.uniform(0, math.tau)))
     return Scene(tuple(bodies), steps=steps, room=(side, side))
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from . import chart, engines, quality, report, scenes
+from . import engines, quality, report, scenes
 from .engines import Array, Engine
 from .model import Scene
 
@@ -34,14 +33,20 @@ BENCHMARKS = {
 }
 
 
+def rounds(runners: int, steps: int) -> Iterator[tuple[range, list[int]]]:
+    """The steps of each round, and the order in which the runners take their turns at them."""
+    for turn, done in enumerate(range(0, steps, SLICE)):
+        order = [(turn + offset) % runners for offset in range(runners)]
+        yield range(done, min(done + SLICE, steps)), order
+
+
 def interleave(runners: Sequence[Engine], steps: int) -> list[float]:
     """Mean seconds per step of each. They take turns, so a busy machine slows all alike."""
     totals = [0.0] * len(runners)
-    for turn, done in enumerate(range(0, steps, SLICE)):
-        for offset in range(len(runners)):
-            i = (turn + offset) % len(runners)
+    for span, order in rounds(len(runners), steps):
+        for i in order:
             start = time.perf_counter()
-            runners[i].run(min(SLICE, steps - done))
+            runners[i].run(len(span))
             totals[i] += time.perf_counter() - start
     return [total / steps for total in totals]
 
@@ -76,13 +81,13 @@ def run(
     size: int | None,
     steps: int | None,
     shuffle: bool,
-    chart_path: Path | None = None,
-) -> None:
+    scale: float = 1.0,
+) -> report.Times:
     rows, timed = [], {}
     for name in names:
         print(f"timing {name}", file=sys.stderr)
         benchmark = BENCHMARKS[name]
-        scene = benchmark.build(size or benchmark.size)
+        scene = benchmark.build(max(1, round(scale * (size or benchmark.size))))
         scene = replace(scene.shuffled() if shuffle else scene, steps=steps or scene.steps)
         for engine in engine_names:
             warm_up(engine, benchmark, scene)
@@ -103,5 +108,4 @@ def run(
         f"\nbodies created in {'random' if shuffle else 'scene'} order."
         f"\n\n{report.machine(engine_names)}"
     )
-    if chart_path:
-        chart.save(chart_path, timed)
+    return timed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +31,7 @@ class Engine(ABC):
     ) -> None:
         self.scene, self.sleep, self.events, self.cell = scene, sleep, events, cell
         self.bodies: list[Any] = []
+        self.motors: list[Any] = []
         self.create_world()
         for body in scene.bodies:
             self.add(body)
@@ -51,6 +53,10 @@ class Engine(ABC):
 
     @abstractmethod
     def set_velocity(self, index: int, velocity: Vec) -> None: ...
+
+    @abstractmethod
+    def set_motor_speeds(self, speeds: Sequence[float]) -> None:
+        """One for each hinge that has a motor, in scene order."""
 
     @abstractmethod
     def step(self) -> None: ...

@@ -4,28 +4,48 @@ from __future__ import annotations
 
 import copy
 import pickle
+from collections.abc import Sequence
 from typing import Self
 
 import carom
 
-from ..model import Body, Box, Circle, Grab, Hinge, Joint, Polygon, Pulley, Shape, Spring, Vec
+from ..model import (
+    Body,
+    Box,
+    Capsule,
+    Circle,
+    Grab,
+    Hinge,
+    Joint,
+    Polygon,
+    Pulley,
+    Shape,
+    Spring,
+    Vec,
+)
 from .base import Array, Engine
 
 
-def _shape(spec: Shape) -> carom.Circle | carom.Box | carom.Polygon | carom.Segment:
+def _shape(spec: Shape) -> carom.Shape:
     material = carom.Material(
         density=spec.density,
         friction=spec.friction,
         restitution=spec.restitution,
         rolling_resistance=spec.rolling_resistance,
     )
-    options = {"material": material, "sensor": spec.sensor}
+    options = {
+        "material": material,
+        "sensor": spec.sensor,
+        "filter": carom.Filter(group=spec.group),
+    }
     if isinstance(spec, Circle):
         return carom.Circle(spec.radius, spec.center, **options)
     if isinstance(spec, Box):
         return carom.Box(spec.width, spec.height, spec.center, **options)
     if isinstance(spec, Polygon):
         return carom.Polygon(spec.vertices, **options)
+    if isinstance(spec, Capsule):
+        return carom.Capsule(spec.a, spec.b, spec.radius, **options)
     return carom.Segment(spec.a, spec.b, **options)
 
 
@@ -58,6 +78,7 @@ class Adapter(Engine):
             )
             if spec.motor:
                 joint.motor_speed, joint.max_torque = spec.motor
+                self.motors.append(joint)
         elif isinstance(spec, Spring):
             joint = carom.Spring(*ends, spec.stiffness, damping=spec.damping)
         elif isinstance(spec, Pulley):
@@ -75,6 +96,10 @@ class Adapter(Engine):
 
     def set_velocity(self, index: int, velocity: Vec) -> None:
         self.bodies[index].velocity = velocity
+
+    def set_motor_speeds(self, speeds: Sequence[float]) -> None:
+        for motor, speed in zip(self.motors, speeds, strict=True):
+            motor.motor_speed = speed
 
     def step(self) -> None:
         self.world.step()

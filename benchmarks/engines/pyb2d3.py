@@ -3,12 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 import pyb2d3 as b2
 
-from ..model import Body, Box, Circle, Grab, Hinge, Joint, Polygon, Pulley, Shape, Spring, Vec
+from ..model import (
+    Body,
+    Box,
+    Capsule,
+    Circle,
+    Grab,
+    Hinge,
+    Joint,
+    Polygon,
+    Pulley,
+    Shape,
+    Spring,
+    Vec,
+)
 from .base import Array, Engine, UnsupportedError
 
 SUBSTEPS = 4
@@ -21,6 +35,8 @@ def _geometry(spec: Shape) -> Any:
         return b2.box(spec.width / 2, spec.height / 2, spec.center)
     if isinstance(spec, Polygon):
         return b2.polygon(spec.vertices)
+    if isinstance(spec, Capsule):
+        return b2.capsule(spec.a, spec.b, spec.radius)
     return b2.segment(spec.a, spec.b)
 
 
@@ -60,6 +76,7 @@ class Adapter(Engine):
             definition = b2.shape_def(
                 density=shape.density,
                 material=material,
+                filter=b2.make_filter(group_index=shape.group),
                 is_sensor=shape.sensor,
                 enable_hit_events=self.events,
                 enable_sensor_events=self.events,
@@ -76,7 +93,9 @@ class Adapter(Engine):
             raise UnsupportedError("pulley")
         if isinstance(spec, Hinge):
             options.update(local_anchor_a=a.local(spec.anchor), local_anchor_b=b.local(spec.anchor))
-            self.world.create_revolute_joint(**options, **_drive(spec))
+            joint = self.world.create_revolute_joint(**options, **_drive(spec))
+            if spec.motor:
+                self.motors.append(joint)
         elif isinstance(spec, Grab):
             options.update(target=b.position, max_force=1000 * mass, collide_connected=True)
             self.world.create_mouse_joint(**options).target = spec.target
@@ -95,6 +114,10 @@ class Adapter(Engine):
 
     def set_velocity(self, index: int, velocity: Vec) -> None:
         self.bodies[index].linear_velocity = velocity
+
+    def set_motor_speeds(self, speeds: Sequence[float]) -> None:
+        for motor, speed in zip(self.motors, speeds, strict=True):
+            motor.motor_speed = speed
 
     def step(self) -> None:
         self.world.step(self.scene.dt, SUBSTEPS)

@@ -6,6 +6,7 @@ import copy
 import math
 import pickle
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -53,10 +54,11 @@ class Adapter(Engine):
         if isinstance(spec, Circle):
             shape = pymunk.Circle(body, spec.radius, spec.center)
         elif isinstance(spec, Segment):
-            shape = pymunk.Segment(body, spec.a, spec.b, 0)
+            shape = pymunk.Segment(body, spec.a, spec.b, getattr(spec, "radius", 0))
         else:
             shape = pymunk.Poly(body, spec.vertices)
         shape.density, shape.sensor = spec.density, spec.sensor
+        shape.filter = pymunk.ShapeFilter(group=-spec.group)
         # Chipmunk multiplies the coefficients of the two shapes. These factors give the
         # scene's own rule, to within NEARLY_DEAD² between shapes that should not bounce.
         shape.friction = math.sqrt(spec.friction)
@@ -100,6 +102,7 @@ class Adapter(Engine):
             motor = pymunk.SimpleMotor(a, b, -spec.motor[0])
             motor.max_force = spec.motor[1]
             self.space.add(motor)
+            self.motors.append(motor)
         if spec.limits:
             self.space.add(pymunk.RotaryLimitJoint(a, b, *spec.limits))
 
@@ -110,6 +113,10 @@ class Adapter(Engine):
 
     def set_velocity(self, index: int, velocity: Vec) -> None:
         self.bodies[index].velocity = velocity
+
+    def set_motor_speeds(self, speeds: Sequence[float]) -> None:
+        for motor, speed in zip(self.motors, speeds, strict=True):
+            motor.rate = -speed
 
     def step(self) -> None:
         self.space.step(self.scene.dt)
