@@ -22,7 +22,7 @@ def cross(a: Pair[Real], b: Pair[Real]) -> Real:
 
 @formula
 def perp(a: V) -> V:
-    """A quarter turn forwards: a point on arm r of a body with spin w moves at w * perp(r)."""
+    """A quarter turn: at angular velocity w, the point on arm r moves at w * perp(r)."""
     return type(a)(-a.y, a.x)
 
 

@@ -22,23 +22,23 @@ def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
     return rows.reshape(-1).view(np.uint8)
 
 
-class _Place(NamedTuple):
+class _TableInfo(NamedTuple):
     header: int  # in words from the start of the root
     dtype: np.dtype[Any]
     scratch: bool
 
 
 @functools.cache
-def _tables_of(record: Any, start: int = 0) -> dict[str, _Place]:
+def _tables_of(record: Any, start: int = 0) -> dict[str, _TableInfo]:
     """Those of a nested record have names like "fields.regions"."""
     tables = {}
     for name, (offset, field) in record.layout.items():
         if isinstance(field.kind, TableType):
             scratch = "scratch" in get_args(record.__annotations__[name])
-            tables[name] = _Place((start + offset) // 8, field.kind.row.dtype, scratch)
+            tables[name] = _TableInfo((start + offset) // 8, field.kind.row.dtype, scratch)
         elif isinstance(field.kind, RecordType):
             inner = _tables_of(cast(Any, field.kind.record), start + offset)
-            tables.update({f"{name}.{key}": place for key, place in inner.items()})
+            tables.update({f"{name}.{key}": info for key, info in inner.items()})
     return tables
 
 
@@ -141,7 +141,7 @@ class Memory(Generic[Root]):
         root = np.array(self._words)
         for header, _, _ in self._tables.values():
             root[header : header + 4] = 0
-        kept = [name for name, place in self._tables.items() if not place.scratch]
+        kept = [name for name, info in self._tables.items() if not info.scratch]
         return MemoryCopy(root.tobytes(), {n: _as_bytes(self.rows(n)).tobytes() for n in kept})
 
     def copy_in(self, image: MemoryCopy) -> None:

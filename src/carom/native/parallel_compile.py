@@ -12,9 +12,10 @@ from pathlib import Path
 
 from carom.native.machine import processors
 
-KERNELS_EACH = 12
+MIN_KERNELS_EACH = 12
 """With less to do than this, a process is not worth starting."""
-MOST = 3
+MAX_PROCESSES = 3
+"""Bounds the memory that the processes take, as each loads Numba and LLVM."""
 _PROGRAM = "import sys; from carom.native.kernel import build_named; build_named(sys.argv[1:])"
 
 
@@ -22,7 +23,7 @@ _PROGRAM = "import sys; from carom.native.kernel import build_named; build_named
 def compiling(names: Sequence[str]) -> Iterator[None]:
     """Have the named kernels compiled, last first, for as long as the block runs."""
     names = [name for name in reversed(names) if name.startswith("carom.")]
-    count = min(processors() - 1, len(names) // KERNELS_EACH, MOST)
+    count = min(processors() - 1, len(names) // MIN_KERNELS_EACH, MAX_PROCESSES)
     # In a frozen or embedded program, the executable is the program itself.
     if getattr(sys, "frozen", False) or not Path(sys.executable or "").name.startswith("python"):
         count = 0

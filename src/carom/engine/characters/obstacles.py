@@ -1,6 +1,7 @@
-"""What is near a walker, as seen from its centre.
+"""What is near a character, as seen from its centre.
 
-Each piece is grown by the walker's box, so that the walker itself is a point, and a move is a ray.
+Each piece is stored as its Minkowski difference with the character's box, so that the character
+itself is a point, and a move is a ray.
 """
 
 import math
@@ -19,29 +20,29 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length, perp, rotate, unrotate
 from carom.native.record import Record
 
-NOTHING = -1
-HAIR = 1e-7
-"""A walker this many metres from a surface is on it."""
-GRAZE = 0.001
-"""A ledge or a lip of fewer metres than this is not there, so ill-fitting tiles never snag."""
-LIGHT = 4.0
-"""A walker can kick about what has less than this many times its mass."""
+NO_OBSTACLE = -1
+EPSILON = 1e-7
+"""A character this many metres from a surface is on it."""
+SKIN = 0.001
+"""A ledge or a lip of fewer metres than this is ignored, so ill-fitting tiles never snag."""
+LIGHT_MASS_RATIO = 4.0
+"""A character can kick about what has less than this many times its mass."""
 
 
 class MoveContext(Record):
-    """A walker's way through one step."""
+    """A character's move through one step."""
 
     pose: Pose  # where it starts
     up: Vec
-    level: float  # the least upward part of a normal that it can stand on
-    hair: float
-    graze: float
+    min_rise: float  # the least upward part of a normal that it can stand on
+    epsilon: float  # EPSILON, plus the rounding error at this position
+    skin: float  # SKIN, or less for a tiny character
     reach: float  # how far around it the obstacles are known
     time: float  # from 0 to 1
     offset: Vec  # from where it started
-    ground: int  # an obstacle, or NOTHING
+    ground: int  # an obstacle, or NO_OBSTACLE
     normal: Vec
-    wall: int  # the last obstacle that turned it aside, or NOTHING
+    wall: int  # the last obstacle that deflected it, or NO_OBSTACLE
     wall_normal: Vec
     walk: float  # the speed that walls have left it
 
@@ -54,17 +55,16 @@ def begin_move(move: MoveContext, world: State, character: CharacterRow, center:
     move.up = Vec(0.0, -1.0 if world.gravity.y > 0 else 1.0)
     if world.gravity.y == 0:
         move.up = Vec(0.0, math.copysign(1.0, character.normal.y))
-    move.level = math.cos(character.max_slope) - 1e-9
-    move.graze = min(
-        GRAZE * world.units_per_meter, 0.01 * min(character.half_size.x, character.half_size.y)
-    )
-    move.hair = move.graze * (HAIR / GRAZE) + 4 * noise_at(center)
-    move.ground = move.wall = NOTHING
+    move.min_rise = math.cos(character.max_slope) - 1e-9
+    half_width = min(character.half_size.x, character.half_size.y)
+    move.skin = min(SKIN * world.units_per_meter, 0.01 * half_width)
+    move.epsilon = move.skin * (EPSILON / SKIN) + 4 * noise_at(center)
+    move.ground = move.wall = NO_OBSTACLE
     move.walk = character.speed
 
 
 @inline
-def along(normal: Vec) -> Vec:
+def ground_tangent(normal: Vec) -> Vec:
     """The direction of the ground, towards +x."""
     return perp(normal) * -math.copysign(1.0, normal.y)
 
@@ -79,7 +79,10 @@ def slight_speed(character: CharacterRow) -> float:
 def is_light(world: State, character: CharacterRow, obstacle: Obstacle) -> bool:
     """Whether it can kick the obstacle about. Another character is no such thing."""
     body = world.bodies[obstacle.body]
-    return body.mass < LIGHT * world.bodies[character.body].mass and body.inverse_inertia > 0
+    return (
+        body.mass < LIGHT_MASS_RATIO * world.bodies[character.body].mass
+        and body.inverse_inertia > 0
+    )
 
 
 @inline
@@ -94,81 +97,89 @@ def _lay_out_box(world: State, box: Convex, half: Vec) -> None:
 
 
 @kernel
-def _grow(world: State, move: MoveContext, obstacle: Obstacle, box: Convex, pose: Pose) -> None:
-    """Grow an obstacle's piece, at `pose`, by the walker's box, and measure the gap to it."""
-    room, piece = world.characters.depenetration.vertices, world.shapes[obstacle.shape].convex
+def _set_difference(
+    world: State, move: MoveContext, obstacle: Obstacle, box: Convex, pose: Pose
+) -> None:
+    """Take the Minkowski difference of a piece at `pose` and the box, and measure the gap."""
+    vertices, piece = world.characters.depenetration.vertices, world.shapes[obstacle.shape].convex
     minkowski_difference(
-        room, obstacle.moves, world.vertices, piece, pose, world.characters.box, box, move.pose
+        vertices,
+        obstacle.difference,
+        world.vertices,
+        piece,
+        pose,
+        world.characters.box,
+        box,
+        move.pose,
     )
-    obstacle.gap, obstacle.normal = signed_distance(room, obstacle.moves, Vec(0.0, 0.0))
+    obstacle.gap, obstacle.normal = signed_distance(vertices, obstacle.difference, Vec(0.0, 0.0))
 
 
 @kernel
-def _describe(
+def _fill_obstacle(
     world: State, move: MoveContext, obstacle: Obstacle, box: Convex, index: int, moved: bool
 ) -> None:
     """Fill in an obstacle from a piece: as it was when the step began, if it has `moved`."""
     shape, pose = world.shapes[index], Pose()
     body = world.bodies[shape.body]
     obstacle.shape, obstacle.body, obstacle.kind = index, shape.body, body.kind
-    obstacle.one_way, obstacle.facing = (
-        shape.one_way,
-        rotate(body.pose.rotation, shape.one_way_normal),
-    )
-    turn = body.angle - body.last_angle if moved else 0.0
+    obstacle.one_way = shape.one_way
+    obstacle.one_way_normal = rotate(body.pose.rotation, shape.one_way_normal)
+    delta_angle = body.angle - body.last_angle if moved else 0.0
     pose.center = body.last_center if moved else body.pose.center
-    pose.rotation = turned(body.pose.rotation, -turn) if turn != 0 else body.pose.rotation
-    _grow(world, move, obstacle, box, pose)
-    obstacle.open = shape.one_way and obstacle.gap < -move.graze
-    obstacle.shift, obstacle.velocity = body.pose.center - pose.center, body.velocity
-    obstacle.roll = body.angular_velocity * body.min_extent if body.is_circle else 0.0
-    if body.is_circle or (turn == 0 and body.angular_velocity == 0):
+    pose.rotation = (
+        turned(body.pose.rotation, -delta_angle) if delta_angle != 0 else body.pose.rotation
+    )
+    _set_difference(world, move, obstacle, box, pose)
+    obstacle.disabled = shape.one_way and obstacle.gap < -move.skin
+    obstacle.displacement, obstacle.velocity = body.pose.center - pose.center, body.velocity
+    obstacle.rolling_speed = body.angular_velocity * body.min_extent if body.is_circle else 0.0
+    if body.is_circle or (delta_angle == 0 and body.angular_velocity == 0):
         return
-    # It takes its last angle at once, about the point that the walker is nearest to.
+    # It takes its last angle at once, about the point that the character is nearest to.
     corners, normal = world.characters.box, obstacle.normal
     arm = touch_point(
-        world.vertices, shape.convex, pose, corners, box, move.pose, normal, move.hair
+        world.vertices, shape.convex, pose, corners, box, move.pose, normal, move.epsilon
     )
     turned_arm = rotate(body.pose.rotation, unrotate(pose.rotation, arm))
-    obstacle.shift += turned_arm - arm
+    obstacle.displacement += turned_arm - arm
     obstacle.velocity += perp(arm) * body.angular_velocity
     pose.center, pose.rotation = pose.center + (arm - turned_arm), body.pose.rotation
-    _grow(world, move, obstacle, box, pose)
+    _set_difference(world, move, obstacle, box, pose)
 
 
 @inline
-def _tame_debris(
+def _freeze_debris(
     world: State, character: CharacterRow, move: MoveContext, obstacle: Obstacle, box: Convex
 ) -> None:
     """A pebble that shoots from under its feet must not take it along.
 
-    So a light thing that does not move with the walker's body counts only where it has ended up.
+    So a light thing that does not move with the character's body counts only where it ended up.
     """
     own, body, normal = world.bodies[character.body], world.bodies[obstacle.body], obstacle.normal
-    relative = obstacle.velocity + perp(normal) * obstacle.roll - own.velocity
+    relative = obstacle.velocity + perp(normal) * obstacle.rolling_speed - own.velocity
     slip = max(length(relative) - abs(character.speed), dot(relative, normal))
-    if dot(normal, move.up) >= move.level:
-        slip = length(relative + along(normal) * (0.0 if character.blocked else character.speed))
+    if dot(normal, move.up) >= move.min_rise:
+        walk = 0.0 if character.blocked else character.speed
+        slip = length(relative + ground_tangent(normal) * walk)
     if is_light(world, character, obstacle) and slip > slight_speed(character):
-        _grow(world, move, obstacle, box, body.pose)
-        obstacle.open |= obstacle.gap < -move.graze
-        obstacle.shift, obstacle.roll = Vec(0.0, 0.0), 0.0
+        _set_difference(world, move, obstacle, box, body.pose)
+        obstacle.disabled |= obstacle.gap < -move.skin
+        obstacle.displacement, obstacle.rolling_speed = Vec(0.0, 0.0), 0.0
         obstacle.velocity = obstacle.normal * dot(own.velocity, obstacle.normal)
 
 
 @inline
-def _open_siblings(world: State, character: CharacterRow) -> None:
+def _disable_siblings(world: State, character: CharacterRow) -> None:
     """Halfway through one piece of a one-way shape, it cannot land on the next."""
     for passed in world.characters.obstacles:
         shape = world.shapes[passed.shape]
         underfoot = character.ground != NONE and character.ground_body == shape.body
-        if passed.open and shape.is_piece and not underfoot:
+        if passed.disabled and shape.is_piece and not underfoot:
             for other in world.characters.obstacles:
-                if (
-                    other.body == shape.body
-                    and world.shapes[other.shape].shape_id == shape.shape_id
-                ):
-                    other.open = True
+                same = world.shapes[other.shape].shape_id == shape.shape_id
+                if same and other.body == shape.body:
+                    other.disabled = True
 
 
 @kernel
@@ -189,13 +200,13 @@ def gather_obstacles(
             solid = shape.body != character.body and not shape.sensor
             if solid and filters_match(character.filter, shape):
                 obstacle = obstacles.add()
-                _describe(world, move, obstacle, box, index, moved)
+                _fill_obstacle(world, move, obstacle, box, index, moved)
                 if moved:
-                    _tame_debris(world, character, move, obstacle, box)
+                    _freeze_debris(world, character, move, obstacle, box)
         for obstacle in obstacles:
-            if obstacle.gap <= reach + length(obstacle.shift):
-                shoved = max(shoved, length(obstacle.shift))
-        if shoved <= move.graze:
+            if obstacle.gap <= reach + length(obstacle.displacement):
+                shoved = max(shoved, length(obstacle.displacement))
+        if shoved <= move.skin:
             break
         span += Vec(2 * shoved, 2 * shoved)  # it may be carried that much farther
-    _open_siblings(world, character)
+    _disable_siblings(world, character)

@@ -1,14 +1,14 @@
 """How a character takes part in a step.
 
-Its body is an ordinary dynamic one. It sets off at the velocity that the character wants, so it
-pushes, weighs and makes events like any other. When all else has arrived, the character makes its
-own way from where it began, among the bodies as they really moved, and its body is put there.
+Its body is an ordinary dynamic one. It starts at the velocity that the character wants, so it
+pushes, weighs and makes events like any other. When all else has moved, the character moves and
+slides from where it began, among the bodies as they really moved, and its body is put there.
 """
 
 import math
 
 from carom.engine.characters.ground import (
-    UPRIGHT,
+    WALL_RISE,
     ground_velocity,
     nears_step,
     step_lookahead,
@@ -16,11 +16,11 @@ from carom.engine.characters.ground import (
 )
 from carom.engine.characters.move_and_slide import move_and_slide
 from carom.engine.characters.obstacles import (
-    NOTHING,
+    NO_OBSTACLE,
     MoveContext,
-    along,
     begin_move,
     gather_obstacles,
+    ground_tangent,
     is_light,
 )
 from carom.engine.characters.sweeps import move_out_of_overlap, sweep
@@ -43,61 +43,60 @@ def _is_active(world: State, character: CharacterRow) -> bool:
 
 
 @kernel
-def _note_ground(world: State, character: CharacterRow, move: MoveContext) -> None:
+def _record_ground(world: State, character: CharacterRow, move: MoveContext) -> None:
     character.ground, character.ground_body, character.normal = NONE, NONE, move.up
-    if move.ground != NOTHING:
+    if move.ground != NO_OBSTACLE:
         ground = world.characters.obstacles[move.ground]
         character.ground, character.ground_body = ground.shape, ground.body
         character.normal, character.air_time = move.normal, 0.0
 
 
 @kernel
-def _take_stock(world: State, character: CharacterRow, move: MoveContext, rest: float) -> None:
+def _update_ground(
+    world: State, character: CharacterRow, move: MoveContext, threshold: float
+) -> None:
     """Find the ground as things are now: anything may have been moved, removed or kicked.
 
-    It stays on the ground unless it has been given more upward speed than `rest`.
+    It stays on the ground unless it has been given more upward speed than `threshold`.
     """
     body = world.bodies[character.body]
     begin_move(move, world, character, body.pose.center)
-    kick, stayed = (
-        body.velocity - character.velocity,
-        length(body.pose.center - character.center) == 0,
-    )
-    character.external_velocity += kick
+    change = body.velocity - character.velocity
+    stayed = length(body.pose.center - character.center) == 0
+    character.external_velocity += change
     character.center, character.velocity = body.pose.center, body.velocity
     standing = stayed and character.ground != NONE
-    reach = 2 * move.graze + (character.step_height if standing else 0.0)
+    reach = 2 * move.skin + (character.step_height if standing else 0.0)
     gather_obstacles(world, character, move, reach, False)
     index, _, normal = sweep_down(world, move, move.offset, reach)
-    if index != NOTHING:
+    if index != NO_OBSTACLE:
         rise, ground = dot(normal, move.up), world.characters.obstacles[index]
-        leaving = (
-            dot(kick if standing else character.external_velocity - ground.velocity, move.up) > rest
-        )
-        leaving &= not character.teleported or dot(character.external_velocity, move.up) > rest
-        if not leaving and (rise >= move.level or (standing and rise > UPRIGHT)):
-            move.ground, move.normal = index, normal if rise >= move.level else character.normal
+        relative = change if standing else character.external_velocity - ground.velocity
+        leaving = dot(relative, move.up) > threshold
+        leaving &= not character.teleported or dot(character.external_velocity, move.up) > threshold
+        if not leaving and (rise >= move.min_rise or (standing and rise > WALL_RISE)):
+            move.ground, move.normal = index, normal if rise >= move.min_rise else character.normal
             if standing and is_light(world, character, ground):
-                character.external_velocity -= kick  # only what its body has felt may carry it
+                character.external_velocity -= change  # only what its body has felt may carry it
             else:
                 character.external_velocity = ground_velocity(world, move)
-    _note_ground(world, character, move)
+    _record_ground(world, character, move)
 
 
 @kernel
-def _brief_contacts(world: State, character: CharacterRow, move: MoveContext) -> None:
-    """Have the body's contacts agree on what it passes through, and grip only under its feet."""
-    link = world.bodies[character.body].first_edge
-    while link != NONE:
-        contact, other, link = next_edge(world, link)
+def _configure_contacts(world: State, character: CharacterRow, move: MoveContext) -> None:
+    """Disable the body's contacts that it passes through, and leave friction only underfoot."""
+    edge = world.bodies[character.body].first_edge
+    while edge != NONE:
+        contact, other, edge = next_edge(world, edge)
         contact.friction = contact.surface_speed = 0.0
         if other.shape == character.ground:
-            pace = move.walk * math.copysign(1.0, character.normal.y)
+            walk_speed = move.walk * math.copysign(1.0, character.normal.y)
             contact.friction, contact.one_way_disabled = 1 + math.tan(character.max_slope), False
-            contact.surface_speed = pace + world.shapes[other.shape].surface_speed
+            contact.surface_speed = walk_speed + world.shapes[other.shape].surface_speed
         elif contact.one_way:
             for obstacle in world.characters.obstacles:
-                contact.one_way_disabled |= obstacle.shape == other.shape and obstacle.open
+                contact.one_way_disabled |= obstacle.shape == other.shape and obstacle.disabled
 
 
 @optional_kernel
@@ -107,17 +106,17 @@ def set_character_velocities(world: State) -> None:
         if not _is_active(world, character):
             continue
         body, move = world.bodies[character.body], MoveContext()
-        _take_stock(world, character, move, length(body.external_accel) * world.dt)
+        _update_ground(world, character, move, length(body.external_accel) * world.dt)
         if dot(body.external_accel, move.up) > 0:
-            move.ground = NOTHING
-            _note_ground(world, character, move)
+            move.ground = NO_OBSTACLE
+            _record_ground(world, character, move)
         # Its body is not sent into what the character has already met, or is about to step over.
         character.blocked &= character.wall * character.speed > 0
         character.blocked |= nears_step(world, character, move)
         if character.blocked:
             move.walk = 0.0
-        body.velocity = character.external_velocity + along(character.normal) * move.walk
-        _brief_contacts(world, character, move)
+        body.velocity = character.external_velocity + ground_tangent(character.normal) * move.walk
+        _configure_contacts(world, character, move)
         update_motion_bound(body, world.dt)
         update_body_proxies(world, body, world.dt)
 
@@ -130,22 +129,19 @@ def move_characters(world: State) -> None:
             continue
         body, move, dt = world.bodies[character.body], MoveContext(), world.dt
         begin_move(move, world, character, body.last_center)
-        stride = (
-            length(character.external_velocity)
-            + abs(character.speed)
-            + length(body.external_accel) * dt
-        ) * dt
-        reach = stride * (2 + math.tan(character.max_slope)) + character.step_height
+        speed = length(character.external_velocity) + abs(character.speed)
+        distance = (speed + length(body.external_accel) * dt) * dt
+        reach = distance * (2 + math.tan(character.max_slope)) + character.step_height
         gather_obstacles(world, character, move, reach + step_lookahead(character, move), True)
         for index in range(len(world.characters.obstacles)):
             obstacle = world.characters.obstacles[index]
-            if obstacle.shape == character.ground and not obstacle.open:
+            if obstacle.shape == character.ground and not obstacle.disabled:
                 move.ground, move.normal = index, character.normal
         move_out_of_overlap(world, character, move)
         move_and_slide(world, character, move, body.external_accel)
 
         character.air_time, character.teleported = character.air_time + dt, False
-        _note_ground(world, character, move)
+        _record_ground(world, character, move)
         body.pose.center = character.center = body.last_center + move.offset
         body.velocity = character.velocity
         update_body_proxies(world, body, 0.0)
@@ -154,26 +150,23 @@ def move_characters(world: State) -> None:
 
 @kernel
 def probe_ground(world: State, row: int) -> None:
-    _take_stock(world, world.characters.rows[row], MoveContext(), 0.0)
+    _update_ground(world, world.characters.rows[row], MoveContext(), 0.0)
 
 
 @kernel
 def jump(world: State, row: int, speed: float, midair: bool) -> bool:
     character, move = world.characters.rows[row], MoveContext()
-    _take_stock(world, character, move, 0.0)
+    _update_ground(world, character, move, 0.0)
     if world.bodies[character.body].kind != DYNAMIC or (character.ground == NONE and not midair):
         return False
     if character.ground == NONE:
         character.external_velocity = Vec(character.external_velocity.x, 0.0)
-    character.external_velocity, character.teleported = (
-        character.external_velocity + move.up * speed,
-        False,
-    )
-    character.velocity = world.bodies[character.body].velocity = character.external_velocity + Vec(
-        character.speed, 0.0
-    )
-    move.ground = NOTHING
-    _note_ground(world, character, move)
+    character.external_velocity = character.external_velocity + move.up * speed
+    character.teleported = False
+    character.velocity = character.external_velocity + Vec(character.speed, 0.0)
+    world.bodies[character.body].velocity = character.velocity
+    move.ground = NO_OBSTACLE
+    _record_ground(world, character, move)
     wake(world, character.body)
     return True
 
@@ -183,22 +176,19 @@ def drop_through(world: State, row: int) -> bool:
     """Sink a little into the one-way shapes underfoot, which then let it pass."""
     character, move = world.characters.rows[row], MoveContext()
     body = world.bodies[character.body]
-    _take_stock(world, character, move, 0.0)
-    if (
-        body.kind != DYNAMIC
-        or character.ground == NONE
-        or not world.shapes[character.ground].one_way
-    ):
+    _update_ground(world, character, move, 0.0)
+    grounded = body.kind == DYNAMIC and character.ground != NONE
+    if not (grounded and world.shapes[character.ground].one_way):
         return False
     gap = max(world.characters.obstacles[move.ground].gap, 0.0)
-    sink = -move.up * ((gap + 2 * move.graze) / abs(character.normal.y))
+    sink = -move.up * ((gap + 2 * move.skin) / abs(character.normal.y))
     for obstacle in world.characters.obstacles:
-        obstacle.open |= obstacle.one_way
-    if sweep(world, move, move.offset, sink, 0.0)[0] != NOTHING:
+        obstacle.disabled |= obstacle.one_way
+    if sweep(world, move, move.offset, sink, 0.0)[0] != NO_OBSTACLE:
         return False
     body.pose.center = character.center = body.pose.center + sink
-    move.ground = NOTHING
-    _note_ground(world, character, move)
+    move.ground = NO_OBSTACLE
+    _record_ground(world, character, move)
     update_body_proxies(world, body, 0.0)
     wake(world, character.body)
     return True

@@ -1,4 +1,4 @@
-"""Sparks bouncing off shapes. A spark's path is cast in each shape's own moving frame."""
+"""Particles bouncing off shapes. A particle's path is cast in each shape's own moving frame."""
 
 import math
 
@@ -16,15 +16,15 @@ from carom.native.maths import dot, inverse, length, perp, rotate, unrotate, vma
 from carom.native.record import Record
 from carom.native.table import Table
 
-MOST_BOUNCES = 4
-"""In one step. A spark that needs more is wedged in a corner, and stops."""
+MAX_BOUNCES = 4
+"""In one step. A particle that needs more is wedged in a corner, and stops."""
 
 
 class ParticleHit(Record):
     shape: int
     fraction: float  # of the path
     normal: Vec
-    spot: Vec  # where the place that was struck is at the end of the step
+    point: Vec  # where the point that was hit is at the end of the step
 
 
 @inline
@@ -64,16 +64,16 @@ def _enter_capsule(a: Vec, b: Vec, radius: float, start: Vec, move: Vec) -> tupl
 
 
 @kernel
-def _cast(world: State, strike: ParticleHit, index: int, start: Vec, end: Vec, lag: float) -> None:
-    """Note a shape in `strike` if it is met sooner. The path starts `lag` of a step ago.
+def _cast(world: State, hit: ParticleHit, index: int, start: Vec, end: Vec, lag: float) -> None:
+    """Store a shape in `hit` if it is hit sooner. The path starts `lag` of a step ago.
 
     A path that starts inside a shape passes out of it freely.
     """
     shape, skin = world.shapes[index], SWEEP_TOLERANCE * world.units_per_meter
     body, convex, vertices = world.bodies[shape.body], shape.convex, world.vertices
     center, rotation = body.pose.center, body.pose.rotation
-    turn = 0.0 if body.is_circle else (body.last_angle - body.angle) * lag
-    earlier = turned(rotation, turn) if turn != 0 else rotation
+    delta_angle = 0.0 if body.is_circle else (body.last_angle - body.angle) * lag
+    earlier = turned(rotation, delta_angle) if delta_angle != 0 else rotation
     origin = unrotate(earlier, start - center - (body.last_center - center) * lag)
     move = unrotate(rotation, end - center) - origin
     if convex.stop - convex.start > 2:
@@ -85,57 +85,55 @@ def _cast(world: State, strike: ParticleHit, index: int, start: Vec, end: Vec, l
         return
     # Stop short, back along the path: a step along the normal might end inside a neighbour.
     fraction = max(fraction - skin * inverse(-dot(normal, move)), 0.0)
-    if fraction < strike.fraction:
-        strike.shape, strike.fraction, strike.normal = index, fraction, rotate(rotation, normal)
-        strike.spot = center + rotate(rotation, origin + move * fraction)
+    if fraction < hit.fraction:
+        hit.shape, hit.fraction, hit.normal = index, fraction, rotate(rotation, normal)
+        hit.point = center + rotate(rotation, origin + move * fraction)
 
 
 @inline
-def _rebound(
-    world: State, particle: Particle, surface: ShapeRow, strike: ParticleHit, span: float
+def _resolve_hit(
+    world: State, particle: Particle, surface: ShapeRow, hit: ParticleHit, span: float
 ) -> None:
-    """Turn a spark's velocity at a strike, with `span` of the step still to fly."""
-    shape, normal = world.shapes[strike.shape], strike.normal
+    """Apply restitution and friction at a hit, with `span` of the step still to go."""
+    shape, normal = world.shapes[hit.shape], hit.normal
     body = world.bodies[shape.body]
-    ground = body.velocity + perp(strike.spot - body.pose.center) * body.angular_velocity
-    relative = particle.velocity - ground + perp(normal) * shape.surface_speed
-    closing, pressing = (
-        max(-dot(relative, normal), 0.0),
-        max(-dot(particle.external_accel, normal), 0.0),
-    )
-    push, support = closing * (1 + surface.restitution), 0.0
+    surface_velocity = body.velocity + perp(hit.point - body.pose.center) * body.angular_velocity
+    relative = particle.velocity - surface_velocity + perp(normal) * shape.surface_speed
+    closing = max(-dot(relative, normal), 0.0)
+    pressing = max(-dot(particle.external_accel, normal), 0.0)
+    normal_impulse, support = closing * (1 + surface.restitution), 0.0
     if closing * surface.restitution < 0.5 * pressing * span:  # it would be back at once: it slides
-        push, support = closing, pressing
+        normal_impulse, support = closing, pressing
     tangent = perp(normal)
-    slip, grip = dot(relative, tangent), surface.friction * push
-    held = min(max(slip, -grip), grip)
-    particle.velocity += normal * push - tangent * held
+    slip, max_friction = dot(relative, tangent), surface.friction * normal_impulse
+    friction_impulse = min(max(slip, -max_friction), max_friction)
+    particle.velocity += normal * normal_impulse - tangent * friction_impulse
     # While it slides, friction goes on acting, up to what would stop it as the step ends.
-    stopping = (slip - held) * inverse(span) + dot(particle.external_accel, tangent)
-    most = surface.friction * support
-    particle.external_accel += normal * support - tangent * min(max(stopping, -most), most)
+    stopping = (slip - friction_impulse) * inverse(span) + dot(particle.external_accel, tangent)
+    max_accel = surface.friction * support
+    braking = min(max(stopping, -max_accel), max_accel)
+    particle.external_accel += normal * support - tangent * braking
 
 
 @kernel
 def bounce(world: State, particle: Particle, surface: ShapeRow, end: Vec, span: float) -> None:
-    """Fly a spark for the last `span` of the step. It would reach `end` if it met nothing."""
-    strike, last = ParticleHit(), NONE
-    for _ in range(MOST_BOUNCES):
-        strike.shape, strike.fraction = NONE, 1.0
+    """Move a particle for the last `span` of the step. It would reach `end` if it hit nothing."""
+    hit, last = ParticleHit(), NONE
+    for _ in range(MAX_BOUNCES):
+        hit.shape, hit.fraction = NONE, 1.0
         query_aabb(world, vmin(particle.position, end), vmax(particle.position, end))
         for index in world.broad.query_results:
             shape = world.shapes[index]
             if index != last and not shape.sensor and filters_match(surface, shape):
-                _cast(world, strike, index, particle.position, end, span / world.dt)
-        particle.velocity += particle.external_accel * (span * strike.fraction)
-        if strike.shape == NONE:
+                _cast(world, hit, index, particle.position, end, span / world.dt)
+        particle.velocity += particle.external_accel * (span * hit.fraction)
+        if hit.shape == NONE:
             particle.position = end
             return
-        particle.position += (end - particle.position) * strike.fraction
-        span, last = span * (1 - strike.fraction), strike.shape
-        _rebound(world, particle, surface, strike, span)
-        end = (
-            particle.position + (particle.velocity + particle.external_accel * (0.5 * span)) * span
-        )
-        end += strike.normal * max(dot(strike.spot - end, strike.normal), 0.0)
+        particle.position += (end - particle.position) * hit.fraction
+        span, last = span * (1 - hit.fraction), hit.shape
+        _resolve_hit(world, particle, surface, hit, span)
+        mean_velocity = particle.velocity + particle.external_accel * (0.5 * span)
+        end = particle.position + mean_velocity * span
+        end += hit.normal * max(dot(hit.point - end, hit.normal), 0.0)
     particle.velocity = Vec(0.0, 0.0)

@@ -1,4 +1,4 @@
-"""A coarse map of where shapes are, which spares most sparks a search of the grid."""
+"""A coarse bitmap of where shapes are, which spares most particles a broad-phase query."""
 
 import math
 
@@ -12,7 +12,7 @@ from carom.native.maths import clamp, length, vmax, vmin
 CELLS = 64
 """Along each side, so that a row of cells is the bits of one word."""
 SAMPLES = 256
-"""The map spans this many of the sparks. Its outermost cells stand for all that lies beyond."""
+"""The bitmap spans a sample of this many particles. Its border cells stand for all beyond."""
 
 
 @inline
@@ -44,10 +44,8 @@ def may_hit(emitters: Emitters, start: Vec, end: Vec) -> bool:
 @kernel
 def _mark(world: State, index: int) -> None:
     emitters, shape, proxy = world.emitters, world.shapes[index], world.broad.proxies[index]
-    body, size = (
-        world.bodies[shape.body],
-        Vec(1 / emitters.occupancy_scale.x, 1 / emitters.occupancy_scale.y),
-    )
+    body = world.bodies[shape.body]
+    size = Vec(1 / emitters.occupancy_scale.x, 1 / emitters.occupancy_scale.y)
     left, bottom = _cell(emitters, proxy.low)
     right, top = _cell(emitters, proxy.high)
     moved = length(body.pose.center - body.last_center)
@@ -60,15 +58,15 @@ def _mark(world: State, index: int) -> None:
             continue
         for column in range(left, right + 1):
             middle = emitters.occupancy_low + Vec((column + 0.5) * size.x, (row + 0.5) * size.y)
-            rim = min(row, column) == 0 or max(row, column) == CELLS - 1
+            on_border = min(row, column) == 0 or max(row, column) == CELLS - 1
             arm = middle - body.pose.center
-            if rim or contains_point(world.vertices, shape.convex, body.pose, arm, margin):
+            if on_border or contains_point(world.vertices, shape.convex, body.pose, arm, margin):
                 emitters.occupancy[row] |= 1 << column
 
 
 @kernel
 def build_occupancy_grid(world: State) -> None:
-    """Map the shapes, if there are enough bouncing sparks to repay that."""
+    """Mark the shapes' cells, if there are enough bouncing particles to repay that."""
     emitters, count = world.emitters, 0
     emitters.occupancy.resize(0)
     for emitter in emitters.rows:
@@ -84,10 +82,8 @@ def build_occupancy_grid(world: State) -> None:
         return
     border = (high - low) * 0.1 + Vec(world.units_per_meter, world.units_per_meter)
     size = high - low + border * 2.0
-    emitters.occupancy_low, emitters.occupancy_scale = (
-        low - border,
-        Vec(CELLS / size.x, CELLS / size.y),
-    )
+    emitters.occupancy_low = low - border
+    emitters.occupancy_scale = Vec(CELLS / size.x, CELLS / size.y)
     for _ in range(CELLS):
         emitters.occupancy.append(0)
     for index in range(len(world.broad.proxies)):

@@ -1,11 +1,11 @@
-"""Emitters' sparks: points that are born, fly, bounce and die, and push nothing."""
+"""Emitters' particles: points that are emitted, move, bounce and expire, and push nothing."""
 
 import math
 
 from carom.engine.emitters.bounce import bounce
 from carom.engine.emitters.occupancy_grid import build_occupancy_grid, may_hit
 from carom.engine.geometry.convex import turned
-from carom.engine.state.random import FOR_BIRTHS, any_direction, split_key, uniform
+from carom.engine.state.random import FOR_EMISSION, any_direction, split_key, uniform
 from carom.engine.state.records import NONE
 from carom.engine.state.tuning import RUNAWAY_DISTANCE
 from carom.engine.state.world import State
@@ -16,19 +16,18 @@ from carom.native.maths import minimum, perp, rotate, sqrt
 POSITIONS, VELOCITIES, LIVES = range(3)
 """What `list_particles` can list."""
 _ANGLE, _SPEED, _DISTANCE, _BEARING, _LIFETIME = range(5)
-"""The random numbers that a spark draws at its birth."""
+"""The random numbers that a particle draws when it is emitted."""
 
 
 @kernel
-def _give_birth(world: State, slot: int, share: float, wait: float) -> None:
-    """Add a spark where its emitter was `share` of the way through the last step.
+def _emit_one(world: State, slot: int, share: float, wait: float) -> None:
+    """Add a particle where its emitter was `share` of the way through the last step.
 
-    It sets off once `wait` of the step has passed.
+    It starts to move after the time `wait`.
     """
     emitter, particle = world.emitters.rows[slot], world.emitters.particles.add()
-    key = split_key(
-        split_key(split_key(world.seed, FOR_BIRTHS), emitter.rng_stream), emitter.emitted_count
-    )
+    stream = split_key(split_key(world.seed, FOR_EMISSION), emitter.rng_stream)
+    key = split_key(stream, emitter.emitted_count)
     emitter.emitted_count, emitter.alive = emitter.emitted_count + 1, emitter.alive + 1
     angle = emitter.direction + emitter.spread * uniform(split_key(key, _ANGLE), -0.5, 0.5)
     speed = uniform(split_key(key, _SPEED), emitter.least_speed, emitter.most_speed)
@@ -41,14 +40,12 @@ def _give_birth(world: State, slot: int, share: float, wait: float) -> None:
         rotation = turned(body.pose.rotation, (body.last_angle - body.angle) * (1 - share))
         arm = rotate(rotation, position - body.local_center)
         position = body.pose.center + (body.last_center - body.pose.center) * (1 - share) + arm
-        carried = (body.velocity + perp(arm) * body.angular_velocity) * emitter.inherit_velocity
-        velocity = rotate(rotation, velocity) + carried
-    particle.position, particle.velocity, particle.age, particle.emitter = (
-        position,
-        velocity,
-        -wait,
-        slot,
-    )
+        inherited = (body.velocity + perp(arm) * body.angular_velocity) * emitter.inherit_velocity
+        velocity = rotate(rotation, velocity) + inherited
+    particle.position = position
+    particle.velocity = velocity
+    particle.age = -wait
+    particle.emitter = slot
     particle.lifetime = uniform(
         split_key(key, _LIFETIME), emitter.shortest_life, emitter.longest_life
     )
@@ -57,12 +54,12 @@ def _give_birth(world: State, slot: int, share: float, wait: float) -> None:
 @kernel
 def burst(world: State, slot: int, count: int) -> None:
     for _ in range(count):
-        _give_birth(world, slot, 1.0, 0.0)
+        _emit_one(world, slot, 1.0, 0.0)
 
 
 @optional_kernel
 def emit_particles(world: State) -> None:
-    """Add the sparks of this step, each at its own moment, so that a stream has no clumps."""
+    """Add this step's particles, each at its own moment, so that a stream has no clumps."""
     dt = world.dt
     for slot in range(len(world.emitters.rows)):
         emitter = world.emitters.rows[slot]
@@ -74,21 +71,20 @@ def emit_particles(world: State) -> None:
         count = min(due - emitter.emit_accumulator + 0.5, emitter.rate * emitter.longest_life + 1)
         for later in range(int(count) - 1, -1, -1):
             age = min(max((later + emitter.emit_accumulator) / emitter.rate, 0.0), dt)
-            _give_birth(world, slot, 1 - age / dt, dt - age)
+            _emit_one(world, slot, 1 - age / dt, dt - age)
 
 
 @optional_kernel
 def move_particles(world: State) -> None:
-    """Fly each spark through the step. The living close ranks, so their table has no holes."""
+    """Move each particle through the step, and compact the table over those that expire."""
     emitters, dt, kept = world.emitters, world.dt, 0
     build_occupancy_grid(world)
     for index in range(len(emitters.particles)):
         particle = emitters.particles[kept]
         emitters.particles[kept] = emitters.particles[index]
         emitter, span = emitters.rows[particle.emitter], dt + minimum(particle.age, 0.0)
-        end = (
-            particle.position + (particle.velocity + particle.external_accel * (0.5 * span)) * span
-        )
+        mean_velocity = particle.velocity + particle.external_accel * (0.5 * span)
+        end = particle.position + mean_velocity * span
         particle.age += dt
         lost = not abs(end.x) + abs(end.y) < RUNAWAY_DISTANCE
         if lost or particle.age >= particle.lifetime * (1 - 1e-6):
@@ -97,10 +93,8 @@ def move_particles(world: State) -> None:
         if emitter.bounces and may_hit(emitters, particle.position, end):
             bounce(world, particle, emitter.surface, end, span)
         else:
-            particle.position, particle.velocity = (
-                end,
-                particle.velocity + particle.external_accel * span,
-            )
+            particle.position = end
+            particle.velocity = particle.velocity + particle.external_accel * span
         kept += 1
     emitters.particles.resize(kept)
 

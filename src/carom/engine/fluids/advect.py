@@ -1,9 +1,9 @@
-"""Moves the particles, and sweeps each against its shapes so that none passes through a wall."""
+"""Moves the particles, and sweeps each against its shapes so that none tunnels."""
 
 import math
 
-from carom.engine.fluids.boundaries import exposure, list_boundary_contacts, measure
-from carom.engine.fluids.cells import set_place
+from carom.engine.fluids.boundaries import list_boundary_contacts, update_contact, visible_fraction
+from carom.engine.fluids.cells import set_position
 from carom.engine.fluids.rigid_coupling import stop_at_boundary
 from carom.engine.fluids.soft_edges import nearest_of
 from carom.engine.fluids.sph_kernel import CLEARANCE
@@ -15,10 +15,10 @@ from carom.native.formula import Vec
 from carom.native.kernel import kernel
 from carom.native.maths import dot, length, rotate, unrotate
 
-ESCAPE = 0.1
-"""The spacings that a particle inside a solid moves out in a sub-step. It gains no speed."""
-ADVANCES = 6
-"""The most times that a particle advances on one shape."""
+PUSH_OUT = 0.1
+"""The spacings that a particle inside a shape moves out in a sub-step. It gains no speed."""
+MAX_ADVANCES = 6
+"""The most steps of conservative advancement that a particle takes towards one shape."""
 PASSES = 4
 """Over all of a particle's shapes. As many more follow over the static ones alone."""
 
@@ -33,17 +33,16 @@ def _sweep(
     """
     fluids = world.fluids
     proxy, spacing = fluids.proxies[contact.proxy], fluids.constants[contact.particle].spacing
-    point = unrotate(
-        proxy.pose.rotation, fluids.sorted_particles[contact.particle].position - proxy.pose.center
-    )
+    position = fluids.sorted_particles[contact.particle].position
+    point = unrotate(proxy.pose.rotation, position - proxy.pose.center)
     end = unrotate(proxy.next_pose.rotation, target - proxy.next_pose.center)
     distance, normal = contact.distance, unrotate(proxy.pose.rotation, contact.normal)
     least = clearance * spacing
-    for attempt in range(ADVANCES):
+    for attempt in range(MAX_ADVANCES):
         final = distance + dot(normal, end - point)
         if final > least - 1e-3 * spacing:
             return 0.0, normal
-        if distance < least + 0.02 * spacing or attempt == ADVANCES - 1:
+        if distance < least + 0.02 * spacing or attempt == MAX_ADVANCES - 1:
             break
         point += (end - point) * ((distance - least) / (distance - final))
         distance, normal = nearest_of(world, contact, point)
@@ -52,7 +51,7 @@ def _sweep(
 
 @kernel
 def _confine(world: State, row: int, target: Vec) -> Vec:
-    """The place nearest to `target` that a bead can reach. In a crush, static shapes win."""
+    """The point nearest to `target` that a particle can reach. In a crush, static shapes win."""
     fluids = world.fluids
     particle, spacing = fluids.sorted_particles[row], fluids.constants[row].spacing
     for attempt in range(2 * PASSES):
@@ -61,11 +60,10 @@ def _confine(world: State, row: int, target: Vec) -> Vec:
             contact = fluids.boundary_contacts[index]
             fixed = fluids.proxies[contact.proxy].kind == STATIC and contact.distance > 0
             if contact.distance < math.inf and (fixed or attempt < PASSES):
-                clearance = min(
-                    CLEARANCE, contact.distance / spacing + (0.0 if attempt else ESCAPE)
-                )
+                push_out = 0.0 if attempt else PUSH_OUT
+                clearance = min(CLEARANCE, contact.distance / spacing + push_out)
                 depth, normal = _sweep(world, contact, target, clearance)
-                if depth > 0 and exposure(fluids, particle, index, spacing) == 0:
+                if depth > 0 and visible_fraction(fluids, particle, index, spacing) == 0:
                     # It may be only the corner of a flush neighbour, which must not trip it.
                     depth, normal = _sweep(world, contact, target, min(clearance, 0.5 * CLEARANCE))
                 if depth > 0:
@@ -79,7 +77,7 @@ def _confine(world: State, row: int, target: Vec) -> Vec:
 
 @kernel
 def advect(world: State, time: float, h: float) -> None:
-    """Take particles and solids through the sub-step that began at `time`."""
+    """Move particles and proxies through the sub-step that began at `time`."""
     fluids = world.fluids
     for proxy in fluids.proxies:
         proxy.next_pose.center = proxy.pose.center + proxy.velocity * h
@@ -96,22 +94,22 @@ def advect(world: State, time: float, h: float) -> None:
             target = _confine(world, row, target)
             fluids.boundary_particles.append(row)
         particle.position = target
-        set_place(fluids.split_positions[row], target)
+        set_position(fluids.split_positions[row], target)
     for proxy in fluids.proxies:
         proxy.pose = proxy.next_pose
 
 
 @kernel
 def sync_to_bodies(world: State) -> None:
-    """Carry particles along as each solid goes back to where its body truly is."""
+    """Carry particles along as each proxy goes back to its body's true pose."""
     fluids = world.fluids
     for proxy in fluids.proxies:
-        proxy.next_pose = proxy.last_pose if proxy.body == NONE else world.bodies[proxy.body].pose
+        proxy.next_pose = proxy.final_pose if proxy.body == NONE else world.bodies[proxy.body].pose
     for row in fluids.boundary_particles:
         particle, moving = fluids.sorted_particles[row], False
         for index in range(particle.contact_start, particle.contact_stop):
             moving |= fluids.proxies[fluids.boundary_contacts[index].proxy].kind != STATIC
         if moving:
             for index in range(particle.contact_start, particle.contact_stop):
-                measure(world, fluids.boundary_contacts[index], particle.position)
+                update_contact(world, fluids.boundary_contacts[index], particle.position)
             particle.position = _confine(world, row, particle.position)

@@ -1,8 +1,8 @@
-"""Sorts the particles by the cell of an endless grid, whose cells share a ring of buckets."""
+"""Counting sort of the particles into a spatial hash: an endless grid on a ring of buckets."""
 
 import math
 
-from carom.engine.fluids.sph_kernel import REACH
+from carom.engine.fluids.sph_kernel import SUPPORT_RADIUS
 from carom.engine.state.filters import may_collide
 from carom.engine.state.fluids import (
     BoundarySum,
@@ -19,7 +19,8 @@ from carom.native.machine import WIDTH
 from carom.native.maths import clamp, vmax, vmin
 
 FAR_AWAY = 1e16
-OVERHANG = 4
+"""Where the particles of spare lanes are: beyond any real particle's neighbourhood."""
+WRAP_PADDING = 4
 """`starts` runs this far past the last bucket, so that three cells side by side are one range."""
 
 
@@ -31,18 +32,18 @@ def column(coordinate: float) -> int:
 @inline
 def _wrap(fluids: Fluids, cell: int) -> int:
     """A cell's bucket. The number of buckets is a power of two."""
-    return cell & (len(fluids.starts) - OVERHANG - 1)
+    return cell & (len(fluids.starts) - WRAP_PADDING - 1)
 
 
 @inline
 def bucket_of(fluids: Fluids, point: Vec) -> int:
-    cell = point / (REACH * fluids.max_spacing)
+    cell = point / (SUPPORT_RADIUS * fluids.max_spacing)
     return _wrap(fluids, column(cell.x) + column(cell.y) * fluids.stride)
 
 
 @inline
 def row_of_cells(fluids: Fluids, bucket: int, row: int) -> tuple[int, int]:
-    """The beads in three cells side by side. Numbers past the last bead go round to the first."""
+    """The particles in three cells side by side. Rows past the last wrap round to the first."""
     first = _wrap(fluids, bucket + row * fluids.stride - 1)
     return fluids.starts[first], fluids.starts[first + 3]
 
@@ -54,22 +55,20 @@ def accepts(material: FluidMaterial, category: int, mask: int, group: int) -> bo
 
 @inline
 def fluids_interact(fluids: Fluids, first: int, second: int) -> bool:
-    """Whether two liquids feel each other."""
-    other = fluids.materials[second]
-    return first == second or accepts(
-        fluids.materials[first], other.category, other.mask, other.group
-    )
+    """Whether the particles of two materials collide."""
+    own, other = fluids.materials[first], fluids.materials[second]
+    return first == second or accepts(own, other.category, other.mask, other.group)
 
 
 @inline
-def set_place(place: SplitPosition, position: Vec) -> None:
-    place.rough = position
-    place.rest = position - place.rough
+def set_position(split: SplitPosition, position: Vec) -> None:
+    split.hi = position
+    split.lo = position - split.hi
 
 
 @kernel
 def _count_buckets(fluids: Fluids, ahead: float) -> None:
-    """Give each drop a bucket, and leave in `starts` where each bucket ends."""
+    """Give each particle a bucket, and leave in `starts` where each bucket ends."""
     particles, starts = fluids.particles, fluids.starts
     low = high = particles[0].position
     fluids.max_spacing, fluids.mixed = 0.0, False
@@ -81,9 +80,10 @@ def _count_buckets(fluids: Fluids, ahead: float) -> None:
     while size < 2 * len(particles):
         size *= 2
     # A row of cells spans the fluid if it can, but three rows must never share a bucket.
-    fluids.stride = min(column((high.x - low.x) / (REACH * fluids.max_spacing)) + 8, size // 5) | 1
-    starts.resize(size + OVERHANG)
-    for bucket in range(size + OVERHANG):
+    columns = column((high.x - low.x) / (SUPPORT_RADIUS * fluids.max_spacing))
+    fluids.stride = min(columns + 8, size // 5) | 1
+    starts.resize(size + WRAP_PADDING)
+    for bucket in range(size + WRAP_PADDING):
         starts[bucket] = 0
     fluids.keys.resize(len(particles))
     for index in range(len(particles)):
@@ -96,10 +96,10 @@ def _count_buckets(fluids: Fluids, ahead: float) -> None:
 
 @kernel
 def sort_particles(fluids: Fluids, ahead: float) -> None:
-    """Make a bead of each drop, in the order of where they will be after the time `ahead`."""
+    """Fill in `sorted_particles`, in the order of where they will be after the time `ahead`."""
     _count_buckets(fluids, ahead)
     count = len(fluids.particles)
-    padded = (count // WIDTH + 1) * WIDTH  # always a spare row, for links that lead nowhere
+    padded = (count // WIDTH + 1) * WIDTH  # always a spare row, for unused neighbour slots
     fluids.sorted_particles.resize(count)
     fluids.predicted_positions.resize(count)
     fluids.split_positions.resize(padded)
@@ -108,34 +108,32 @@ def sort_particles(fluids: Fluids, ahead: float) -> None:
     fluids.source_terms.resize(padded)
     fluids.boundary_sums.resize(padded)
     for index in range(count - 1, -1, -1):
-        drop, bucket = fluids.particles[index], fluids.keys[index]
+        stored, bucket = fluids.particles[index], fluids.keys[index]
         row = fluids.starts[bucket] - 1
         fluids.starts[bucket] = row
-        particle, constants, motion = (
-            fluids.sorted_particles[row],
-            fluids.constants[row],
-            fluids.velocities[row],
-        )
-        particle.position = particle.start = drop.position
-        particle.particle, particle.fluid = index, drop.fluid
-        fluids.predicted_positions[row] = drop.position + drop.velocity * ahead
+        particle = fluids.sorted_particles[row]
+        constants = fluids.constants[row]
+        motion = fluids.velocities[row]
+        particle.position = particle.start = stored.position
+        particle.particle, particle.fluid = index, stored.fluid
+        fluids.predicted_positions[row] = stored.position + stored.velocity * ahead
         # Particles at one point would have no direction in which to part.
-        scatter = Vec(index * 7919 % 1021 - 510.0, index * index % 1019 - 509.0)
-        set_place(fluids.split_positions[row], drop.position + scatter * (1e-6 * drop.radius))
-        constants.spacing, constants.volume = 2 * drop.radius, 4 * drop.radius * drop.radius
-        constants.inverse_mass, constants.viscosity = (
-            1 / drop.mass,
-            fluids.materials[drop.fluid].viscosity,
-        )
-        motion.velocity, motion.push, motion.pressure = drop.velocity, 0.0, drop.pressure
+        jitter = Vec(index * 7919 % 1021 - 510.0, index * index % 1019 - 509.0)
+        set_position(fluids.split_positions[row], stored.position + jitter * (1e-6 * stored.radius))
+        constants.spacing, constants.volume = 2 * stored.radius, 4 * stored.radius * stored.radius
+        constants.inverse_mass = 1 / stored.mass
+        constants.viscosity = fluids.materials[stored.fluid].viscosity
+        motion.velocity = stored.velocity
+        motion.delta_pressure = 0.0
+        motion.pressure = stored.pressure
         fluids.boundary_sums[row] = BoundarySum()
-    size = len(fluids.starts) - OVERHANG
-    for extra in range(OVERHANG):
+    size = len(fluids.starts) - WRAP_PADDING
+    for extra in range(WRAP_PADDING):
         fluids.starts[size + extra] = count + fluids.starts[extra]
 
-    # Spare lanes hold a particle too far away to be felt.
+    # Spare lanes hold a particle too far away to interact.
     for row in range(count, padded):
-        set_place(fluids.split_positions[row], Vec(FAR_AWAY, FAR_AWAY))
+        set_position(fluids.split_positions[row], Vec(FAR_AWAY, FAR_AWAY))
         fluids.constants[row], fluids.velocities[row] = ParticleConstants(), ParticleVelocity()
         fluids.source_terms[row], fluids.boundary_sums[row] = SourceTerm(), BoundarySum()
         fluids.constants[row].spacing = fluids.max_spacing

@@ -1,9 +1,9 @@
-"""Carries pressure across the whole fluid at once, on a coarse grid.
+"""A coarse-grid correction, which carries pressure across the whole fluid at once.
 
 Particles pass pressure only to their neighbours, which alone would leave deep water springy. So
-each sub-step first solves for a smooth change of pressure, bilinear in patches of some 25
+each sub-step first solves for a smooth change of pressure, bilinear in cells of some 25
 particles. The grid exists only where particles do, and its equations are sums over them, so it
-knows nothing of walls. It only speeds up the particles' own solver, which has the last word.
+knows nothing of walls. It only speeds up the Jacobi iterations that follow it.
 """
 
 from carom.engine.fluids.cells import column
@@ -12,16 +12,17 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import clamp
 
-PATCH = 5.0
-"""The side of a patch, in spacings."""
-MOST_ITERATIONS, TOLERANCE = 60, 0.03
-GIVE = 1e-5
-"""Every node gives way this much, so that a sealed vessel has an answer too."""
+CELL_SIZE = 5.0
+"""The side of a coarse cell, in spacings."""
+MAX_ITERATIONS, TOLERANCE = 60, 0.03
+"""The solve may be rough, as the Jacobi iterations correct what it leaves."""
+REGULARIZATION = 1e-5
+"""Added to the diagonal, so that the system of a sealed vessel is not singular."""
 
 
 @kernel
 def _node_at(fluids: Fluids, x: int, y: int) -> int:
-    """The row of a node, which is made if there is none. `directory` is probed linearly."""
+    """The row of a node, which is made if there is none. `node_hash` is probed linearly."""
     mask = len(fluids.node_hash) - 1
     entry = (x * 0x1_9E37_79B1 + y * 0x85EB_CA6B_C2B2_AE3) >> 20 & mask
     while fluids.node_hash[entry] >= 0:
@@ -36,7 +37,7 @@ def _node_at(fluids: Fluids, x: int, y: int) -> int:
 
 
 @kernel
-def _patch_at(fluids: Fluids, x: int, y: int) -> int:
+def _cell_at(fluids: Fluids, x: int, y: int) -> int:
     a = _node_at(fluids, x, y)
     nodes = fluids.coarse_nodes
     if nodes[a].cell < 0:
@@ -51,8 +52,8 @@ def _patch_at(fluids: Fluids, x: int, y: int) -> int:
 
 @kernel
 def build_coarse_grid(fluids: Fluids) -> None:
-    """Find each bead's patch, and weigh each edge by how easily the fluid along it moves."""
-    nodes, side, size = fluids.coarse_nodes, PATCH * fluids.max_spacing, 64
+    """Find each particle's cell, and weight each edge by the inverse mass of the fluid on it."""
+    nodes, side, size = fluids.coarse_nodes, CELL_SIZE * fluids.max_spacing, 64
     while size < 5 * len(fluids.sorted_particles):
         size *= 2
     fluids.node_hash.resize(size)
@@ -62,21 +63,19 @@ def build_coarse_grid(fluids: Fluids) -> None:
     fluids.coarse_cells.resize(0)
     last_x, last_y, found = 0, 0, -1
     for row in range(len(fluids.sorted_particles)):
-        particle, constants, cell = (
-            fluids.sorted_particles[row],
-            fluids.constants[row],
-            fluids.predicted_positions[row] / side,
-        )
-        x, y = column(cell.x), column(cell.y)
+        particle = fluids.sorted_particles[row]
+        constants = fluids.constants[row]
+        scaled = fluids.predicted_positions[row] / side
+        x, y = column(scaled.x), column(scaled.y)
         if found < 0 or x != last_x or y != last_y:
-            last_x, last_y, found = x, y, _patch_at(fluids, x, y)
-        within = Vec(clamp(cell.x - x, 0.0, 1.0), clamp(cell.y - y, 0.0, 1.0))
-        particle.coarse_cell, particle.within, patch = found, within, fluids.coarse_cells[found]
-        ease = constants.volume * constants.volume * constants.inverse_mass / (side * side)
-        nodes[patch.a].east_weight += ease * (1 - within.y)
-        nodes[patch.c].east_weight += ease * within.y
-        nodes[patch.a].north_weight += ease * (1 - within.x)
-        nodes[patch.b].north_weight += ease * within.x
+            last_x, last_y, found = x, y, _cell_at(fluids, x, y)
+        within = Vec(clamp(scaled.x - x, 0.0, 1.0), clamp(scaled.y - y, 0.0, 1.0))
+        particle.coarse_cell, particle.cell_offset, cell = found, within, fluids.coarse_cells[found]
+        weight = constants.volume * constants.volume * constants.inverse_mass / (side * side)
+        nodes[cell.a].east_weight += weight * (1 - within.y)
+        nodes[cell.c].east_weight += weight * within.y
+        nodes[cell.a].north_weight += weight * (1 - within.x)
+        nodes[cell.b].north_weight += weight * within.x
     for node in nodes:
         node.weight += node.east_weight + node.north_weight
         nodes[node.east].weight += node.east_weight
@@ -84,60 +83,64 @@ def build_coarse_grid(fluids: Fluids) -> None:
 
 
 @inline
-def _deposit(node: CoarseNode, share: float, squeeze: float, leak: float) -> None:
-    node.residual += share * squeeze
-    node.diagonal += share * leak
+def _deposit(node: CoarseNode, share: float, compression: float, compliance: float) -> None:
+    node.residual += share * compression
+    node.diagonal += share * compliance
 
 
 @kernel
 def _solve(fluids: Fluids) -> None:
-    """Conjugate gradients, scaled by the diagonal."""
+    """Conjugate gradients, with the diagonal as preconditioner."""
     nodes, error = fluids.coarse_nodes, 0.0
     for node in nodes:
         node.direction = node.residual / node.diagonal
-        node.response = node.residual
+        node.product = node.residual
         error += node.residual * node.direction
     enough = error * TOLERANCE * TOLERANCE
-    for _ in range(MOST_ITERATIONS):
+    for _ in range(MAX_ITERATIONS):
         if not error > enough:
             break
         for node in nodes:
             east, north, direction = nodes[node.east], nodes[node.north], node.direction
-            node.response -= node.east_weight * east.direction + node.north_weight * north.direction
-            east.response -= node.east_weight * direction
-            north.response -= node.north_weight * direction
+            node.product -= node.east_weight * east.direction + node.north_weight * north.direction
+            east.product -= node.east_weight * direction
+            north.product -= node.north_weight * direction
         curvature = 0.0
         for node in nodes:
-            curvature += node.direction * node.response
-        step, earlier, error = error / curvature, error, 0.0
+            curvature += node.direction * node.product
+        step, last_error, error = error / curvature, error, 0.0
         for node in nodes:
-            node.push += step * node.direction
-            node.residual -= step * node.response
+            node.delta_pressure += step * node.direction
+            node.residual -= step * node.product
             error += node.residual * node.residual / node.diagonal
         for node in nodes:
-            node.direction = node.residual / node.diagonal + node.direction * (error / earlier)
-            node.response = node.direction * node.diagonal
+            node.direction = node.residual / node.diagonal + node.direction * (error / last_error)
+            node.product = node.direction * node.diagonal
 
 
 @kernel
 def solve_coarse(fluids: Fluids, h: float) -> None:
-    """Set each particle's `push` to the smooth change of pressure that best meets the needs."""
+    """Set each particle's `delta_pressure` to the smooth change that best stops compression."""
     nodes = fluids.coarse_nodes
     for node in nodes:
-        node.residual = node.push = 0.0
-        node.diagonal = node.weight * (1 + GIVE) + 1e-100
+        node.residual = node.delta_pressure = 0.0
+        node.diagonal = node.weight * (1 + REGULARIZATION) + 1e-100
     for row in range(len(fluids.sorted_particles)):
         particle, source = fluids.sorted_particles[row], fluids.source_terms[row]
-        cell, x, y = fluids.coarse_cells[particle.coarse_cell], particle.within.x, particle.within.y
-        squeeze, leak = source.compression_rate, source.surface_compliance
-        _deposit(nodes[cell.a], (1 - x) * (1 - y), squeeze, leak)
-        _deposit(nodes[cell.b], x * (1 - y), squeeze, leak)
-        _deposit(nodes[cell.c], (1 - x) * y, squeeze, leak)
-        _deposit(nodes[cell.d], x * y, squeeze, leak)
+        cell = fluids.coarse_cells[particle.coarse_cell]
+        x = particle.cell_offset.x
+        y = particle.cell_offset.y
+        compression, compliance = source.compression_rate, source.surface_compliance
+        _deposit(nodes[cell.a], (1 - x) * (1 - y), compression, compliance)
+        _deposit(nodes[cell.b], x * (1 - y), compression, compliance)
+        _deposit(nodes[cell.c], (1 - x) * y, compression, compliance)
+        _deposit(nodes[cell.d], x * y, compression, compliance)
     _solve(fluids)
     for row in range(len(fluids.sorted_particles)):
         particle = fluids.sorted_particles[row]
-        cell, x, y = fluids.coarse_cells[particle.coarse_cell], particle.within.x, particle.within.y
-        low = nodes[cell.a].push * (1 - x) + nodes[cell.b].push * x
-        high = nodes[cell.c].push * (1 - x) + nodes[cell.d].push * x
-        fluids.velocities[row].push = (low * (1 - y) + high * y) / h
+        cell = fluids.coarse_cells[particle.coarse_cell]
+        x = particle.cell_offset.x
+        y = particle.cell_offset.y
+        low = nodes[cell.a].delta_pressure * (1 - x) + nodes[cell.b].delta_pressure * x
+        high = nodes[cell.c].delta_pressure * (1 - x) + nodes[cell.d].delta_pressure * x
+        fluids.velocities[row].delta_pressure = (low * (1 - y) + high * y) / h

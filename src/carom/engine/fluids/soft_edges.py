@@ -1,6 +1,6 @@
-"""The edges of soft bodies, as the fluid's sub-steps meet them. See `wetting.py`.
+"""The edges of soft bodies, as boundaries of the fluid. See `soft_coupling.py`.
 
-Each edge is a solid of its own, with NONE for its body and its shape.
+Each edge has a proxy of its own, with NONE for its body and its shape.
 """
 
 from carom.engine.fluids.cells import accepts
@@ -16,26 +16,20 @@ from carom.native.maths import length, unrotate
 
 @inline
 def nearest_of(world: State, contact: BoundaryContact, point: Vec) -> tuple[float, Vec]:
-    """`nearest`, for a near's shape or edge."""
+    """`nearest`, for a boundary contact's shape or edge."""
     edge = contact.shape == NONE
-    convex = (
-        world.fluids.proxies[contact.proxy].edge if edge else world.shapes[contact.shape].convex
-    )
+    proxy, shape = world.fluids.proxies[contact.proxy], world.shapes[contact.shape]
+    convex = proxy.edge if edge else shape.convex
     return nearest(world.soft.vertices if edge else world.vertices, convex, point)
 
 
 @optional_kernel
 def list_edges(world: State, row: int, margin: float) -> None:
-    """Add nears for the edges that may come within `margin` of a bead."""
+    """Add boundary contacts for the edges that may come within `margin` of a particle."""
     fluids, soft_bodies, particle = world.fluids, world.soft, world.fluids.sorted_particles[row]
     corner = Vec(margin, margin)
-    find_facets(
-        soft_bodies,
-        particle.position - corner,
-        particle.position + corner,
-        0,
-        len(soft_bodies.facets),
-    )
+    low, high = particle.position - corner, particle.position + corner
+    find_facets(soft_bodies, low, high, 0, len(soft_bodies.facets))
     for found in soft_bodies.found:
         facet = soft_bodies.facets[found]
         a, b = soft_bodies.nodes[facet.a], soft_bodies.nodes[facet.b]

@@ -1,6 +1,6 @@
-"""How a particle's volume is spread around it, and what stands in for particles behind a wall.
+"""The SPH kernel, and the boundary terms that stand in for the particles behind a wall.
 
-A particle's fullness is the volume that it and its neighbours spread onto its centre: 1 at rest.
+Density here is relative: the kernel's sum of the volumes around a particle, which is 1 at rest.
 Lengths here are in spacings.
 """
 
@@ -9,33 +9,37 @@ import math
 from carom.native.formula import formula
 from carom.native.lanes import Real
 
-REACH = 2.1
-"""At this reach square and hexagonal packings are equally full, so neither sets like a solid."""
+SUPPORT_RADIUS = 2.1
+"""At this radius square and hexagonal packings are equally dense, so neither sets solid."""
 
 
-def _bump(q: Real) -> Real:
-    """Wendland's C2 function of the distance over the reach, which must be at most 1."""
+def _wendland(q: Real) -> Real:
+    """Wendland's C2 kernel. q is the distance over the support radius, and must be at most 1."""
     square = (1.0 - q) * (1.0 - q)
     return square * square * (1.0 + 4.0 * q)
 
 
-def _steepness(q: Real) -> Real:
-    """The bump's downward slope, over q."""
+def _wendland_slope(q: Real) -> Real:
+    """Minus the kernel's derivative, over q."""
     return 20.0 * (1.0 - q) * (1.0 - q) * (1.0 - q)
 
 
-_LATTICE = [(y, min(math.hypot(x, y) / REACH, 1.0)) for x in range(-3, 4) for y in range(-3, 4)]
-OWN_SHARE = 1 / sum(_bump(q) for _, q in _LATTICE)
-"""The fullness of a lone particle."""
+_LATTICE = [
+    (y, min(math.hypot(x, y) / SUPPORT_RADIUS, 1.0)) for x in range(-3, 4) for y in range(-3, 4)
+]
+SELF_DENSITY = 1 / sum(_wendland(q) for _, q in _LATTICE)
+"""The density of a lone particle."""
 
-# Half a spacing from a wall, the wall gives just the fullness and the push of the missing rows.
-_MISSING = OWN_SHARE * sum(_bump(q) for y, q in _LATTICE if y > 0)
-WALL_PUSH = 2 * OWN_SHARE * sum(_steepness(q) * y / REACH**2 for y, q in _LATTICE if y > 0)
-WALL_REACH = 0.5 + 2 * _MISSING / WALL_PUSH
-WALL_STIFFNESS = WALL_PUSH / (WALL_REACH - 0.5)
-"""A wall adds half of this, times the square of a particle's depth into its reach."""
+# Half a spacing from a wall, the wall gives just the density and gradient of the missing rows.
+_MISSING = SELF_DENSITY * sum(_wendland(q) for y, q in _LATTICE if y > 0)
+WALL_GRADIENT = (
+    2 * SELF_DENSITY * sum(_wendland_slope(q) * y / SUPPORT_RADIUS**2 for y, q in _LATTICE if y > 0)
+)
+WALL_RANGE = 0.5 + 2 * _MISSING / WALL_GRADIENT
+WALL_STIFFNESS = WALL_GRADIENT / (WALL_RANGE - 0.5)
+"""A wall adds half of this to the density, times the square of a particle's depth in its range."""
 
 CLEARANCE = 0.3
-"""No particle's centre comes nearer to a solid."""
+"""No particle's centre comes nearer to a shape."""
 
-bump, steepness = formula(_bump), formula(_steepness)
+wendland, wendland_slope = formula(_wendland), formula(_wendland_slope)

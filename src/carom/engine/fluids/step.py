@@ -8,8 +8,8 @@ from carom.engine.fluids.cells import sort_particles
 from carom.engine.fluids.coarse_grid import build_coarse_grid
 from carom.engine.fluids.density import compute_density
 from carom.engine.fluids.gap_pressure import apply_gap_pressure, find_gap_pressure
-from carom.engine.fluids.neighbors import link_neighbors
-from carom.engine.fluids.pressure import press_bodies, solve_pressure
+from carom.engine.fluids.neighbors import find_neighbors
+from carom.engine.fluids.pressure import apply_pressure_to_bodies, solve_pressure
 from carom.engine.fluids.rigid_coupling import (
     apply_to_bodies,
     interpolate_boundaries,
@@ -24,18 +24,19 @@ from carom.native.formula import Vec
 from carom.native.kernel import kernel, optional_kernel
 from carom.native.maths import clamp, dot, length, vmax, vmin
 
-LONGEST_ROUND = 1 / 50
-"""Neighbours are found at least this often."""
+MAX_ROUND_TIME = 1 / 50
+"""A round is the sub-steps that share one neighbour search. It lasts at most this long."""
 COURANT = 0.9
-"""The spacings that a wave may cross in a sub-step."""
-MOST_ROUNDS = 64
-FEWEST_SUBSTEPS, MOST_SUBSTEPS = 2, 24
+"""The CFL number: the spacings that a wave may cross in a sub-step."""
+MAX_ROUNDS = 64
+MIN_SUBSTEPS, MAX_SUBSTEPS = 2, 24
+"""These bound the cost of a step. `lag_at` needs at least two sub-steps."""
 FASTEST, FARTHEST = 1e9, 1e15
 """A particle that would pass either limit is stopped where it was."""
-TRUST_RATE = 250
+WARM_START_RATE = 250
 """A round shorter than one over this finds very high pressures, a bad start for a longer one."""
-STRESS_RISE, STRESS_FALL = 20, 4
-"""The rates, per second, at which `fluids.stress` follows what is measured."""
+RISE_RATE, FALL_RATE = 20, 4
+"""The rates, per second, at which `fluids.pressure_rate_sq` follows what is measured."""
 
 
 @kernel
@@ -45,35 +46,33 @@ def _count_substeps(fluids: Fluids, span: float) -> int:
     strongest, finest = 0.0, math.inf
     for particle in fluids.particles:
         low, high = vmin(low, particle.position), vmax(high, particle.position)
-        strongest, finest = (
-            max(strongest, dot(particle.external_accel, particle.external_accel)),
-            min(finest, 2 * particle.radius),
-        )
+        strongest = max(strongest, dot(particle.external_accel, particle.external_accel))
+        finest = min(finest, 2 * particle.radius)
     # An impact or a crush must not pass for depth.
     fluids.max_pressure_rate_sq = math.sqrt(strongest) * length(high - low) / (finest * finest)
     wanted = span * math.sqrt(min(fluids.pressure_rate_sq, fluids.max_pressure_rate_sq)) / COURANT
-    return math.ceil(clamp(wanted, FEWEST_SUBSTEPS, MOST_SUBSTEPS))
+    return math.ceil(clamp(wanted, MIN_SUBSTEPS, MAX_SUBSTEPS))
 
 
 @kernel
 def _store(fluids: Fluids, span: float) -> None:
-    """Copy the beads back to their drops, and note how hard they were pressed."""
-    trust, total, squares = min(span * TRUST_RATE, 1.0), 1e-100, 0.0
+    """Copy the sorted particles back to `particles`, and update `pressure_rate_sq`."""
+    blend, total, squares = min(span * WARM_START_RATE, 1.0), 1e-100, 0.0
     for row in range(len(fluids.sorted_particles)):
         particle, motion = fluids.sorted_particles[row], fluids.velocities[row]
-        drop = fluids.particles[particle.particle]
+        stored = fluids.particles[particle.particle]
         speed = abs(motion.velocity.x) + abs(motion.velocity.y)
         if speed < FASTEST and abs(particle.position.x) + abs(particle.position.y) < FARTHEST:
-            drop.position, drop.velocity = particle.position, motion.velocity
-            drop.pressure += (motion.pressure - drop.pressure) * trust
+            stored.position, stored.velocity = particle.position, motion.velocity
+            stored.pressure += (motion.pressure - stored.pressure) * blend
         else:
-            drop.velocity, drop.pressure = Vec(0.0, 0.0), 0.0
-        stress = drop.pressure * fluids.constants[row].inverse_mass
-        total, squares = total + stress, squares + stress * stress
+            stored.velocity, stored.pressure = Vec(0.0, 0.0), 0.0
+        rate_sq = stored.pressure * fluids.constants[row].inverse_mass
+        total, squares = total + rate_sq, squares + rate_sq * rate_sq
     # In still water this weighted mean is two thirds of the pressure at the bottom.
-    stress = 1.5 * squares / total
-    rate = STRESS_RISE if stress > fluids.pressure_rate_sq else STRESS_FALL
-    fluids.pressure_rate_sq += (stress - fluids.pressure_rate_sq) * min(span * rate, 1)
+    rate_sq = 1.5 * squares / total
+    rate = RISE_RATE if rate_sq > fluids.pressure_rate_sq else FALL_RATE
+    fluids.pressure_rate_sq += (rate_sq - fluids.pressure_rate_sq) * min(span * rate, 1)
 
 
 @kernel
@@ -85,7 +84,7 @@ def _take_round(world: State, number: int, rounds: int) -> None:
 
     sort_particles(fluids, 0.5 * (span - h))
     find_boundaries(world, number * span, span)
-    link_neighbors(fluids)
+    find_neighbors(fluids)
     build_coarse_grid(fluids)
     for index in range(count):
         interpolate_boundaries(world, number * count + index, rounds * count)
@@ -96,7 +95,7 @@ def _take_round(world: State, number: int, rounds: int) -> None:
             find_gap_pressure(world, number * span)
         compute_density(fluids, h)
         apply_gap_pressure(fluids, h)
-        press_bodies(fluids, h)
+        apply_pressure_to_bodies(fluids, h)
         xsph(fluids, h)
         diffuse(world, h)
         solve_pressure(fluids, h)
@@ -114,7 +113,7 @@ def step_fluids(world: State) -> None:
     remove_predicted_loads(world)
     if len(world.soft.bodies):
         open_edges(world)
-    rounds = math.ceil(min(world.dt / LONGEST_ROUND, MOST_ROUNDS))
+    rounds = math.ceil(min(world.dt / MAX_ROUND_TIME, MAX_ROUNDS))
     for number in range(rounds):
         _take_round(world, number, rounds)
     if len(world.soft.bodies):

@@ -2,7 +2,7 @@
 
 import math
 
-from carom.engine.forces.laws import boxes_meet, reaches
+from carom.engine.forces.laws import aabbs_overlap, is_in_field
 from carom.engine.forces.submerged_area import Moments, add_overlap
 from carom.engine.geometry.convex import Pose, bounds, turned
 from carom.engine.state.fields import FieldRow
@@ -17,9 +17,9 @@ from carom.native.record import Record
 class Immersion(Record):
     """The sum of the pools that a body is in."""
 
-    drag: Moments  # of the drag on each bit of submerged area
-    thrust: Vec  # the force and torque of the flow, were the body held still
-    twist: float
+    drag: Moments  # of the drag coefficient over the submerged area
+    flow_force: Vec  # the force and torque of the flow, were the body held still
+    flow_torque: float
     stiffness: float  # at most how fast buoyancy grows with depth
     radius: float
 
@@ -35,8 +35,8 @@ def _is_all_sensors(world: State, body: BodyRow) -> bool:
 
 @optional_kernel
 def add_buoyancy(world: State, pool: FieldRow, body: BodyRow, immersion: Immersion) -> None:
-    """Add a pool's buoyancy to a body's pull, and its drag to `bath`."""
-    fields, pose, wet = world.fields, Pose(), Moments()
+    """Add a pool's buoyancy to a body's external acceleration, and its drag to `immersion`."""
+    fields, pose, submerged = world.fields, Pose(), Moments()
     pose.center = body.pose.center + body.velocity * (0.5 * world.dt)
     pose.rotation = turned(body.pose.rotation, body.angular_velocity * 0.5 * world.dt)
     all_sensors, radius, index = _is_all_sensors(world, body), 0.0, body.first_shape
@@ -50,31 +50,31 @@ def add_buoyancy(world: State, pool: FieldRow, body: BodyRow, immersion: Immersi
         low, high = bounds(world.vertices, convex, pose)
         for row in range(pool.first_piece, pool.last_piece):
             piece = fields.region_pieces[row]
-            if boxes_meet(low, high, piece.low, piece.high):
-                add_overlap(wet, fields, piece.polygon, world.vertices, convex, pose)
-    if not wet.area > 0:
+            if aabbs_overlap(low, high, piece.low, piece.high):
+                add_overlap(submerged, fields, piece.polygon, world.vertices, convex, pose)
+    if not submerged.area > 0:
         return
 
-    lift = world.gravity * (-pool.strength * body.gravity_scale)  # on each unit of area
-    body.external_accel += lift * (wet.area * body.inverse_mass)
-    body.external_angular_accel += cross(wet.first, lift) * body.inverse_inertia
+    buoyancy = world.gravity * (-pool.strength * body.gravity_scale)  # on each unit of area
+    body.external_accel += buoyancy * (submerged.area * body.inverse_mass)
+    body.external_angular_accel += cross(submerged.first, buoyancy) * body.inverse_inertia
 
     drag, flow = pool.drag.linear * pool.strength, pool.drag.flow
-    immersion.drag.area += drag * wet.area
-    immersion.drag.first += wet.first * drag
-    immersion.drag.second += drag * wet.second
-    immersion.thrust += flow * (drag * wet.area)
-    immersion.twist += drag * cross(wet.first, flow)
-    if not reaches(fields, pool, pose.center + lift * (radius * inverse(length(lift)))):
-        immersion.stiffness += length(lift) * 2 * radius  # it may break the surface
+    immersion.drag.area += drag * submerged.area
+    immersion.drag.first += submerged.first * drag
+    immersion.drag.second += drag * submerged.second
+    immersion.flow_force += flow * (drag * submerged.area)
+    immersion.flow_torque += drag * cross(submerged.first, flow)
+    if not is_in_field(fields, pool, pose.center + buoyancy * (radius * inverse(length(buoyancy)))):
+        immersion.stiffness += length(buoyancy) * 2 * radius  # it may break the surface
         immersion.radius = radius
 
 
 @inline
-def _steadying(stiffness: float, dt: float) -> float:
+def _implicit_damping(stiffness: float, dt: float) -> float:
     """What to divide a speed by, so that a spring too stiff for the step settles.
 
-    This is an implicit step for a cork, and fades to nothing for a boat.
+    This is an implicit step for a very light body, and tends to 1 for a heavy one.
     """
     z = stiffness * dt * dt
     return 1 + z * z / (1 + z)
@@ -82,21 +82,20 @@ def _steadying(stiffness: float, dt: float) -> float:
 
 @optional_kernel
 def apply_pool_drag(world: State, body: BodyRow, immersion: Immersion, final: Vec) -> Vec:
-    """Add the torque of a bath's drag, given the final velocity. Returns that, steadied."""
+    """Apply the torque of the pools' drag, given the final velocity. Returns that, damped."""
     dt = world.dt
     up = world.gravity * inverse(length(world.gravity))
-    heave = _steadying(immersion.stiffness * body.inverse_mass, dt)
+    heave = _implicit_damping(immersion.stiffness * body.inverse_mass, dt)
     final -= up * (dot(final, up) * (1 - 1 / heave))
 
-    torque = immersion.twist - cross(immersion.drag.first, final)
+    torque = immersion.flow_torque - cross(immersion.drag.first, final)
     accel = body.external_angular_accel + torque * body.inverse_inertia
     rate = abs(immersion.drag.second) * body.inverse_inertia
-    exact = rate > 0 and not body.supported  # as for `dragged_while_held`
+    exact = rate > 0 and not body.supported  # see `integrate_drag_supported`
     span = -math.expm1(-rate * dt) / rate if exact else min(dt, 1 / rate)
     angular_velocity = body.angular_velocity + (accel - rate * body.angular_velocity) * span
     if not body.is_circle:
-        angular_velocity /= _steadying(
-            immersion.stiffness * immersion.radius**2 / 3 * body.inverse_inertia, dt
-        )
+        roll = immersion.stiffness * immersion.radius**2 / 3 * body.inverse_inertia
+        angular_velocity /= _implicit_damping(roll, dt)
     body.external_angular_accel = (angular_velocity - body.angular_velocity) / dt
     return final

@@ -10,14 +10,14 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, inverse, length, minimum, sqrt
 
-STRONGEST = 1e100
+MAX_DRAG = 1e100
 """Any stronger drag acts the same, and its square would overflow."""
-ALMOST_ALL = 1 - 2e-15
-"""A change of velocity falls this hair short, so that rounding cannot make it overshoot."""
+UNDERSHOOT = 1 - 2e-15
+"""A change of velocity is scaled by this, so that rounding cannot make it overshoot."""
 
 
 @inline
-def resists(drag: DragModel) -> bool:
+def has_drag(drag: DragModel) -> bool:
     return drag.constant + drag.linear + drag.quadratic > 0
 
 
@@ -30,28 +30,28 @@ def _rate(drag: DragModel, velocity: Vec) -> float:
 
 @inline
 def _blend(total: DragModel, drag: DragModel, share: float, velocity: Vec) -> None:
-    """Media that flow differently act as one linear medium with a flow between theirs."""
-    old, new = _rate(total, velocity), min(_rate(drag, velocity) * share, STRONGEST)
+    """Drags with different flows act as one linear drag with a flow between theirs."""
+    old, new = _rate(total, velocity), min(_rate(drag, velocity) * share, MAX_DRAG)
     total.flow += (drag.flow - total.flow) * (new / (old + new))
-    total.constant, total.linear, total.quadratic = 0.0, min(old + new, STRONGEST), 0.0
+    total.constant, total.linear, total.quadratic = 0.0, min(old + new, MAX_DRAG), 0.0
 
 
 @inline
 def add_drag(total: DragModel, drag: DragModel, share: float, velocity: Vec) -> None:
-    """Add `share` of a medium. Solved one after another, two drags could reverse a body."""
-    if not resists(total):
+    """Add `share` of a drag. Solved one after another, two drags could reverse a body."""
+    if not has_drag(total):
         total.flow = drag.flow
     if total.flow.x == drag.flow.x and total.flow.y == drag.flow.y:
-        total.constant = minimum(total.constant + drag.constant * share, STRONGEST)
-        total.linear = minimum(total.linear + drag.linear * share, STRONGEST)
-        total.quadratic = minimum(total.quadratic + drag.quadratic * share, STRONGEST)
+        total.constant = minimum(total.constant + drag.constant * share, MAX_DRAG)
+        total.linear = minimum(total.linear + drag.linear * share, MAX_DRAG)
+        total.quadratic = minimum(total.quadratic + drag.quadratic * share, MAX_DRAG)
     else:
         _blend(total, drag, share, velocity)
 
 
 @inline
 def _viscous(velocity: Vec, accel: Vec, linear: float, quadratic: float, dt: float) -> Vec:
-    """The velocity after `dt` of dv/dt = pull - (linear + quadratic * |v|) * v.
+    """The velocity after `dt` of dv/dt = accel - (linear + quadratic * |v|) * v.
 
     Along a line this is Riccati's equation, and this is its exact solution.
     """
@@ -84,7 +84,7 @@ def _with_friction(
 
 @inline
 def integrate_drag(drag: DragModel, velocity: Vec, accel: Vec, dt: float) -> Vec:
-    """The velocity after `dt` in a medium, under a steady pull."""
+    """The velocity after `dt` under a drag and a constant acceleration."""
     relative = velocity - drag.flow
     linear, quadratic = drag.linear, drag.quadratic
     if drag.constant > 0:
@@ -96,26 +96,26 @@ def integrate_drag(drag: DragModel, velocity: Vec, accel: Vec, dt: float) -> Vec
 def integrate_drag_supported(drag: DragModel, velocity: Vec, accel: Vec, dt: float) -> Vec:
     """`integrate_drag`, for a body that contacts or joints push on too.
 
-    They may cancel its pull, so drag must not act on speed that it has yet to gain: that would
-    lighten it. This is Euler's step, shortened where it could overshoot.
+    They may cancel its acceleration, so drag must not act on speed that it has yet to gain: that
+    would lighten it. This is Euler's step, shortened where it could overshoot.
     """
     relative = velocity - drag.flow
     braking = drag.quadratic * length(relative)
     rate = drag.linear + 2 * max(braking, sqrt(drag.quadratic * length(accel)))
-    return velocity + (accel - relative * (drag.linear + braking)) * min(dt, ALMOST_ALL / rate)
+    return velocity + (accel - relative * (drag.linear + braking)) * min(dt, UNDERSHOOT / rate)
 
 
 @inline
 def accel_between(velocity: Vec, final: Vec, dt: float) -> Vec:
     """The acceleration that gives `final`."""
-    return (final - velocity) * (ALMOST_ALL / dt)
+    return (final - velocity) * (UNDERSHOOT / dt)
 
 
 @inline
 def drag_accel_supported(drag: DragModel, velocity: Vec, accel: Vec, dt: float) -> Vec:
-    """The mean acceleration in a medium of a particle that its neighbours push on too."""
+    """The mean acceleration under drag of a particle that its neighbours push on too."""
     if drag.constant > 0:  # which `integrate_drag_supported` leaves out
         return accel_between(velocity, integrate_drag(drag, velocity, accel, dt), dt)
-    if resists(drag):
+    if has_drag(drag):
         return accel_between(velocity, integrate_drag_supported(drag, velocity, accel, dt), dt)
     return accel

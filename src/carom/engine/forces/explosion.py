@@ -18,27 +18,27 @@ def _nearest_on(world: State, shape: Convex, point: Vec) -> Vec:
     for index in range(shape.start, shape.stop):
         start, end = end, world.vertices[index].point
         edge = end - start
-        spot = start + edge * clamp(dot(point - start, edge) * inverse(dot(edge, edge)), 0.0, 1.0)
-        if length(spot - point) < length(best - point):
-            best = spot
+        along = clamp(dot(point - start, edge) * inverse(dot(edge, edge)), 0.0, 1.0)
+        closest = start + edge * along
+        if length(closest - point) < length(best - point):
+            best = closest
     return best + (point - best) * (shape.radius * inverse(length(point - best)))
 
 
 @inline
-def _exposure(world: State, body: BodyRow, origin: Vec) -> tuple[Vec, float]:
-    """Where a blast strikes a body, and from how far. Points are from its centre of mass."""
+def _nearest_hit(world: State, body: BodyRow, origin: Vec) -> tuple[Vec, float]:
+    """Where an explosion hits a body, and from how far. Points are from its centre of mass."""
     arm, index = Vec(0.0, 0.0), body.first_shape
     distance, local = math.inf, unrotate(body.pose.rotation, origin)
     while index != NONE:
         shape = world.shapes[index]
         if not shape.sensor:
-            if contains_point(
-                world.vertices, shape.convex, body.pose, origin, 1e-9 * body.min_extent
-            ):
+            margin = 1e-9 * body.min_extent
+            if contains_point(world.vertices, shape.convex, body.pose, origin, margin):
                 return Vec(0.0, 0.0), 0.0
-            spot = _nearest_on(world, shape.convex, local)
-            if length(spot - local) < distance:
-                arm, distance = rotate(body.pose.rotation, spot), length(spot - local)
+            closest = _nearest_on(world, shape.convex, local)
+            if length(closest - local) < distance:
+                arm, distance = rotate(body.pose.rotation, closest), length(closest - local)
         index = shape.next
     return arm, distance if distance < math.inf else length(origin)
 
@@ -52,12 +52,12 @@ def explode_bodies(world: State, x: float, y: float, radius: float, impulse: flo
         if body.kind != DYNAMIC:
             continue
         origin = Vec(x, y) - body.pose.center
-        arm, distance = _exposure(world, body, origin)
+        arm, distance = _nearest_hit(world, body, origin)
         if distance < radius:
             away = (arm - origin) * inverse(length(arm - origin))
-            push = away * (impulse * (1 - distance / radius))
-            body.velocity += push * body.inverse_mass
+            applied = away * (impulse * (1 - distance / radius))
+            body.velocity += applied * body.inverse_mass
             if not body.is_circle:
-                body.angular_velocity += cross(arm, push) * body.inverse_inertia
+                body.angular_velocity += cross(arm, applied) * body.inverse_inertia
             wake(world, slot)
             world.io.body_ids.append(slot)

@@ -10,7 +10,7 @@ from carom.native.maths import dot, inverse, sqrt
 
 
 @inline
-def boxes_meet(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> bool:
+def aabbs_overlap(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> bool:
     across = (low.x <= other_high.x) & (other_low.x <= high.x)
     return across & (low.y <= other_high.y) & (other_low.y <= high.y)
 
@@ -21,17 +21,17 @@ def _in_region(fields: Fields, field: FieldRow, point: Vec) -> bool:
     unmoved.rotation = Vec(1.0, 0.0)
     for index in range(field.first_piece, field.last_piece):
         piece = fields.region_pieces[index]
-        near = boxes_meet(piece.low, piece.high, point, point)
+        near = aabbs_overlap(piece.low, piece.high, point, point)
         if near and contains_point(fields.vertices, piece.convex, unmoved, point, 0.0):
             return True
     return False
 
 
 @inline
-def reaches(fields: Fields, field: FieldRow, point: Vec) -> bool:
+def is_in_field(fields: Fields, field: FieldRow, point: Vec) -> bool:
     if field.first_piece == field.last_piece:
         return True
-    return boxes_meet(field.low, field.high, point, point) and _in_region(fields, field, point)
+    return aabbs_overlap(field.low, field.high, point, point) and _in_region(fields, field, point)
 
 
 @inline
@@ -51,9 +51,9 @@ def field_acceleration(
     inverse_mass: float,
     dt: float,
     key: int,
-    felt: DragModel,
+    drag: DragModel,
 ) -> Vec:
-    """A field's acceleration of a point mass that it reaches. Drag is added to `felt` instead."""
+    """A field's acceleration of a point mass. Drag is added to `drag` instead."""
     if field.kind == WIND:
         return field.vector * inverse_mass
     if field.kind == ATTRACTOR:
@@ -61,5 +61,5 @@ def field_acceleration(
     if field.kind == JITTER:
         return any_direction(key) * field.strength
     if field.kind == DRAG:
-        add_drag(felt, field.drag, inverse_mass, velocity)
+        add_drag(drag, field.drag, inverse_mass, velocity)
     return Vec(0.0, 0.0)

@@ -6,11 +6,11 @@ from carom.engine.forces.buoyancy import Immersion, add_buoyancy, apply_pool_dra
 from carom.engine.forces.drag import (
     accel_between,
     add_drag,
+    has_drag,
     integrate_drag,
     integrate_drag_supported,
-    resists,
 )
-from carom.engine.forces.laws import boxes_meet, field_acceleration, reaches
+from carom.engine.forces.laws import aabbs_overlap, field_acceleration, is_in_field
 from carom.engine.forces.n_body import apply_n_body
 from carom.engine.state.fields import JITTER, MUTUAL_GRAVITY, POOL, DragModel, FieldRow
 from carom.engine.state.random import FOR_BODIES, split_key
@@ -22,8 +22,8 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length, perp
 
-STANDSTILL = 1e-9
-"""Drag never quite stops a body, so below this speed we do."""
+REST_SPEED = 1e-9
+"""Drag never quite stops a body, so one below this speed is set to rest."""
 
 
 @inline
@@ -34,7 +34,9 @@ def _may_reach(world: State, field: FieldRow, body: BodyRow) -> bool:
     while index != NONE:
         radius, index = max(radius, world.shapes[index].convex.radius), world.shapes[index].next
     corner = Vec(1.0, 1.0) * (body.max_extent + radius)
-    return boxes_meet(field.low, field.high, body.pose.center - corner, body.pose.center + corner)
+    return aabbs_overlap(
+        field.low, field.high, body.pose.center - corner, body.pose.center + corner
+    )
 
 
 @kernel
@@ -48,8 +50,8 @@ def wake_in_field(world: State, row: int) -> None:
 
 
 @kernel
-def _follow_changes(world: State) -> None:
-    """Move attractors with their bodies, and let nothing sleep under a pull that is changing."""
+def _update_fields(world: State) -> None:
+    """Move attractors with their bodies, and let nothing sleep in a field that is changing."""
     already = len(world.awake_bodies)
     for row in range(len(world.fields.rows)):
         field = world.fields.rows[row]
@@ -66,67 +68,61 @@ def _follow_changes(world: State) -> None:
     for position in range(already, len(world.awake_bodies)):
         body = world.bodies[world.awake_bodies[position]]
         if body.kind == DYNAMIC:
-            body.external_accel, body.external_angular_accel = (
-                world.gravity * body.gravity_scale,
-                0.0,
-            )
+            body.external_accel = world.gravity * body.gravity_scale
+            body.external_angular_accel = 0.0
 
 
 @kernel
-def _resist(world: State, body: BodyRow, felt: DragModel, immersion: Immersion) -> None:
-    """Replace a body's pull with the mean acceleration that it has under all of its drags."""
+def _apply_drag(world: State, body: BodyRow, drag: DragModel, immersion: Immersion) -> None:
+    """Replace a body's external acceleration with its mean acceleration under all its drags."""
     dt, damping, extra = world.dt, body.linear_damping, DragModel()
     if immersion.drag.area > 0:
         extra.linear = immersion.drag.area
-        extra.flow = (
-            immersion.thrust - perp(immersion.drag.first) * body.angular_velocity
-        ) / immersion.drag.area
-        add_drag(felt, extra, body.inverse_mass, body.velocity)
+        force = immersion.flow_force - perp(immersion.drag.first) * body.angular_velocity
+        extra.flow = force / immersion.drag.area
+        add_drag(drag, extra, body.inverse_mass, body.velocity)
     if damping > 0:
         extra.linear, extra.flow = damping, Vec(0.0, 0.0)
-        add_drag(felt, extra, 1.0, body.velocity)
-    if body.supported and felt.constant == 0:
-        final = integrate_drag_supported(felt, body.velocity, body.external_accel, dt)
+        add_drag(drag, extra, 1.0, body.velocity)
+    if body.supported and drag.constant == 0:
+        final = integrate_drag_supported(drag, body.velocity, body.external_accel, dt)
     else:
-        final = integrate_drag(felt, body.velocity, body.external_accel, dt)
+        final = integrate_drag(drag, body.velocity, body.external_accel, dt)
     if immersion.drag.area + immersion.stiffness > 0:
         final = apply_pool_drag(world, body, immersion, final)
     held = dot(body.external_accel, body.external_accel) == 0 or dot(final, final) == 0
-    if held and length(body.velocity) + length(final) < STANDSTILL * world.units_per_meter:
+    if held and length(body.velocity) + length(final) < REST_SPEED * world.units_per_meter:
         body.velocity = final = Vec(0.0, 0.0)
     body.external_accel = accel_between(body.velocity, final, dt)
-    if damping > 0:  # it is counted already, so undo what `launch` is about to do
-        body.external_accel = (
-            body.velocity - body.external_accel * (dt / math.expm1(-damping * dt))
-        ) * damping
+    if damping > 0:  # it is counted already, so undo what `predict_trajectories` is about to do
+        undamped = body.velocity - body.external_accel * (dt / math.expm1(-damping * dt))
+        body.external_accel = undamped * damping
 
 
 @optional_kernel
 def apply_fields(world: State) -> None:
-    """Add every field to the `pull` of every awake body."""
-    _follow_changes(world)
+    """Add every field to the external acceleration of every awake body."""
+    _update_fields(world)
     fields, dt = world.fields, world.dt
     for field in fields.rows:
         if field.kind == MUTUAL_GRAVITY:
             apply_n_body(world, field)
-    chance = split_key(split_key(world.seed, FOR_BODIES), world.steps)
+    step_key = split_key(split_key(world.seed, FOR_BODIES), world.steps)
     for slot in world.awake_bodies:
-        body, felt, immersion, key = (
-            world.bodies[slot],
-            DragModel(),
-            Immersion(),
-            split_key(chance, slot),
-        )
+        body = world.bodies[slot]
+        drag = DragModel()
+        immersion = Immersion()
+        key = split_key(step_key, slot)
         if body.kind != DYNAMIC:
             continue
         point = body.pose.center + body.velocity * (0.5 * dt)
         for field in fields.rows:
             if field.kind == POOL:
                 add_buoyancy(world, field, body, immersion)
-            elif field.body != slot and reaches(fields, field, point):
+            elif field.body != slot and is_in_field(fields, field, point):
                 key = split_key(key, 0) if field.kind == JITTER else key
                 body.external_accel += field_acceleration(
-                    field, point, body.velocity, body.inverse_mass, dt, key, felt
+                    field, point, body.velocity, body.inverse_mass, dt, key, drag
                 )
-        if resists(felt) or immersion.drag.area + immersion.stiffness > 0:
-            _resist(world, body, felt, immersion)
+        if has_drag(drag) or immersion.drag.area + immersion.stiffness > 0:
+            _apply_drag(world, body, drag, immersion)

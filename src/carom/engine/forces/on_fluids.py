@@ -7,7 +7,7 @@ from carom.engine.forces.drag import drag_accel_supported
 from carom.engine.forces.on_particles import total_acceleration
 from carom.engine.state.fields import DragModel
 from carom.engine.state.fluids import FluidParticle
-from carom.engine.state.random import FOR_DROPS, split_key
+from carom.engine.state.random import FOR_FLUIDS, split_key
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
@@ -27,26 +27,26 @@ def _inverse_mass(world: State, particle: FluidParticle) -> float:
 
 @optional_kernel
 def apply_fields_to_fluids(world: State) -> None:
-    """Set each drop's `pull` to its mean acceleration over this step."""
-    particles, dt, weight = world.fluids.particles, world.dt, world.gravity
+    """Set each particle's `external_accel` to its mean acceleration over this step."""
+    particles, dt, gravity = world.fluids.particles, world.dt, world.gravity
     if len(world.fields.rows) == 0:
         for particle in particles:
-            particle.external_accel = weight
+            particle.external_accel = gravity
         return
-    chance = split_key(split_key(world.seed, FOR_DROPS), world.steps)
+    step_key = split_key(split_key(world.seed, FOR_FLUIDS), world.steps)
     for index in range(len(particles)):
-        particle, felt = particles[index], DragModel()
+        particle, drag = particles[index], DragModel()
         point, velocity = particle.position + particle.velocity * (0.5 * dt), particle.velocity
         inverse_mass, inverse_density = _inverse_mass(world, particle), _inverse_density(particle)
         accel = total_acceleration(
-            world, point, velocity, weight, inverse_mass, inverse_density, chance, index, felt
+            world, point, velocity, gravity, inverse_mass, inverse_density, step_key, index, drag
         )
-        particle.external_accel = drag_accel_supported(felt, velocity, accel, dt)
+        particle.external_accel = drag_accel_supported(drag, velocity, accel, dt)
 
 
 @optional_kernel
 def explode_fluids(world: State, x: float, y: float, radius: float, impulse: float) -> None:
-    """Push drops away from a point."""
+    """Push fluid particles away from a point."""
     for particle in world.fluids.particles:
         offset = particle.position - Vec(x, y)
         distance, inverse_mass = length(offset), _inverse_mass(world, particle)

@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.geometry.convex import Convex, Pose, Vertex, bounds
-from carom.engine.geometry.depenetration import Depenetration, depenetrate, is_free
+from carom.engine.geometry.depenetration import Depenetration, check_free, depenetrate
 from carom.engine.geometry.minkowski import minkowski_difference
 from carom.engine.geometry.raycast import is_line, signed_distance
 from carom.native.formula import Vec
@@ -14,7 +14,8 @@ from carom.native.table import Table
 
 ROUNDING = 2e-15
 """Of a coordinate, the share that may be noise."""
-MOST_WIDENINGS = 200
+MAX_WIDENINGS = 200
+"""Of the search for a way out. Each widens it by half, so these cover any range of sizes."""
 
 
 class Compound(Record):
@@ -32,10 +33,8 @@ def noise_at(point: Vec) -> float:
 
 @kernel
 def place(compound: Compound, x: float, y: float, angle: float) -> None:
-    compound.pose.center, compound.pose.rotation = (
-        Vec(0.0, 0.0),
-        Vec(math.cos(angle), math.sin(angle)),
-    )
+    compound.pose.center = Vec(0.0, 0.0)
+    compound.pose.rotation = Vec(math.cos(angle), math.sin(angle))
     compound.low, compound.high = Vec(math.inf, math.inf), Vec(-math.inf, -math.inf)
     for piece in compound.pieces:
         low, high = bounds(compound.vertices, piece, compound.pose)
@@ -45,18 +44,18 @@ def place(compound: Compound, x: float, y: float, angle: float) -> None:
 
 @kernel
 def _gather(problem: Depenetration, a: Compound, b: Compound, reach: float) -> None:
-    """Fill a thicket with the moves of b, up to `reach` long, at which it overlaps a."""
+    """Fill `problem` with the Minkowski differences of the pieces that are within `reach`."""
     problem.vertices.resize(0)
     problem.shapes.resize(0)
-    for host in a.pieces:
-        host_low, host_high = bounds(a.vertices, host, a.pose)
-        for mover in b.pieces:
-            low, high = bounds(b.vertices, mover, b.pose)
-            gap = vmax(low - host_high, host_low - high)
+    for fixed in a.pieces:
+        fixed_low, fixed_high = bounds(a.vertices, fixed, a.pose)
+        for moving in b.pieces:
+            low, high = bounds(b.vertices, moving, b.pose)
+            gap = vmax(low - fixed_high, fixed_low - high)
             if max(gap.x, gap.y) <= reach:
                 out = problem.shapes.add()
                 minkowski_difference(
-                    problem.vertices, out, a.vertices, host, a.pose, b.vertices, mover, b.pose
+                    problem.vertices, out, a.vertices, fixed, a.pose, b.vertices, moving, b.pose
                 )
 
 
@@ -71,13 +70,13 @@ def penetration(problem: Depenetration, a: Compound, b: Compound) -> tuple[float
         gap, outwards = signed_distance(problem.vertices, shape, Vec(0.0, 0.0))
         if -gap > max(depth, tolerance):
             depth, normal = -gap, outwards
-    problem.tolerance, problem.wiry = tolerance, is_line(a.pieces[0]) or is_line(b.pieces[0])
-    if len(a.pieces) + len(b.pieces) > 2 and not is_free(problem, Vec(0.0, 0.0)):
+    problem.tolerance, problem.has_line = tolerance, is_line(a.pieces[0]) or is_line(b.pieces[0])
+    if len(a.pieces) + len(b.pieces) > 2 and not check_free(problem, Vec(0.0, 0.0)):
         reach = max(depth, 0.01 * size)
-        for _ in range(MOST_WIDENINGS):
+        for _ in range(MAX_WIDENINGS):
             reach *= 1.5
             _gather(problem, a, b, reach)
             if depenetrate(problem, reach):
-                depth, normal = problem.distance, problem.way / problem.distance
+                depth, normal = problem.distance, problem.translation / problem.distance
                 break
     return depth, normal.x, normal.y

@@ -32,7 +32,7 @@ class Pose(Record):
 
 @inline
 def turned(rotation: Vec, angle: float) -> Vec:
-    """A rotation, turned further. A step's turn is mostly small, where the series is exact."""
+    """A rotation, rotated further. A step's angle is mostly small, where the series is exact."""
     if abs(angle) < 0.125:
         s = angle * angle
         cos = 1 - s * (1 / 2 - s * (1 / 24 - s * (1 / 720 - s * (1 / 40320))))

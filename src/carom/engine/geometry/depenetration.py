@@ -1,7 +1,7 @@
 """The shortest way from the origin out of several convex shapes at once.
 
 It ends at the nearest point of one face or arc, or where two of them cross. So those points are
-all tried, and the nearest that no shape holds is the answer. A seam can never be the way out.
+all tried, and the nearest that no shape contains is the answer. An internal edge is never one.
 """
 
 from carom.engine.geometry.convex import Convex, Vertex
@@ -28,25 +28,26 @@ class Depenetration(Record):
 
     vertices: Scratch[Vertex]
     shapes: Scratch[Convex]
-    rims: Scratch[BoundaryFeature]
+    features: Scratch[BoundaryFeature]
     touched: Scratch[Vec]  # the normals of the shapes that a point is on
     tolerance: float
-    wiry: bool  # a line slips between pieces, so a gap of no width is a seam
-    way: Vec
-    distance: float
-    blocker: int  # the shape that held the last point, and so may well hold the next
+    has_line: bool  # a line slips between pieces, so a gap of no width is closed
+    translation: Vec  # the shortest that was found
+    distance: float  # its length
+    blocker: int  # the shape that contained the last point, and so may well contain the next
 
 
 @kernel
-def is_free(problem: Depenetration, point: Vec) -> bool:
+def check_free(problem: Depenetration, point: Vec) -> bool:
+    """Whether no shape contains a point. Updates `blocker` and `touched`."""
     problem.touched.resize(0)
-    for turn in range(len(problem.shapes)):
-        index = (problem.blocker + turn) % len(problem.shapes)
+    for offset in range(len(problem.shapes)):
+        index = (problem.blocker + offset) % len(problem.shapes)
         gap, normal = signed_distance(problem.vertices, problem.shapes[index], point)
         if gap < -problem.tolerance:
             problem.blocker = index
             return False
-        if problem.wiry and gap <= problem.tolerance:
+        if problem.has_line and gap <= problem.tolerance:
             for other in problem.touched:
                 if dot(normal, other) < PARALLEL - 1:
                     return False
@@ -56,20 +57,22 @@ def is_free(problem: Depenetration, point: Vec) -> bool:
 
 @kernel
 def _try(problem: Depenetration, point: Vec) -> None:
-    if length(point) < problem.distance and is_free(problem, point):
-        problem.way, problem.distance = point, length(point)
+    if length(point) < problem.distance and check_free(problem, point):
+        problem.translation, problem.distance = point, length(point)
 
 
 @kernel
-def _add_rim(problem: Depenetration, start: Vec, tangent: Vec, span: float, radius: float) -> None:
+def _add_feature(
+    problem: Depenetration, start: Vec, tangent: Vec, span: float, radius: float
+) -> None:
     nearest = start + tangent * clamp(-dot(start, tangent), 0.0, span)
     if radius > 0:
         nearest -= start * (radius / length(start)) if length(start) > 0 else tangent * radius
     _try(problem, nearest)
     if length(nearest) < problem.distance:
-        rim = problem.rims.add()
-        rim.start, rim.tangent, rim.length = start, tangent, span
-        rim.radius, rim.distance = radius, length(nearest)
+        feature = problem.features.add()
+        feature.start, feature.tangent, feature.length = start, tangent, span
+        feature.radius, feature.distance = radius, length(nearest)
 
 
 @inline
@@ -94,21 +97,25 @@ def _try_crossings(problem: Depenetration, a: BoundaryFeature, b: BoundaryFeatur
 
 @kernel
 def depenetrate(problem: Depenetration, reach: float) -> bool:
-    """Set `way` to the shortest move that frees the origin, if any is shorter than `reach`."""
+    """Set `translation` to the shortest that frees the origin, if any is shorter than `reach`."""
     problem.distance, problem.blocker = reach, 0
-    vertices, rims = problem.vertices, problem.rims
-    rims.resize(0)
+    vertices, features = problem.vertices, problem.features
+    features.resize(0)
     for shape in problem.shapes:
         for index in range(shape.start, shape.stop):
             point, normal = vertices[index].point, vertices[index].normal
             if shape.radius > 0:
-                _add_rim(problem, point, Vec(1.0, 0.0), 0.0, shape.radius)
+                _add_feature(problem, point, Vec(1.0, 0.0), 0.0, shape.radius)
             if shape.stop - shape.start > 1:
                 span = length(vertices[after(shape, index)].point - point)
-                _add_rim(problem, point + normal * shape.radius, perp(normal), span, 0.0)
-    for i in range(len(rims)):
-        for j in range(i if rims[i].distance < problem.distance else 0):
-            if rims[j].distance < problem.distance:
-                a, b = (rims[j], rims[i]) if rims[i].radius > 0 else (rims[i], rims[j])
+                _add_feature(problem, point + normal * shape.radius, perp(normal), span, 0.0)
+    for i in range(len(features)):
+        for j in range(i if features[i].distance < problem.distance else 0):
+            if features[j].distance < problem.distance:
+                a, b = (
+                    (features[j], features[i])
+                    if features[i].radius > 0
+                    else (features[i], features[j])
+                )
                 _try_crossings(problem, a, b)
     return problem.distance < reach

@@ -25,9 +25,7 @@ class Manifold(Record):
     """One or two points that share a normal. The first is the closer."""
 
     normal: Vec  # from a to b
-    point_count: (
-        int  # zero if the shapes are out of range; then only first.separation, a bound, is set
-    )
+    point_count: int  # zero if out of range; then only point1.separation, a bound, is set
     feature: int  # whose face gave the normal, if any
     point1: ManifoldPoint
     point2: ManifoldPoint
@@ -91,16 +89,16 @@ def _clip(
     pose: Pose,
     tolerance: float,
 ) -> None:
-    """Cut the edge of b that most faces a's `edge` down to the part that lies over it."""
+    """Clip the incident edge of b to the sides of a's reference `edge`."""
     normal, start = vertices[edge].normal, vertices[edge].point
     end, tangent = vertices[_after(a, edge)].point, perp(normal)
-    local, least, facing = unrotate(pose.rotation, normal), math.inf, b.start
+    local, least, incident = unrotate(pose.rotation, normal), math.inf, b.start
     for index in range(b.start, b.stop):
         alignment = dot(local, vertices[index].normal)
         if alignment < least:
-            least, facing = alignment, index
-    near = pose.center + rotate(pose.rotation, vertices[facing].point)
-    far = pose.center + rotate(pose.rotation, vertices[_after(b, facing)].point)
+            least, incident = alignment, index
+    near = pose.center + rotate(pose.rotation, vertices[incident].point)
+    far = pose.center + rotate(pose.rotation, vertices[_after(b, incident)].point)
     if dot(far - near, normal) < 0:
         near, far = far, near
 
@@ -163,15 +161,17 @@ def collide(
             out.point_count, out.point1.separation = 0, height - a.radius - b.radius
             return
 
-    base, guest, pose = (b, a, a_in_b) if flip else (a, b, b_in_a)
-    if guest.stop - guest.start > 1:
-        _clip(out, vertices, base, edge, guest, pose, tolerance)
+    reference, incident, pose = (b, a, a_in_b) if flip else (a, b, b_in_a)
+    if incident.stop - incident.start > 1:
+        _clip(out, vertices, reference, edge, incident, pose, tolerance)
     else:
-        center = pose.center + rotate(pose.rotation, vertices[guest.start].point)
-        if base.stop - base.start > 1:
-            _against_circle(out, vertices, base, center, guest.radius)
+        center = pose.center + rotate(pose.rotation, vertices[incident.start].point)
+        if reference.stop - reference.start > 1:
+            _against_circle(out, vertices, reference, center, incident.radius)
         else:
-            collide_circles(out, vertices[base.start].point, base.radius, center, guest.radius)
+            collide_circles(
+                out, vertices[reference.start].point, reference.radius, center, incident.radius
+            )
 
     rotation, origin = (pose_b.rotation, Vec(0.0, 0.0)) if flip else (pose_a.rotation, offset)
     out.normal = rotate(rotation, -out.normal if flip else out.normal)

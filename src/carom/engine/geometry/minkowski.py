@@ -1,7 +1,7 @@
 """Turns a question about two convex shapes into one about a point and one shape.
 
-The moves that make a `mover` overlap a `host` form a convex shape, their Minkowski difference.
-So the shapes overlap if it holds the origin, and a moving shape hits where a ray hits it.
+The translations that make `moving` overlap `fixed` form a convex shape, their Minkowski
+difference. So the shapes overlap if it contains the origin, and a cast hits where a ray hits it.
 """
 
 import math
@@ -15,24 +15,24 @@ from carom.native.table import Table
 
 
 @inline
-def _bearing(normal: Vec) -> float:
-    """A number that grows with a direction's angle, from 0 to 4."""
+def _pseudo_angle(normal: Vec) -> float:
+    """A number that grows with a direction's angle, from 0 to 4, and needs no atan2."""
     x = normal.x / (abs(normal.x) + abs(normal.y))
     return 1 - x if normal.y >= 0 else 3 + x
 
 
 @kernel
 def _first_edge(vertices: Table[Vertex], shape: Convex, rotation: Vec) -> tuple[int, int]:
-    """The edge at which bearings wrap round, and the number of edges."""
+    """The edge at which the normals' angles wrap round, and the number of edges."""
     if shape.stop - shape.start == 1:
         return shape.start, 0
     first, deepest = shape.start, -math.inf
-    last = _bearing(rotate(rotation, vertices[before(shape, shape.start)].normal))
+    last = _pseudo_angle(rotate(rotation, vertices[before(shape, shape.start)].normal))
     for index in range(shape.start, shape.stop):
-        bearing = _bearing(rotate(rotation, vertices[index].normal))
-        if last - bearing > deepest:
-            first, deepest = index, last - bearing
-        last = bearing
+        angle = _pseudo_angle(rotate(rotation, vertices[index].normal))
+        if last - angle > deepest:
+            first, deepest = index, last - angle
+        last = angle
     return first, shape.stop - shape.start
 
 
@@ -40,27 +40,32 @@ def _first_edge(vertices: Table[Vertex], shape: Convex, rotation: Vec) -> tuple[
 def minkowski_difference(
     out: Table[Vertex],
     difference: Convex,
-    host_vertices: Table[Vertex],
-    host: Convex,
-    host_pose: Pose,
-    mover_vertices: Table[Vertex],
-    mover: Convex,
-    mover_pose: Pose,
+    fixed_vertices: Table[Vertex],
+    fixed: Convex,
+    fixed_pose: Pose,
+    moving_vertices: Table[Vertex],
+    moving: Convex,
+    moving_pose: Pose,
 ) -> None:
-    """Append the difference to `out`: the edges of both shapes, merged in order of bearing."""
-    offset = host_pose.center - mover_pose.center
-    host_turn, mover_turn = host_pose.rotation, -mover_pose.rotation
-    i, host_left = _first_edge(host_vertices, host, host_turn)
-    j, mover_left = _first_edge(mover_vertices, mover, mover_turn)
-    difference.start, difference.radius = len(out), host.radius + mover.radius
-    for _ in range(max(host_left + mover_left, 1)):
-        vertex, ours, theirs = out.add(), host_vertices[i], mover_vertices[j]
-        vertex.point = offset + rotate(host_turn, ours.point) + rotate(mover_turn, theirs.point)
-        vertex.normal, other = rotate(host_turn, ours.normal), rotate(mover_turn, theirs.normal)
-        if mover_left == 0 or (host_left > 0 and _bearing(vertex.normal) <= _bearing(other)):
-            i, host_left = after(host, i), host_left - 1
+    """Append the difference to `out`: the edges of both shapes, merged in order of angle."""
+    offset = fixed_pose.center - moving_pose.center
+    fixed_rotation, moving_rotation = fixed_pose.rotation, -moving_pose.rotation
+    i, fixed_left = _first_edge(fixed_vertices, fixed, fixed_rotation)
+    j, moving_left = _first_edge(moving_vertices, moving, moving_rotation)
+    difference.start, difference.radius = len(out), fixed.radius + moving.radius
+    for _ in range(max(fixed_left + moving_left, 1)):
+        vertex, ours, theirs = out.add(), fixed_vertices[i], moving_vertices[j]
+        vertex.point = (
+            offset + rotate(fixed_rotation, ours.point) + rotate(moving_rotation, theirs.point)
+        )
+        vertex.normal = rotate(fixed_rotation, ours.normal)
+        other = rotate(moving_rotation, theirs.normal)
+        if moving_left == 0 or (
+            fixed_left > 0 and _pseudo_angle(vertex.normal) <= _pseudo_angle(other)
+        ):
+            i, fixed_left = after(fixed, i), fixed_left - 1
         else:
-            j, mover_left, vertex.normal = after(mover, j), mover_left - 1, other
+            j, moving_left, vertex.normal = after(moving, j), moving_left - 1, other
     difference.stop = len(out)
 
 
@@ -80,19 +85,19 @@ def _front(
 
 @kernel
 def touch_point(
-    host_vertices: Table[Vertex],
-    host: Convex,
-    host_pose: Pose,
-    mover_vertices: Table[Vertex],
-    mover: Convex,
-    mover_pose: Pose,
+    fixed_vertices: Table[Vertex],
+    fixed: Convex,
+    fixed_pose: Pose,
+    moving_vertices: Table[Vertex],
+    moving: Convex,
+    moving_pose: Pose,
     normal: Vec,
     tolerance: float,
 ) -> Vec:
-    """The middle of where two shapes meet along the host's `normal`, from the host's centre."""
-    low, high = _front(host_vertices, host, host_pose, normal, tolerance)
-    right, left = _front(mover_vertices, mover, mover_pose, -normal, tolerance)
-    shift = cross(normal, mover_pose.center - host_pose.center)
+    """The middle of where two shapes touch along `fixed`'s `normal`, from `fixed`'s centre."""
+    low, high = _front(fixed_vertices, fixed, fixed_pose, normal, tolerance)
+    right, left = _front(moving_vertices, moving, moving_pose, -normal, tolerance)
+    shift = cross(normal, moving_pose.center - fixed_pose.center)
     middle = 0.5 * (max(low, shift - left) + min(high, shift - right))
-    height = support(host_vertices, host, host_pose, normal)
+    height = support(fixed_vertices, fixed, fixed_pose, normal)
     return normal * height + perp(normal) * min(max(middle, low), high)

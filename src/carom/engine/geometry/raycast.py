@@ -10,19 +10,21 @@ from carom.native.record import Record
 from carom.native.table import Table
 
 PARALLEL = 1e-12
-NO_LEAN = -2.0
+"""Directions whose sine is below this are parallel, as far as rounding can tell."""
+NO_TIE_BREAK = -2.0
+"""A `tie_break` below that of any hit."""
 
 
 class CastOutput(Record):
     """Where a ray first enters a surface.
 
-    Where pieces meet, several faces are hit at once. The one that leans farthest back towards
-    the ray is in front of the others, so it is never a seam.
+    Where pieces meet, several faces are hit at once. The one with the highest `tie_break` slants
+    farthest back towards the ray, so it is in front of the others and never an internal edge.
     """
 
     distance: float
     normal: Vec
-    lean: float
+    tie_break: float
 
 
 @inline
@@ -70,11 +72,13 @@ def ray_overlap_depth(vertices: Table[Vertex], shape: Convex, origin: Vec, direc
 
 
 @inline
-def _offer(best: CastOutput, distance: float, normal: Vec, lean: float, tolerance: float) -> bool:
-    margin = tolerance if lean > best.lean else -tolerance
+def _keep_nearer(
+    best: CastOutput, distance: float, normal: Vec, tie_break: float, tolerance: float
+) -> bool:
+    margin = tolerance if tie_break > best.tie_break else -tolerance
     if not distance < best.distance + margin:
         return False
-    best.distance, best.normal, best.lean = max(distance, 0.0), normal, lean
+    best.distance, best.normal, best.tie_break = max(distance, 0.0), normal, tie_break
     return True
 
 
@@ -95,7 +99,7 @@ def cast_at_circle(
     best: CastOutput, center: Vec, radius: float, direction: Vec, tolerance: float
 ) -> bool:
     distance, normal = enter_circle(center, radius, direction, tolerance)
-    return _offer(best, distance, normal, abs(cross(direction, normal)), tolerance)
+    return _keep_nearer(best, distance, normal, abs(cross(direction, normal)), tolerance)
 
 
 @kernel
@@ -119,8 +123,8 @@ def cast(
             distance, outwards = enter_circle(corner, radius, direction, tolerance)
             on_arc = cross(previous.normal, outwards) >= 0 and cross(outwards, normal) >= 0
             if on_arc and dot(outwards, previous.normal + normal) > -0.5:
-                lean = abs(cross(direction, outwards))
-                found |= _offer(best, distance, outwards, lean, tolerance)
+                tie_break = abs(cross(direction, outwards))
+                found |= _keep_nearer(best, distance, outwards, tie_break, tolerance)
 
         facing = -dot(normal, direction)
         start, end = corner + normal * radius, following.point - origin + normal * radius
@@ -136,6 +140,6 @@ def cast(
         ):
             continue  # it starts on a corner, and leaves
         slope = cross(normal, direction)
-        lean = max(slope if left > tolerance else -1.0, -slope if right > tolerance else -1.0)
-        found |= _offer(best, distance, normal, lean, tolerance)
+        tie_break = max(slope if left > tolerance else -1.0, -slope if right > tolerance else -1.0)
+        found |= _keep_nearer(best, distance, normal, tie_break, tolerance)
     return found

@@ -2,7 +2,7 @@
 
 A plane that separates the shapes is fixed to one of them. No vertex of the other can reach it
 sooner than its gap, its closing speed and a bound on its acceleration allow, so it is safe to
-skip that much time and look again.
+skip that much time and test again.
 """
 
 import math
@@ -16,6 +16,7 @@ from carom.native.record import Record
 from carom.native.table import Table
 
 MAX_ITERATIONS = 32
+"""A search that needs more returns a safe time, from which the caller can go on."""
 
 
 class Sweep(Record):
@@ -41,9 +42,8 @@ def advance_sweep(sweep: Sweep, time: float) -> None:
 @inline
 def closing_speed(a: Sweep, b: Sweep, normal: Vec, point: ManifoldPoint) -> float:
     arm_a = point.arm + (b.pose.center - a.pose.center)
-    turning = a.angular_velocity * cross(arm_a, normal) - b.angular_velocity * cross(
-        point.arm, normal
-    )
+    turning_a = a.angular_velocity * cross(arm_a, normal)
+    turning = turning_a - b.angular_velocity * cross(point.arm, normal)
     return dot(a.velocity - b.velocity, normal) + turning
 
 
@@ -62,40 +62,40 @@ def _safe_time(
     vertices: Table[Vertex],
     owner: Sweep,
     normal: Vec,
-    level: float,
+    offset: float,
     shape: Convex,
     sweep: Sweep,
     span: float,
-    least_speed: float,
+    min_speed: float,
     tolerance: float,
 ) -> float:
-    """How long no vertex of `shape` can hit the plane that lies `level` from its owner's centre."""
+    """How long no vertex of `shape` can hit the plane at `offset` from its owner's centre."""
     velocity = sweep.velocity - owner.velocity
     acceleration = length(sweep.acceleration - owner.acceleration)
-    owner_spin = abs(owner.angular_velocity) + abs(owner.angular_accel) * span
-    angular_velocity = abs(sweep.angular_velocity) + abs(sweep.angular_accel) * span
+    owner_omega = abs(owner.angular_velocity) + abs(owner.angular_accel) * span
+    omega = abs(sweep.angular_velocity) + abs(sweep.angular_accel) * span
     drift = length(velocity) + acceleration * span
     safe = math.inf
     for index in range(shape.start, shape.stop):
         arm = rotate(sweep.pose.rotation, vertices[index].point)
         point, radius = sweep.pose.center - owner.pose.center + arm, length(arm)
-        gap = dot(normal, point) - level
-        closing = -dot(
-            normal, velocity + perp(arm) * sweep.angular_velocity
-        ) - owner.angular_velocity * cross(normal, point)
-        speed = drift + angular_velocity * radius
+        gap = dot(normal, point) - offset
+        closing = -dot(normal, velocity + perp(arm) * sweep.angular_velocity)
+        closing -= owner.angular_velocity * cross(normal, point)
+        speed = drift + omega * radius
         # The most that closing can grow by each second: the terms of a rotating frame.
         growth = (
             acceleration
-            + (angular_velocity * angular_velocity + abs(sweep.angular_accel)) * radius
-            + 2 * owner_spin * speed
-            + (owner_spin * owner_spin + abs(owner.angular_accel)) * (length(point) + speed * span)
+            + (omega * omega + abs(sweep.angular_accel)) * radius
+            + 2 * owner_omega * speed
+            + (owner_omega * owner_omega + abs(owner.angular_accel))
+            * (length(point) + speed * span)
         )
         gap = max(gap, tolerance)  # a vertex that rests on the plane may sink this far
         root = sqrt(closing * closing + 2 * growth * gap)
         reached = 2 * gap / (root + closing) if closing > 0 else (root - closing) / growth
-        if closing < least_speed:
-            reached = max(reached, (least_speed - closing) / growth)
+        if closing < min_speed:
+            reached = max(reached, (min_speed - closing) / growth)
         if reached < safe:
             safe = reached
     return safe
@@ -110,13 +110,13 @@ def time_of_impact(
     sweep_b: Sweep,
     span: float,
     depth: float,
-    least_speed: float,
+    min_speed: float,
     tolerance: float,
 ) -> float:
-    """When the shapes first overlap by `depth` while closing faster than `least_speed`.
+    """When the shapes first overlap by `depth` while closing faster than `min_speed`.
 
     Gives inf if not within `span`. If the search drags on, gives a time until which there is no
-    impact. Both paths are moved on to the time of the last look.
+    impact. Both sweeps are advanced to the time of the last iteration.
     """
     time, manifold = 0.0, Manifold()
     for _ in range(MAX_ITERATIONS):
@@ -125,15 +125,17 @@ def time_of_impact(
         for index in range(manifold.point_count):
             point = manifold.point2 if index else manifold.point1
             near = point.separation + depth <= tolerance
-            if near and closing_speed(sweep_a, sweep_b, normal, point) > least_speed:
+            if near and closing_speed(sweep_a, sweep_b, normal, point) > min_speed:
                 return time
 
         flip = manifold.feature == FACE_B
-        base, owner, guest, sweep = (b, sweep_b, a, sweep_a) if flip else (a, sweep_a, b, sweep_b)
+        reference, owner, incident, sweep = (
+            (b, sweep_b, a, sweep_a) if flip else (a, sweep_a, b, sweep_b)
+        )
         normal = -normal if flip else normal
-        level = support(vertices, base, owner.pose, normal) + guest.radius - depth
+        offset = support(vertices, reference, owner.pose, normal) + incident.radius - depth
         skip = _safe_time(
-            vertices, owner, normal, level, guest, sweep, span - time, least_speed, tolerance
+            vertices, owner, normal, offset, incident, sweep, span - time, min_speed, tolerance
         )
         time += skip
         if not time <= span:

@@ -1,15 +1,15 @@
-"""Rays and shape casts through the grid.
+"""Rays and shape casts through the broad phase's hierarchical hash grid.
 
-Each tier is walked from near to far, a column of cells at a time, until what is left is beyond
-the best hit. A walk that has looked into more cells than its tier has boxes reads the boxes
-instead, so a ray of any length costs at most twice a pass over the shapes.
+Each level is traversed from near to far, a column of cells at a time, until what is left is
+beyond the best hit. A traversal that has looked into more cells than its level has AABBs reads
+the AABBs instead, so a ray of any length costs at most twice a pass over the shapes.
 """
 
 import math
 
 from carom.engine.geometry.compound import noise_at
 from carom.engine.geometry.minkowski import touch_point
-from carom.engine.geometry.raycast import NO_LEAN
+from carom.engine.geometry.raycast import NO_TIE_BREAK
 from carom.engine.queries.cast_shape import fix_internal_edge_hit, span_within, try_box
 from carom.engine.queries.context import LevelBounds, QueryContext, RayResult, tolerance_at
 from carom.engine.queries.ray_grid import build_ray_grid, traverse_ray_grid
@@ -21,12 +21,13 @@ from carom.native.kernel import inline, kernel, nogil_kernel
 from carom.native.maths import clamp, length, vmax, vmin
 
 FAR = 1e300
-FEW = 8
+"""Stands for infinity, where that would give NaN when multiplied by zero."""
+FEW_BOXES = 8
 """So few boxes are read faster than any cells."""
 BOXES_PER_RAY = 16
-"""With a ray for this many boxes, it pays to measure a tier and skip the space around it."""
+"""With a ray for this many boxes, it pays to bound a level and skip the space around it."""
 SHAPES_PER_RAY = 4
-"""With a ray for this many shapes, it pays to lay a board."""
+"""With a ray for this many shapes, it pays to build a ray grid."""
 
 
 @inline
@@ -35,38 +36,39 @@ def _lengthwise(vector: Vec, steep: bool) -> Vec:
 
 
 @kernel
-def _walk(world: State, query: QueryContext, bounds: LevelBounds) -> bool:
-    """Try the boxes of a tier by their cells. False if that turned out to be the slower way."""
+def _traverse_level(world: State, query: QueryContext, bounds: LevelBounds) -> bool:
+    """Try the boxes of a level by their cells. False if that turned out to be the slower way."""
     near, far = span_within(query, bounds.low, bounds.high)
     if near > far:
         return True
     # Lengths are now in cells, and x is the axis that the ray mostly follows. A box is listed by
     # its low corner, which is from `behind` the ray to `ahead` of it if the two meet.
-    rank, tier = bounds.level, world.broad.levels[bounds.level]
+    level_index, level = bounds.level, world.broad.levels[bounds.level]
     steep = abs(query.direction.y) > abs(query.direction.x)
-    origin = _lengthwise(query.origin, steep) / tier.cell_size
-    pace = _lengthwise(query.direction, steep) / tier.cell_size
-    ahead = _lengthwise(query.half, steep) / tier.cell_size + Vec(1e-3, 1e-3)
-    behind = ahead + Vec(tier.max_size, tier.max_size) / tier.cell_size
-    budget = tier.count
-    if not (abs(origin.x) + abs(origin.y) + near / tier.cell_size < 1e12 and behind.y < budget):
+    origin = _lengthwise(query.origin, steep) / level.cell_size
+    direction = _lengthwise(query.direction, steep) / level.cell_size
+    ahead = _lengthwise(query.half, steep) / level.cell_size + Vec(1e-3, 1e-3)
+    behind = ahead + Vec(level.max_size, level.max_size) / level.cell_size
+    budget = level.count
+    if not (abs(origin.x) + abs(origin.y) + near / level.cell_size < 1e12 and behind.y < budget):
         return False
 
-    forwards, slowness = pace.x > 0, 1 / pace.x
-    column = column_of(origin.x + pace.x * near + (-behind.x if forwards else ahead.x))
+    forwards, inverse_direction = direction.x > 0, 1 / direction.x
+    column = column_of(origin.x + direction.x * near + (-behind.x if forwards else ahead.x))
     while budget > 0:
-        enter = (column - ahead.x - origin.x) * slowness
-        leave = (column + 1 + behind.x - origin.x) * slowness
+        enter = (column - ahead.x - origin.x) * inverse_direction
+        leave = (column + 1 + behind.x - origin.x) * inverse_direction
         enter, leave = max(min(enter, leave), near), min(max(enter, leave), far)
         if enter > far:
             return True
-        first, last = origin.y + pace.y * enter, origin.y + pace.y * leave
+        first, last = origin.y + direction.y * enter, origin.y + direction.y * leave
         low, high = min(first, last) - behind.y, max(first, last) + ahead.y
         budget -= column_of(high - low) + 1
         if budget < 0:
             break
         for row in range(column_of(low), column_of(high) + 1):
-            cell = cell_at(world, row, column, rank) if steep else cell_at(world, column, row, rank)
+            x, y = (row, column) if steep else (column, row)
+            cell = cell_at(world, x, y, level_index)
             index = world.broad.buckets[bucket_of(world, cell)]
             while index != NONE:
                 if world.broad.proxies[index].cell == cell:
@@ -78,56 +80,60 @@ def _walk(world: State, query: QueryContext, bounds: LevelBounds) -> bool:
 
 
 @kernel
-def _survey(world: State, query: QueryContext, rays: int) -> None:
-    """List the tiers, the fullest first, as that one is the likeliest to cut a ray short."""
-    surveys = query.level_bounds
-    surveys.resize(len(world.broad.used_levels))
-    for done in range(len(surveys)):
-        rank, place = world.broad.used_levels[done], done
-        tier = world.broad.levels[rank]
-        while place > 0 and world.broad.levels[surveys[place - 1].level].count < tier.count:
-            surveys[place], place = surveys[place - 1], place - 1
+def _list_levels(world: State, query: QueryContext, rays: int) -> None:
+    """List the levels, the fullest first, as that one is the likeliest to cut a ray short."""
+    level_bounds = query.level_bounds
+    level_bounds.resize(len(world.broad.used_levels))
+    for done in range(len(level_bounds)):
+        level_index, place = world.broad.used_levels[done], done
+        level = world.broad.levels[level_index]
+        while place > 0 and world.broad.levels[level_bounds[place - 1].level].count < level.count:
+            level_bounds[place], place = level_bounds[place - 1], place - 1
         low, high = Vec(-FAR, -FAR), Vec(FAR, FAR)
-        if tier.count <= BOXES_PER_RAY * rays:
-            low, high, index = high, low, tier.first
+        if level.count <= BOXES_PER_RAY * rays:
+            low, high, index = high, low, level.first
             while index != NONE:
                 proxy = world.broad.proxies[index]
                 low, high = vmin(low, proxy.low), vmax(high, proxy.high)
                 index = proxy.next_in_level
-        surveys[place].level, surveys[place].low, surveys[place].high = rank, low, high
+        level_bounds[place].level = level_index
+        level_bounds[place].low = low
+        level_bounds[place].high = high
 
 
 @kernel
-def _shoot(out: RayResult, world: State, query: QueryContext, start: Vec, end: Vec) -> None:
-    """Cast from `start` to `end`. The point that it notes is where the cast stops."""
+def _cast(out: RayResult, world: State, query: QueryContext, start: Vec, end: Vec) -> None:
+    """Cast from `start` to `end`. The point in `out` is where the cast stops."""
     out.fraction, out.point, out.normal = math.inf, end, Vec(0.0, 0.0)
     out.body = out.shape = NONE
-    scale, way = 1.0, end - start
-    if not abs(way.x) + abs(way.y) < 1e150:  # its square would overflow
+    scale, translation = 1.0, end - start
+    if not abs(translation.x) + abs(translation.y) < 1e150:  # its square would overflow
         scale = 2.0**-520
-        way = end * scale - start * scale
-    span, best = length(way), query.best
+        translation = end * scale - start * scale
+    span, best = length(translation), query.best
     if span == 0:
         return
-    direction = Vec(way.x / span, way.y / span)
+    direction = Vec(translation.x / span, translation.y / span)
     query.origin, query.direction, query.half = start, direction, Vec(0.0, 0.0)
-    query.inverse_direction = Vec(clamp(span / way.x, -FAR, FAR), clamp(span / way.y, -FAR, FAR))
+    query.inverse_direction = Vec(
+        clamp(span / translation.x, -FAR, FAR), clamp(span / translation.y, -FAR, FAR)
+    )
     query.tolerance = tolerance_at(world, start)
     if query.casting:
         compound = query.compound
         query.origin += (compound.low + compound.high) * 0.5
         query.half = (compound.high - compound.low) * 0.5
         query.tolerance += noise_at(query.half)
-    best.distance, best.lean = min(span / scale, FAR), NO_LEAN
-    query.shape, query.knows_homes = NONE, False
+    best.distance, best.tie_break = min(span / scale, FAR), NO_TIE_BREAK
+    query.shape, query.knows_start_shapes = NONE, False
 
-    crossed = query.has_board and traverse_ray_grid(world, query)
+    crossed = query.has_ray_grid and traverse_ray_grid(world, query)
     for bounds in query.level_bounds:
         if crossed and bounds.in_ray_grid:
             continue
-        tier = world.broad.levels[bounds.level]
-        if tier.count <= FEW or not _walk(world, query, bounds):
-            index = tier.first
+        level = world.broad.levels[bounds.level]
+        if level.count <= FEW_BOXES or not _traverse_level(world, query, bounds):
+            index = level.first
             while index != NONE:
                 try_box(world, query, index)
                 index = world.broad.proxies[index].next_in_level
@@ -143,17 +149,17 @@ def _shoot(out: RayResult, world: State, query: QueryContext, start: Vec, end: V
 def cast_one(
     world: State, query: QueryContext, x: float, y: float, to_x: float, to_y: float, casting: bool
 ) -> tuple[int, int, float, float, float, float, float]:
-    """Cast a ray, or the figure. Returns the fields of its `RayResult`, body and shape first."""
+    """Cast a ray, or `query.compound`. Returns its `RayResult`'s fields, body and shape first."""
     out, compound = RayResult(), query.compound
-    query.casting, query.has_board = casting, False
-    _survey(world, query, 0)
-    _shoot(out, world, query, Vec(x, y), Vec(to_x, to_y))
+    query.casting, query.has_ray_grid = casting, False
+    _list_levels(world, query, 0)
+    _cast(out, world, query, Vec(x, y), Vec(to_x, to_y))
     if casting and out.shape != NONE:
         compound.pose.center, pose = out.point, world.bodies[out.body].pose
-        host, piece = world.shapes[out.shape].convex, compound.pieces[query.piece]
+        fixed, piece = world.shapes[out.shape].convex, compound.pieces[query.piece]
         out.point = pose.center + touch_point(
             world.vertices,
-            host,
+            fixed,
             pose,
             compound.vertices,
             piece,
@@ -166,16 +172,16 @@ def cast_one(
 
 @nogil_kernel
 def cast_rays(world: State, query: QueryContext) -> None:
-    """Fill in the answers for each of `inquiry.starts` and `inquiry.ends`."""
+    """Fill in the results for each of `query.starts` and `query.ends`."""
     out, count = RayResult(), len(query.starts)
-    _survey(world, query, count)
+    _list_levels(world, query, count)
     query.casting = False
-    query.has_board = (
+    query.has_ray_grid = (
         len(query.level_bounds) > 0
         and len(world.broad.proxies) <= SHAPES_PER_RAY * count
         and build_ray_grid(world, query)
     )
     for ray in range(count):
-        _shoot(out, world, query, query.starts[ray], query.ends[ray])
+        _cast(out, world, query, query.starts[ray], query.ends[ray])
         query.fractions[ray], query.bodies[ray] = out.fraction, out.body
         query.points[ray], query.normals[ray] = out.point, out.normal

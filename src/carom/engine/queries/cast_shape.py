@@ -1,4 +1,4 @@
-"""A ray, or a moving figure, against one piece in the world."""
+"""A ray, or a moving compound, against one piece in the world."""
 
 import math
 
@@ -26,11 +26,11 @@ def _same_shape(a: ShapeRow, b: ShapeRow) -> bool:
 
 
 @kernel
-def _find_homes(world: State, query: QueryContext) -> None:
-    """A ray starts in a shape that is both just behind and just ahead, as it is on a seam."""
+def _find_start_shapes(world: State, query: QueryContext) -> None:
+    """A ray starts in a shape that is both just behind and just ahead, as on an internal edge."""
     origin, half, tolerance = query.origin, query.half, query.tolerance
     nudge = query.direction * tolerance
-    query.knows_homes = True
+    query.knows_start_shapes = True
     query.start_shapes.resize(0)
     query_aabb(world, origin - half, origin + half)
     for index in world.broad.query_results:
@@ -40,56 +40,54 @@ def _find_homes(world: State, query: QueryContext) -> None:
                 query.start_shapes.append(index)
         elif shape.min_extent > 0 and shape_contains(world, shape, origin - nudge, 0.1 * tolerance):
             for other in world.broad.query_results:
-                ahead = world.shapes[other]
-                if _same_shape(shape, ahead) and shape_contains(
-                    world, ahead, origin + nudge, 0.1 * tolerance
-                ):
+                candidate, ahead = world.shapes[other], origin + nudge
+                same = _same_shape(shape, candidate)
+                if same and shape_contains(world, candidate, ahead, 0.1 * tolerance):
                     query.start_shapes.append(index)
 
 
 @kernel
 def _starts_in(world: State, query: QueryContext, shape: ShapeRow) -> bool:
     """Whether the cast starts in the user's shape that this is a piece of."""
-    if not query.knows_homes:
-        _find_homes(world, query)
-    for index in query.start_shapes:
+    if not query.knows_start_shapes:
+        _find_start_shapes(world, query)
+    for index in query.start_shapes:  # noqa: SIM110 (a kernel cannot use a generator)
         if _same_shape(world.shapes[index], shape):
             return True
     return False
 
 
 @kernel
-def _cast_figure(world: State, query: QueryContext, index: int, graze_from: float) -> None:
+def _cast_compound(world: State, query: QueryContext, index: int, graze_from: float) -> None:
     """Merely grazing a piece counts only from the distance `graze_from` on."""
-    shape, compound, room = world.shapes[index], query.compound, query.depenetration.vertices
+    shape, compound, vertices = world.shapes[index], query.compound, query.depenetration.vertices
     if _starts_in(world, query, shape):
         return
-    direction, tolerance, moves = query.direction, query.tolerance, Convex()
+    direction, tolerance, difference = query.direction, query.tolerance, Convex()
     start, side = Vec(0.0, 0.0), perp(direction)
     for number in range(len(compound.pieces)):
         piece = compound.pieces[number]
-        subtract_piece(moves, world, query, shape, piece)
-        # What slides flush along a floor hits none of it; but a needle must not slip down a seam.
+        subtract_piece(difference, world, query, shape, piece)
+        # Sliding flush along a floor is no hit; but a needle must not slip between two pieces.
         width = support(compound.vertices, piece, compound.pose, side)
         width += support(compound.vertices, piece, compound.pose, -side)
-        grazes = ray_overlap_depth(room, moves, start, direction) < min(
-            tolerance, 0.5 * width - tolerance
-        )
+        least_depth = min(tolerance, 0.5 * width - tolerance)
+        grazes = ray_overlap_depth(vertices, difference, start, direction) < least_depth
         found = CastOutput()
-        found.distance, found.lean = query.best.distance, query.best.lean
-        hits = cast(found, room, moves, start, direction, tolerance)
+        found.distance, found.tie_break = query.best.distance, query.best.tie_break
+        hits = cast(found, vertices, difference, start, direction, tolerance)
         if hits and (not grazes or found.distance >= graze_from):
             query.best, query.shape, query.piece = found, index, number
 
 
 @kernel
 def fix_internal_edge_hit(world: State, query: QueryContext) -> None:
-    """If the figure stopped at a seam, the piece in front of that is one that it only grazes."""
+    """If the cast stopped at an internal edge, the piece in front is one that it only grazes."""
     center, half = query.origin + query.direction * query.best.distance, query.half
     query_aabb(world, center - half, center + half)
     for index in world.broad.query_results:
         if passes_filter(query, world.shapes[index]):
-            _cast_figure(world, query, index, query.best.distance - query.tolerance)
+            _cast_compound(world, query, index, query.best.distance - query.tolerance)
 
 
 @kernel
@@ -97,7 +95,7 @@ def _cast_ray(world: State, query: QueryContext, index: int) -> None:
     shape, found, tolerance = world.shapes[index], CastOutput(), query.tolerance
     pose, convex = world.bodies[shape.body].pose, shape.convex
     origin = unrotate(pose.rotation, query.origin - pose.center)
-    found.distance, found.lean = query.best.distance, query.best.lean
+    found.distance, found.tie_break = query.best.distance, query.best.tie_break
     direction = unrotate(pose.rotation, query.direction)
     if not cast(found, world.vertices, convex, origin, direction, tolerance):
         return
@@ -118,7 +116,7 @@ def _try_piece(world: State, query: QueryContext, index: int) -> None:
         return
     body = world.bodies[shape.body]
     if query.casting:
-        _cast_figure(world, query, index, math.inf)
+        _cast_compound(world, query, index, math.inf)
     elif not body.is_circle:
         _cast_ray(world, query, index)
     else:
@@ -129,11 +127,11 @@ def _try_piece(world: State, query: QueryContext, index: int) -> None:
 
 @inline
 def span_within(query: QueryContext, low: Vec, high: Vec) -> tuple[float, float]:
-    """From how far to how far the cast overlaps a box, before its best hit."""
+    """The slab test: from how far to how far the cast overlaps a box, before its best hit."""
     low, high = low - query.half - query.origin, high + query.half - query.origin
-    slowness = query.inverse_direction
-    first = Vec(low.x * slowness.x, low.y * slowness.y)
-    second = Vec(high.x * slowness.x, high.y * slowness.y)
+    inverse_direction = query.inverse_direction
+    first = Vec(low.x * inverse_direction.x, low.y * inverse_direction.y)
+    second = Vec(high.x * inverse_direction.x, high.y * inverse_direction.y)
     near, far = vmin(first, second), vmax(first, second)
     limit = query.best.distance + query.tolerance
     return max(max(near.x, near.y), 0.0), min(min(far.x, far.y), limit)

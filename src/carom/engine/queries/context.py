@@ -26,7 +26,7 @@ class RayResult(Record):
 
 
 class LevelBounds(Record):
-    """A tier of the grid, and a box around all that is in it."""
+    """A level of the hash grid, and a box around all that is in it."""
 
     level: int
     low: Vec
@@ -35,7 +35,7 @@ class LevelBounds(Record):
 
 
 class RayGridItem(Record):
-    """A piece on the board. A ball is all here; anything else has an infinite radius."""
+    """A piece in the ray grid. A ball is all here; anything else has an infinite radius."""
 
     center: Vec
     radius: float
@@ -49,12 +49,12 @@ class RayGridItem(Record):
 class RayGrid(Record):
     low: Vec
     high: Vec
-    cell_size: float  # of a cell
-    inverse_cell_size: float  # the inverse of that
+    cell_size: float
+    inverse_cell_size: float
     columns: int
     rows: int
     items: Table[RayGridItem]
-    entries: Table[I32]  # marks, cell by cell
+    entries: Table[I32]  # rows of `items`, cell by cell
     starts: Table[I32]  # where each cell's entries begin
 
 
@@ -74,7 +74,7 @@ class QueryContext(Record):
     normals: Table[Vec]
     bodies: Table[I32]
 
-    # The cast that is under way: a ray, or the figure with its box centred on the ray.
+    # The cast that is under way: a ray, or `compound` with its box centred on the ray.
     casting: bool
     origin: Vec
     direction: Vec
@@ -83,11 +83,11 @@ class QueryContext(Record):
     tolerance: float
     best: CastOutput
     shape: int
-    piece: int  # of the figure
-    knows_homes: bool
+    piece: int  # of `compound`
+    knows_start_shapes: bool
     start_shapes: Table[I32]  # a piece of each shape that it starts in
     level_bounds: Table[LevelBounds]
-    has_board: bool
+    has_ray_grid: bool
     ray_grid: RayGrid
 
 

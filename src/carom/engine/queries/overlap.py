@@ -22,7 +22,7 @@ def shape_contains(world: State, shape: ShapeRow, point: Vec, tolerance: float) 
 
 @kernel
 def list_at_point(world: State, query: QueryContext, x: float, y: float) -> None:
-    """List in `inquiry.bodies` the body of each piece that holds a point."""
+    """List in `query.bodies` the body of each piece that contains a point."""
     point, tolerance = Vec(x, y), tolerance_at(world, Vec(x, y))
     query_aabb(world, point, point)
     query.bodies.resize(0)
@@ -36,33 +36,31 @@ def list_at_point(world: State, query: QueryContext, x: float, y: float) -> None
 def subtract_piece(
     out: Convex, world: State, query: QueryContext, shape: ShapeRow, piece: Convex
 ) -> None:
-    """The moves at which a piece of the figure overlaps a piece in the world."""
-    compound, pose, room = (
-        query.compound,
-        world.bodies[shape.body].pose,
-        query.depenetration.vertices,
-    )
-    room.resize(0)
+    """The Minkowski difference of a piece in the world and a piece of `query.compound`."""
+    compound = query.compound
+    pose = world.bodies[shape.body].pose
+    vertices = query.depenetration.vertices
+    vertices.resize(0)
     minkowski_difference(
-        room, out, world.vertices, shape.convex, pose, compound.vertices, piece, compound.pose
+        vertices, out, world.vertices, shape.convex, pose, compound.vertices, piece, compound.pose
     )
 
 
 @kernel
 def overlaps_compound(world: State, query: QueryContext, shape: ShapeRow) -> bool:
-    """Whether the figure does more than touch a piece. Lines have no inside, so need only meet."""
-    moves, tolerance = Convex(), tolerance_at(world, query.compound.pose.center)
+    """Whether the compound overlaps a piece. Lines have no inside, so need only touch."""
+    difference, tolerance = Convex(), tolerance_at(world, query.compound.pose.center)
     for piece in query.compound.pieces:
-        subtract_piece(moves, world, query, shape, piece)
+        subtract_piece(difference, world, query, shape, piece)
         least = tolerance if is_line(piece) and is_line(shape.convex) else -tolerance
-        if signed_distance(query.depenetration.vertices, moves, Vec(0.0, 0.0))[0] < least:
+        if signed_distance(query.depenetration.vertices, difference, Vec(0.0, 0.0))[0] < least:
             return True
     return False
 
 
 @kernel
 def list_overlapping(world: State, query: QueryContext) -> None:
-    """List in `inquiry.bodies` the body of each piece that the figure overlaps."""
+    """List in `query.bodies` the body of each piece that `query.compound` overlaps."""
     compound = query.compound
     query_aabb(world, compound.pose.center + compound.low, compound.pose.center + compound.high)
     query.bodies.resize(0)

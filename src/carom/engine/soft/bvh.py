@@ -1,4 +1,4 @@
-"""A tree of boxes over the facets of all soft bodies.
+"""A bounding volume hierarchy (BVH) over the facets of all soft bodies.
 
 Facets are listed along their outlines, so neighbours in the list are neighbours in space and
 nothing needs sorting. Box i bounds boxes 2i and 2i + 1, and the second half are the leaves.
@@ -12,8 +12,8 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import vmax, vmin
 
 SKIN = 0.25
-"""How far a node may stray from its expected path before a new survey, in spacings."""
-BEAD = 0.3
+"""How far a node may leave its predicted path before pairs are found again, in spacings."""
+CLOTH_RADIUS = 0.3
 """The radius of cloth's nodes among each other, in spacings: too large to slip through a cell."""
 
 
@@ -24,7 +24,7 @@ def leaf_of(soft_bodies: SoftBodies, facet: int) -> AABB:
 
 @inline
 def _margin(soft: SoftBodyRow) -> Vec:
-    radius = max(soft.radius, BEAD * soft.spacing) if soft.kind == CLOTH else soft.radius
+    radius = max(soft.radius, CLOTH_RADIUS * soft.spacing) if soft.kind == CLOTH else soft.radius
     return Vec(1.0, 1.0) * (radius + SKIN * soft.spacing)
 
 
@@ -38,36 +38,27 @@ def refit_bvh(soft_bodies: SoftBodies) -> None:
     for soft in soft_bodies.bodies:
         soft.low, soft.high, margin = far, -far, _margin(soft)
         for row in range(soft.edges.start, soft.points.stop):
-            a, b = (
-                soft_bodies.nodes[soft_bodies.facets[row].a],
-                soft_bodies.nodes[soft_bodies.facets[row].b],
-            )
-            a_end, b_end = (
-                a.predicted_origin + a.predicted_velocity * soft_bodies.horizon,
-                b.predicted_origin + b.predicted_velocity * soft_bodies.horizon,
-            )
+            a = soft_bodies.nodes[soft_bodies.facets[row].a]
+            b = soft_bodies.nodes[soft_bodies.facets[row].b]
+            a_end = a.predicted_origin + a.predicted_velocity * soft_bodies.horizon
+            b_end = b.predicted_origin + b.predicted_velocity * soft_bodies.horizon
             leaf = leaf_of(soft_bodies, row)
-            leaf.low = (
-                vmin(vmin(a.predicted_origin, a_end), vmin(b.predicted_origin, b_end)) - margin
-            )
-            leaf.high = (
-                vmax(vmax(a.predicted_origin, a_end), vmax(b.predicted_origin, b_end)) + margin
-            )
+            a_start, b_start = a.predicted_origin, b.predicted_origin
+            leaf.low = vmin(vmin(a_start, a_end), vmin(b_start, b_end)) - margin
+            leaf.high = vmax(vmax(a_start, a_end), vmax(b_start, b_end)) + margin
             soft.low, soft.high = vmin(soft.low, leaf.low), vmax(soft.high, leaf.high)
     for row in range(leaves + len(soft_bodies.facets), 2 * leaves):
         soft_bodies.bvh[row].low, soft_bodies.bvh[row].high = far, -far
     for row in range(leaves - 1, 0, -1):
-        box, first, second = (
-            soft_bodies.bvh[row],
-            soft_bodies.bvh[2 * row],
-            soft_bodies.bvh[2 * row + 1],
-        )
+        box = soft_bodies.bvh[row]
+        first = soft_bodies.bvh[2 * row]
+        second = soft_bodies.bvh[2 * row + 1]
         box.low, box.high = vmin(first.low, second.low), vmax(first.high, second.high)
 
 
 @kernel
 def find_facets(soft_bodies: SoftBodies, low: Vec, high: Vec, start: int, stop: int) -> None:
-    """List in `softs.found` those facets from `start` to `stop` that may enter a box."""
+    """List in `soft_bodies.found` those facets from `start` to `stop` that may enter a box."""
     soft_bodies.found.resize(0)
     leaves = len(soft_bodies.bvh) // 2
     row, width = 1, leaves  # and the number of leaves under that row

@@ -5,7 +5,12 @@ import math
 from carom.engine.geometry.convex import bounds
 from carom.engine.soft.bvh import find_facets
 from carom.engine.soft.contact import ANY_DEPTH, TWO_SIDED, against_edge
-from carom.engine.soft.pairs import add_node_edge, add_vertex_edge, may_meet, meets_shape
+from carom.engine.soft.pairs import (
+    add_node_edge,
+    add_vertex_edge,
+    bodies_may_collide,
+    collides_with_shape,
+)
 from carom.engine.soft.pins import is_exempt
 from carom.engine.soft.rigid_proxies import proxy_for
 from carom.engine.spatial.hash_grid import query_aabb
@@ -15,7 +20,7 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, length, rotate, vmax, vmin
 
-SUNK_STEPS = 2
+DEEP_STEPS = 2
 """Two solids count as deep in each other for the step that finds them so, and the next."""
 
 
@@ -28,10 +33,8 @@ def encloses(soft_bodies: SoftBodies, soft: SoftBodyRow, point: Vec) -> bool:
     winding = 0
     for row in range(soft.edges.start, soft.edges.stop):
         facet = soft_bodies.facets[row]
-        a, b = (
-            soft_bodies.nodes[facet.a].position - point,
-            soft_bodies.nodes[facet.b].position - point,
-        )
+        a = soft_bodies.nodes[facet.a].position - point
+        b = soft_bodies.nodes[facet.b].position - point
         if (a.y > 0) != (b.y > 0) and (cross(a, b) > 0) == (b.y > 0):
             winding += 1 if b.y > 0 else -1
     return winding > 0
@@ -39,18 +42,16 @@ def encloses(soft_bodies: SoftBodies, soft: SoftBodyRow, point: Vec) -> bool:
 
 @kernel
 def nearest_exit(
-    soft_bodies: SoftBodies, soft: SoftBodyRow, point: Vec, towards: Vec, must: bool
+    soft_bodies: SoftBodies, soft: SoftBodyRow, point: Vec, towards: Vec, required: bool
 ) -> int:
-    """The edge nearest to a point. Those that face `towards` are preferred, or a `must`."""
+    """The edge nearest to a point. Those that face `towards` are preferred, or `required`."""
     least, best = math.inf, NO_ROW
     for row in range(soft.edges.start, soft.edges.stop):
-        a, b = (
-            soft_bodies.nodes[soft_bodies.facets[row].a].position,
-            soft_bodies.nodes[soft_bodies.facets[row].b].position,
-        )
+        a = soft_bodies.nodes[soft_bodies.facets[row].a].position
+        b = soft_bodies.nodes[soft_bodies.facets[row].b].position
         distance = against_edge(point, a, b, TWO_SIDED)[0]
         facing = cross(towards, b - a)
-        if must and facing < 0.5 * length(towards) * length(b - a):
+        if required and facing < 0.5 * length(towards) * length(b - a):
             continue
         if facing < 0:
             distance = 4 * distance + soft.spacing
@@ -60,43 +61,40 @@ def nearest_exit(
 
 
 @inline
-def is_contained(soft_bodies: SoftBodies, owner: int, guest: int) -> bool:
+def is_contained(soft_bodies: SoftBodies, owner: int, inner: int) -> bool:
     """Whether something is on its way out of a body, whose surface must not cage it in."""
     for containment in soft_bodies.containments:
-        if containment.soft == owner and containment.guest == guest:
+        if containment.soft == owner and containment.inner == inner:
             return True
     return False
 
 
 @kernel
-def _find_buried_corners(world: State, owner: int, index: int, time: float) -> None:
+def _find_deep_vertices(world: State, owner: int, index: int, time: float) -> None:
     soft_bodies, shape = world.soft, world.shapes[index]
     soft, row, convex = soft_bodies.bodies[owner], proxy_for(world, shape.body, time), shape.convex
     pose = soft_bodies.proxies[row].pose
     low, high = bounds(world.vertices, convex, pose)
-    middle, door = (low + high) * 0.5, NO_ROW
+    middle, shared_exit = (low + high) * 0.5, NO_ROW
     if length(high - low) < length(soft.high - soft.low) and encloses(soft_bodies, soft, middle):
-        door = nearest_exit(
-            soft_bodies, soft, middle, Vec(0.0, 0.0), False
-        )  # for all corners alike
+        # All corners leave by the same edge.
+        shared_exit = nearest_exit(soft_bodies, soft, middle, Vec(0.0, 0.0), False)
         containment = soft_bodies.containments.add()
-        containment.soft, containment.guest = owner, index
+        containment.soft, containment.inner = owner, index
     for vertex in range(convex.start, convex.stop):
         point = pose.center + rotate(pose.rotation, world.vertices[vertex].point)
         if encloses(soft_bodies, soft, point):
-            edge = (
-                nearest_exit(soft_bodies, soft, point, middle - point, False)
-                if door == NO_ROW
-                else door
-            )
-            if edge != NO_ROW and not is_exempt(
-                soft_bodies, soft_bodies.facets[edge].a, shape.body
-            ):
+            edge = shared_exit
+            if edge == NO_ROW:
+                edge = nearest_exit(soft_bodies, soft, point, middle - point, False)
+            if edge == NO_ROW:
+                continue
+            if not is_exempt(soft_bodies, soft_bodies.facets[edge].a, shape.body):
                 add_vertex_edge(world, soft_bodies.facets[edge], index, vertex, row, ANY_DEPTH)
 
 
 @inline
-def _holds(soft_bodies: SoftBodies, owner: int, slot: int) -> bool:
+def _is_pinned_inside(soft_bodies: SoftBodies, owner: int, slot: int) -> bool:
     """Whether a rigid body was pinned into a soft one, and so belongs there."""
     for pin in soft_bodies.pins:
         if pin.body == slot and pin.clearance > 0 and soft_bodies.nodes[pin.node].owner == owner:
@@ -110,7 +108,7 @@ def _covers_middle(soft_bodies: SoftBodies, soft: SoftBodyRow, other: SoftBodyRo
 
 
 @kernel
-def _find_buried_nodes(soft_bodies: SoftBodies, owner: int, other: SoftBodyRow) -> None:
+def _find_deep_nodes(soft_bodies: SoftBodies, owner: int, other: SoftBodyRow) -> None:
     soft, apart, deep = soft_bodies.bodies[owner], Vec(0.0, 0.0), False
     if other.solid:  # two solids part along the line of their centres, not through every side
         apart = other.center - soft.center
@@ -118,12 +116,12 @@ def _find_buried_nodes(soft_bodies: SoftBodies, owner: int, other: SoftBodyRow) 
             apart = Vec(other.serial - soft.serial, 0.0)
         deep = _covers_middle(soft_bodies, soft, other) or _covers_middle(soft_bodies, other, soft)
         if deep:
-            soft.deep_steps = other.deep_steps = SUNK_STEPS
+            soft.deep_steps = other.deep_steps = DEEP_STEPS
         deep = soft.deep_steps > 0 and other.deep_steps > 0
     gap, inset = soft.radius + other.radius, Vec(0.0, 0.0)
     if deep:
         containment = soft_bodies.containments.add()
-        containment.soft, containment.guest = owner, -other.serial
+        containment.soft, containment.inner = owner, -other.serial
         inset = apart * (0.1 * gap / length(apart))  # for outlines that coincide
     find_facets(soft_bodies, soft.low, soft.high, other.points.start, other.points.stop)
     for found in soft_bodies.found:
@@ -134,16 +132,14 @@ def _find_buried_nodes(soft_bodies: SoftBodies, owner: int, other: SoftBodyRow) 
             if edge != NO_ROW:
                 add_node_edge(soft_bodies, row, soft_bodies.facets[edge], gap, ANY_DEPTH)
                 if deep:  # until they are clear, or their corners would hook
-                    soft.deep_steps = other.deep_steps = SUNK_STEPS
+                    soft.deep_steps = other.deep_steps = DEEP_STEPS
 
 
 @kernel
 def _crosses_itself(soft_bodies: SoftBodies, soft: SoftBodyRow) -> bool:
     for row in range(soft.edges.start, soft.edges.stop):
-        a, b = (
-            soft_bodies.nodes[soft_bodies.facets[row].a].position,
-            soft_bodies.nodes[soft_bodies.facets[row].b].position,
-        )
+        a = soft_bodies.nodes[soft_bodies.facets[row].a].position
+        b = soft_bodies.nodes[soft_bodies.facets[row].b].position
         find_facets(soft_bodies, vmin(a, b), vmax(a, b), soft.edges.start, row)
         for found in soft_bodies.found:
             facet = soft_bodies.facets[found]
@@ -164,21 +160,19 @@ def find_deep_contacts(world: State, time: float) -> None:
         soft.deep_steps = max(soft.deep_steps - 1, 0)
     for owner in range(len(soft_bodies.bodies)):
         soft = soft_bodies.bodies[owner]
-        knotted = soft.solid and soft.self_collision and _crosses_itself(soft_bodies, soft)
-        soft.self_intersection_time = soft.self_intersection_time + world.dt if knotted else 0.0
+        tangled = soft.solid and soft.self_collision and _crosses_itself(soft_bodies, soft)
+        soft.self_intersection_time = soft.self_intersection_time + world.dt if tangled else 0.0
         if not soft.solid:
             continue
         for other in soft_bodies.bodies:
-            if other.serial != soft.serial and may_meet(soft, other):
-                _find_buried_nodes(soft_bodies, owner, other)
+            if other.serial != soft.serial and bodies_may_collide(soft, other):
+                _find_deep_nodes(soft_bodies, owner, other)
         query_aabb(world, soft.low, soft.high)
         for index in world.broad.query_results:
             shape = world.shapes[index]
-            if meets_shape(soft, shape) and not (
-                shape.one_way or _holds(soft_bodies, owner, shape.body)
-            ):
-                _find_buried_corners(world, owner, index, time)
-    soft_bodies.deep_node_edge_count, soft_bodies.deep_vertex_edge_count = (
-        len(soft_bodies.node_edge_contacts),
-        len(soft_bodies.vertex_edge_contacts),
-    )
+            if shape.one_way or not collides_with_shape(soft, shape):
+                continue
+            if not _is_pinned_inside(soft_bodies, owner, shape.body):
+                _find_deep_vertices(world, owner, index, time)
+    soft_bodies.deep_node_edge_count = len(soft_bodies.node_edge_contacts)
+    soft_bodies.deep_vertex_edge_count = len(soft_bodies.vertex_edge_contacts)

@@ -7,7 +7,7 @@ from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
 from carom.native.maths import sqrt, vmin
 
-PATIENCE = 0.2
+MAX_TANGLE_TIME = 0.2
 """An outline that has crossed itself for this long may pass through itself, to come undone."""
 
 
@@ -17,17 +17,17 @@ def passes_filter(soft: SoftBodyRow, category: int, mask: int, group: int) -> bo
 
 
 @inline
-def meets_shape(soft: SoftBodyRow, shape: ShapeRow) -> bool:
+def collides_with_shape(soft: SoftBodyRow, shape: ShapeRow) -> bool:
     return not shape.sensor and passes_filter(soft, shape.category, shape.mask, shape.group)
 
 
 @inline
-def may_meet(soft: SoftBodyRow, other: SoftBodyRow) -> bool:
+def bodies_may_collide(soft: SoftBodyRow, other: SoftBodyRow) -> bool:
     room = vmin(soft.high - other.low, other.high - soft.low)
     if not min(room.x, room.y) >= 0:
         return False
     if soft.serial == other.serial:
-        return soft.self_collision and soft.self_intersection_time < PATIENCE
+        return soft.self_collision and soft.self_intersection_time < MAX_TANGLE_TIME
     return passes_filter(soft, other.category, other.mask, other.group)
 
 
@@ -35,10 +35,8 @@ def may_meet(soft: SoftBodyRow, other: SoftBodyRow) -> bool:
 def add_node_edge(
     soft_bodies: SoftBodies, row: int, facet: Facet, gap: float, depth: float
 ) -> None:
-    soft, other = (
-        soft_bodies.bodies[soft_bodies.nodes[facet.a].owner],
-        soft_bodies.bodies[soft_bodies.nodes[row].owner],
-    )
+    soft = soft_bodies.bodies[soft_bodies.nodes[facet.a].owner]
+    other = soft_bodies.bodies[soft_bodies.nodes[row].owner]
     contact = soft_bodies.node_edge_contacts.add()
     contact.node, contact.a, contact.b = row, facet.a, facet.b
     contact.gap, contact.depth, contact.friction = gap, depth, sqrt(soft.friction * other.friction)

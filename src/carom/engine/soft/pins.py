@@ -1,7 +1,7 @@
 """Pins, which hold a node to a point of the world or of a rigid body."""
 
 from carom.engine.geometry.convex import contains_point
-from carom.engine.soft.rigid_proxies import press, proxy_for, velocity_at
+from carom.engine.soft.rigid_proxies import apply_soft_impulse, proxy_for, velocity_at
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.soft import Pin, SoftBodies
 from carom.engine.state.world import State
@@ -9,8 +9,8 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length, perp, rotate, unrotate
 
-CATCH_UP = 0.2
-"""The share of its error that a pin on a dynamic body makes good in a sub-step."""
+BAUMGARTE = 0.2
+"""Baumgarte's factor: the share of its error that a pin on a body corrects in a sub-step."""
 
 
 @kernel
@@ -25,14 +25,11 @@ def add_pin(world: State, row: int, slot: int) -> None:
     while index != NONE:
         shape = world.shapes[index]
         for other in range(soft.nodes.start, soft.nodes.stop):
-            offset = soft_bodies.nodes[other].position - body.pose.center
-            sunk = contains_point(
-                world.vertices, shape.convex, body.pose, offset, -0.01 * soft.spacing
-            )
-            if sunk and not shape.sensor:
-                pin.clearance = max(
-                    pin.clearance, length(soft_bodies.nodes[other].rest - node.rest)
-                )
+            other_node, margin = soft_bodies.nodes[other], -0.01 * soft.spacing
+            offset = other_node.position - body.pose.center
+            inside = contains_point(world.vertices, shape.convex, body.pose, offset, margin)
+            if inside and not shape.sensor:
+                pin.clearance = max(pin.clearance, length(other_node.rest - node.rest))
         index = shape.next
 
 
@@ -55,8 +52,8 @@ def _arm(world: State, pin: Pin) -> Vec:
 
 
 @kernel
-def fasten_pins(world: State) -> None:
-    """Start a step. A node on a world pin that has been moved sets off for it."""
+def prepare_pins(world: State) -> None:
+    """Start a step. A node whose world pin has moved gets the velocity that takes it there."""
     for pin in world.soft.pins:
         node = world.soft.nodes[pin.node]
         pin.proxy, pin.force = proxy_for(world, pin.body, 0.0), Vec(0.0, 0.0)
@@ -72,28 +69,28 @@ def fasten_pins(world: State) -> None:
 
 
 @kernel
-def hold_pins(world: State, h: float) -> None:
+def solve_pins(world: State, h: float) -> None:
     for pin in world.soft.pins:
         if pin.body == NONE:
             continue
         node, proxy = world.soft.nodes[pin.node], world.soft.proxies[pin.proxy]
         arm = _arm(world, pin)
         error = proxy.pose.center + arm - node.position
-        slip = velocity_at(proxy, arm) + error * (CATCH_UP / h) - node.velocity
+        slip = velocity_at(proxy, arm) + error * (BAUMGARTE / h) - node.velocity
         if node.inverse_mass == 0:
             node.velocity += slip
             continue
         # Solve (linear + angular * side side^T) impulse = slip.
         linear, side = node.inverse_mass + proxy.inverse_mass, perp(arm)
-        turning = proxy.inverse_inertia / (linear + proxy.inverse_inertia * dot(arm, arm))
-        impulse = (slip - side * (turning * dot(side, slip))) / linear
+        angular = proxy.inverse_inertia / (linear + proxy.inverse_inertia * dot(arm, arm))
+        impulse = (slip - side * (angular * dot(side, slip))) / linear
         node.velocity += impulse * node.inverse_mass
-        press(proxy, arm, -impulse)
+        apply_soft_impulse(proxy, arm, -impulse)
         pin.force += impulse / world.dt
 
 
 @kernel
-def release_pins(world: State, substeps: int) -> None:
+def finish_pins(world: State, substeps: int) -> None:
     """End a step: put nodes exactly on their world pins, and note the forces."""
     soft_bodies = world.soft
     for pin in soft_bodies.pins:

@@ -1,8 +1,8 @@
-"""Rigid bodies as soft bodies feel them.
+"""Two-way coupling of soft and rigid bodies, through a proxy of each rigid body.
 
-A rigid body near a soft one gets a stand-in, which takes the soft sub-steps too, so that the two
-answer each other at once at any ratio of masses. In the end the body is given the impulse that its
-stand-in took from soft bodies, and the rigid solver does the rest.
+A rigid body near a soft one gets a proxy, which takes the soft sub-steps too, so that the two
+respond to each other at once at any ratio of masses. In the end the body is given the impulse that
+its proxy took from soft bodies, and the rigid solver does the rest.
 """
 
 from carom.engine.contacts.broad_phase import update_body_proxies
@@ -35,44 +35,40 @@ def inverse_mass_at(proxy: BodyProxy, arm: Vec, direction: Vec) -> float:
 
 
 @inline
-def nudge(proxy: BodyProxy, arm: Vec, impulse: Vec) -> None:
+def apply_impulse(proxy: BodyProxy, arm: Vec, impulse: Vec) -> None:
     proxy.velocity += impulse * proxy.inverse_mass
     proxy.angular_velocity += cross(arm, impulse) * proxy.inverse_inertia
 
 
 @inline
-def press(proxy: BodyProxy, arm: Vec, impulse: Vec) -> None:
-    """An impulse from a soft body."""
-    nudge(proxy, arm, impulse)
+def apply_soft_impulse(proxy: BodyProxy, arm: Vec, impulse: Vec) -> None:
+    """Apply an impulse from a soft body, and add it to the total that the rigid body gets."""
+    apply_impulse(proxy, arm, impulse)
     proxy.impulse += impulse
     proxy.angular_impulse += cross(arm, impulse)
     proxy.touched = proxy.inverse_mass > 0
 
 
 @inline
-def expect(proxy: BodyProxy) -> None:
+def predict_motion(proxy: BodyProxy) -> None:
     proxy.predicted_origin, proxy.predicted_velocity = proxy.pose.center, proxy.velocity
-    proxy.predicted_angle, proxy.predicted_angular_velocity = (
-        proxy.delta_angle,
-        proxy.angular_velocity,
-    )
+    proxy.predicted_angle = proxy.delta_angle
+    proxy.predicted_angular_velocity = proxy.angular_velocity
 
 
 @kernel
 def proxy_for(world: State, slot: int, time: float) -> int:
-    """The row of a body's stand-in, which is made if there is none."""
+    """The row of a body's proxy, which is made if there is none."""
     soft_bodies, body = world.soft, world.bodies[slot]
     row = soft_bodies.proxy_of_body[slot]  # which holds anything until it is set
     if 0 <= row < len(soft_bodies.proxies) and soft_bodies.proxies[row].body == slot:
         return row
     soft_bodies.proxy_of_body[slot] = len(soft_bodies.proxies)
     proxy = soft_bodies.proxies.add()
-    proxy.body, proxy.pose, proxy.velocity, proxy.angular_velocity = (
-        slot,
-        body.pose,
-        body.velocity,
-        body.angular_velocity,
-    )
+    proxy.body = slot
+    proxy.pose = body.pose
+    proxy.velocity = body.velocity
+    proxy.angular_velocity = body.angular_velocity
     proxy.inverse_mass, proxy.inverse_inertia = body.inverse_mass, body.inverse_inertia
     if body.supported:  # it keeps its velocity until we know what holds it up
         proxy.delta_angle = body.angular_velocity * time
@@ -83,7 +79,7 @@ def proxy_for(world: State, slot: int, time: float) -> int:
         proxy.velocity, proxy.delta_angle = velocity_at_time(body, time), rotation_until(body, time)
         proxy.angular_velocity += body.angular_accel * time
         proxy.external_accel, proxy.external_angular_accel = body.acceleration, body.angular_accel
-    expect(proxy)
+    predict_motion(proxy)
     return len(soft_bodies.proxies) - 1
 
 
@@ -105,7 +101,7 @@ def drift_proxies(soft_bodies: SoftBodies, h: float) -> None:
 
 @kernel
 def apply_to_bodies(world: State) -> None:
-    """Put each body that soft bodies pushed on the path that this gives it."""
+    """Update the trajectory of each body that soft bodies pushed."""
     dt = world.dt
     for proxy in world.soft.proxies:
         if not proxy.touched:
@@ -115,9 +111,8 @@ def apply_to_bodies(world: State) -> None:
         body.external_accel += proxy.impulse * (body.inverse_mass / dt)
         body.external_angular_accel += proxy.angular_impulse * (body.inverse_inertia / dt)
         body.acceleration, body.angular_accel = body.external_accel, body.external_angular_accel
-        if (
-            not proxy.constrained
-        ):  # the push was not steady, so a parabola alone would end elsewhere
+        # The force was not constant, so a parabola alone would end elsewhere.
+        if not proxy.constrained:
             body.pseudo_velocity += (proxy.pose.center - center_at(body, dt)) / dt
             body.pseudo_angular_velocity += (proxy.delta_angle - rotation_until(body, dt)) / dt
         if not is_in_range(world, body):

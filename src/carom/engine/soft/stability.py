@@ -22,29 +22,25 @@ def _gradient(soft_bodies: SoftBodies, index: int, row: int) -> Vec:
     triangle = soft_bodies.triangles[index]
     if row == triangle.a:
         return (triangle.shape_gradient_b + triangle.shape_gradient_c) * -triangle.area
-    return (
-        triangle.shape_gradient_b if row == triangle.b else triangle.shape_gradient_c
-    ) * triangle.area
+    gradient = triangle.shape_gradient_b if row == triangle.b else triangle.shape_gradient_c
+    return gradient * triangle.area
 
 
 @kernel
-def _response(soft_bodies: SoftBodies, link: Link, row: int, first: int) -> float:
-    """How readily one end of a link changes the ring around the other."""
+def _ring_inverse_mass(soft_bodies: SoftBodies, link: Link, row: int, first: int) -> float:
+    """What one end of a link adds to the inverse effective mass of the ring around the other."""
     gradient = _gradient(soft_bodies, link.left, row) + _gradient(soft_bodies, link.right, row)
-    return (
-        dot(gradient, gradient)
-        * soft_bodies.rings[row - first].sharers
-        / soft_bodies.nodes[row].mass
-    )
+    ring_count = soft_bodies.rings[row - first].ring_count
+    return dot(gradient, gradient) * ring_count / soft_bodies.nodes[row].mass
 
 
 @kernel
 def bound_moduli(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
-    """Set `firmest`: the largest modulus times the squared sub-step times the ring's sharpness."""
+    """Set `max_bulk_modulus`: the largest stable modulus, times h² and `gradient_norm_sq`."""
     first, rings = soft.nodes.start, soft_bodies.rings
     rings.resize(0)
     for _ in range(first, soft.nodes.stop):
-        rings.add().sharers = 1.0
+        rings.add().ring_count = 1.0
     for index in range(soft.triangles.start, soft.triangles.stop):
         triangle = soft_bodies.triangles[index]
         if triangle.intact:
@@ -54,15 +50,17 @@ def bound_moduli(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
     for index in range(soft.links.start, soft.links.stop):
         link = soft_bodies.links[index]
         if link.intact:
-            rings[link.a - first].sharers += 1.0
-            rings[link.b - first].sharers += 1.0
+            rings[link.a - first].ring_count += 1.0
+            rings[link.b - first].ring_count += 1.0
     for index in range(soft.links.start, soft.links.stop):
         link = soft_bodies.links[index]
-        rings[link.a - first].response += _response(soft_bodies, link, link.b, first)
-        rings[link.b - first].response += _response(soft_bodies, link, link.a, first)
+        rings[link.a - first].inverse_mass += _ring_inverse_mass(soft_bodies, link, link.b, first)
+        rings[link.b - first].inverse_mass += _ring_inverse_mass(soft_bodies, link, link.a, first)
     for row in range(first, soft.nodes.stop):
         node, ring = soft_bodies.nodes[row], rings[row - first]
-        response = ring.response + dot(ring.gradient, ring.gradient) * ring.sharers / node.mass
+        inverse_mass = (
+            ring.inverse_mass + dot(ring.gradient, ring.gradient) * ring.ring_count / node.mass
+        )
         node.max_bulk_modulus = (
-            LIMIT * 3 * node.rest_area * ring.gradient_norm_sq / (response + 1e-300)
+            LIMIT * 3 * node.rest_area * ring.gradient_norm_sq / (inverse_mass + 1e-300)
         )

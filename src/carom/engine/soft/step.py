@@ -5,7 +5,7 @@ import math
 from carom.engine.soft.broad_phase import find_pairs, is_stale
 from carom.engine.soft.contact import solve_node_edge, solve_node_shape, solve_vertex_edge
 from carom.engine.soft.elastic import CRUSHED, damp_deformation, kick, needed_rate
-from carom.engine.soft.pins import fasten_pins, hold_pins, release_pins
+from carom.engine.soft.pins import finish_pins, prepare_pins, solve_pins
 from carom.engine.soft.proxy_contacts import (
     add_proxy_contacts,
     solve_proxy_contacts,
@@ -21,32 +21,30 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import length
 
-SLOWEST_RATE, FASTEST_RATE = 480.0, 30_720.0
-MOST_SUBSTEPS = 16_384
+MIN_RATE, MAX_RATE = 480.0, 30_720.0
+MAX_SUBSTEPS = 16_384
 """Sub-steps a second, and in one step. A material that would need more is softened."""
-LONGEST_STRIDE = 8
+MAX_INTERVAL = 8
 """Even the softest body is kicked in one sub-step out of this many."""
 CRUSH_DAMPING = 1000.0
 """A crushed body oozes back into shape, rather than springing apart."""
 
 
 @kernel
-def _plan(world: State) -> int:
+def _choose_substeps(world: State) -> int:
     """The number of sub-steps. The stiffest body sets it; the others skip kicks."""
     soft_bodies, count = world.soft, 1
     for soft in soft_bodies.bodies:
-        rate = max(SLOWEST_RATE, min(FASTEST_RATE, needed_rate(soft_bodies, soft)))
-        soft.substep_interval = max(math.ceil(min(rate * world.dt, MOST_SUBSTEPS)), world.substeps)
+        rate = max(MIN_RATE, min(MAX_RATE, needed_rate(soft_bodies, soft)))
+        soft.substep_interval = max(math.ceil(min(rate * world.dt, MAX_SUBSTEPS)), world.substeps)
         count = max(count, soft.substep_interval)
     longest = 1
     for soft in soft_bodies.bodies:
-        needed, soft.substep_interval = soft.substep_interval, 1
-        while (
-            2 * soft.substep_interval * needed <= count and soft.substep_interval < LONGEST_STRIDE
-        ):
-            soft.substep_interval *= 2
-        longest = max(longest, soft.substep_interval)
-    return count + -count % longest  # rounded up to whole strides
+        needed, interval = soft.substep_interval, 1
+        while 2 * interval * needed <= count and interval < MAX_INTERVAL:
+            interval *= 2
+        soft.substep_interval, longest = interval, max(longest, interval)
+    return count + -count % longest  # rounded up to whole intervals
 
 
 @inline
@@ -74,11 +72,11 @@ def _drift(soft_bodies: SoftBodies, h: float) -> None:
 @kernel
 def _stop_runaway(world: State, soft: SoftBodyRow) -> None:
     """Take back the step of a body that absurd forces have thrown out of range."""
-    nodes, sane = world.soft.nodes, True
+    nodes, in_range = world.soft.nodes, True
     for row in range(soft.nodes.start, soft.nodes.stop):
-        sane &= length(nodes[row].velocity) < RUNAWAY_SPEED * world.units_per_meter
-        sane &= length(nodes[row].position) < RUNAWAY_DISTANCE
-    if not sane:
+        in_range &= length(nodes[row].velocity) < RUNAWAY_SPEED * world.units_per_meter
+        in_range &= length(nodes[row].position) < RUNAWAY_DISTANCE
+    if not in_range:
         soft.rest_area_scale = 1.0
         for row in range(soft.nodes.start, soft.nodes.stop):
             node = nodes[row]
@@ -88,7 +86,7 @@ def _stop_runaway(world: State, soft: SoftBodyRow) -> None:
 
 @optional_kernel
 def step_soft_bodies(world: State) -> None:
-    """Runs once rigid bodies are on their free paths, and bends the paths of those it meets."""
+    """Runs once rigid bodies' trajectories are predicted, and alters those that it touches."""
     soft_bodies = world.soft
     soft_bodies.proxies.resize(0)
     soft_bodies.proxy_contacts.resize(0)
@@ -96,9 +94,9 @@ def step_soft_bodies(world: State) -> None:
     soft_bodies.proxy_of_body.resize(len(world.bodies))
     for soft in soft_bodies.bodies:
         _begin(world, soft)
-    fasten_pins(world)
+    prepare_pins(world)
 
-    count = _plan(world)
+    count = _choose_substeps(world)
     h = world.dt / count
     for substep in range(count):
         time = (substep + 0.5) * h
@@ -107,14 +105,8 @@ def step_soft_bodies(world: State) -> None:
             if substep % soft.substep_interval == soft.substep_interval // 2:
                 kick(soft_bodies, soft, h * soft.substep_interval)
                 if soft.rest_area_scale < CRUSHED:
-                    damp_deformation(
-                        soft_bodies,
-                        soft,
-                        CRUSH_DAMPING
-                        * (CRUSHED - soft.rest_area_scale)
-                        * h
-                        * soft.substep_interval,
-                    )
+                    rate = CRUSH_DAMPING * (CRUSHED - soft.rest_area_scale)
+                    damp_deformation(soft_bodies, soft, rate * h * soft.substep_interval)
         kick_proxies(soft_bodies, h)
         if substep == 0 or is_stale(world, time, h):
             find_pairs(world, time, h)
@@ -122,7 +114,7 @@ def step_soft_bodies(world: State) -> None:
         solve_node_edge(world, h)
         solve_vertex_edge(world, h)
         solve_node_shape(world, h)
-        hold_pins(world, h)
+        solve_pins(world, h)
         for row in range(len(soft_bodies.proxies)):
             if soft_bodies.proxies[row].touched and not soft_bodies.proxies[row].contacts_listed:
                 add_proxy_contacts(world, row, time)
@@ -130,15 +122,15 @@ def step_soft_bodies(world: State) -> None:
         solve_proxy_contacts(world, h)
     _drift(soft_bodies, 0.5 * h)
 
-    frayed = False
+    torn = False
     for soft in soft_bodies.bodies:
         if soft.damping > 0:
             damp_deformation(soft_bodies, soft, soft.damping * world.dt)
         _stop_runaway(world, soft)
         if soft.tear_strain < math.inf:
             tear(soft_bodies, soft)
-        frayed |= soft.topology_dirty
-    release_pins(world, count)
-    if frayed:
+        torn |= soft.topology_dirty
+    finish_pins(world, count)
+    if torn:
         rebuild_topology(world)
     apply_to_bodies(world)

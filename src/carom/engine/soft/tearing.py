@@ -1,4 +1,4 @@
-"""Breaking links, and working out what is left: the pieces and their surfaces."""
+"""Breaking links, and working out what is left: the connected components and their surfaces."""
 
 from carom.engine.soft.stability import bound_moduli
 from carom.engine.state.soft import (
@@ -18,22 +18,22 @@ from carom.native.maths import cross, length
 
 
 @inline
-def _is_there(soft_bodies: SoftBodies, triangle: int) -> bool:
+def _is_intact(soft_bodies: SoftBodies, triangle: int) -> bool:
     return triangle != NO_ROW and soft_bodies.triangles[triangle].intact
 
 
 @inline
-def _piece_of(soft_bodies: SoftBodies, row: int) -> int:
-    while soft_bodies.nodes[row].component != row:
-        soft_bodies.nodes[row].component = soft_bodies.nodes[
-            soft_bodies.nodes[row].component
-        ].component
-        row = soft_bodies.nodes[row].component
+def _find_root(soft_bodies: SoftBodies, row: int) -> int:
+    """Union-find, with path halving."""
+    nodes = soft_bodies.nodes
+    while nodes[row].component != row:
+        nodes[row].component = nodes[nodes[row].component].component
+        row = nodes[row].component
     return row
 
 
 @inline
-def _drop_triangles(soft_bodies: SoftBodies, link: Link) -> None:
+def _break_triangles(soft_bodies: SoftBodies, link: Link) -> None:
     if link.left != NO_ROW:
         soft_bodies.triangles[link.left].intact = False
     if link.right != NO_ROW:
@@ -41,11 +41,11 @@ def _drop_triangles(soft_bodies: SoftBodies, link: Link) -> None:
 
 
 @kernel
-def _take_stock(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
+def _find_components(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
     """A broken link takes its triangles with it, and in jelly a link needs one to last."""
     for row in range(soft.links.start, soft.links.stop):
         if not soft_bodies.links[row].intact:
-            _drop_triangles(soft_bodies, soft_bodies.links[row])
+            _break_triangles(soft_bodies, soft_bodies.links[row])
     for row in range(soft.nodes.start, soft.nodes.stop):
         node = soft_bodies.nodes[row]
         node.component, node.rest_area = row, 0.0
@@ -58,14 +58,14 @@ def _take_stock(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
     for row in range(soft.links.start, soft.links.stop):
         link = soft_bodies.links[row]
         if soft.kind == JELLY:
-            link.intact = _is_there(soft_bodies, link.left) or _is_there(soft_bodies, link.right)
+            link.intact = _is_intact(soft_bodies, link.left) or _is_intact(soft_bodies, link.right)
         if link.intact:
-            a, b = _piece_of(soft_bodies, link.a), _piece_of(soft_bodies, link.b)
+            a, b = _find_root(soft_bodies, link.a), _find_root(soft_bodies, link.b)
             soft_bodies.nodes[max(a, b)].component = min(a, b)
         elif soft.kind == BALLOON:
             soft.solid = False
     for row in range(soft.nodes.start, soft.nodes.stop):
-        soft_bodies.nodes[row].component = _piece_of(soft_bodies, row)
+        soft_bodies.nodes[row].component = _find_root(soft_bodies, row)
     if soft.kind == JELLY:
         bound_moduli(soft_bodies, soft)
 
@@ -84,7 +84,7 @@ def _list_facets(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
     soft.edges.start = len(soft_bodies.facets)
     for row in range(soft.links.start, soft.links.stop):
         link = soft_bodies.links[row]
-        left, right = _is_there(soft_bodies, link.left), _is_there(soft_bodies, link.right)
+        left, right = _is_intact(soft_bodies, link.left), _is_intact(soft_bodies, link.right)
         if link.intact and not (left and right):
             _add_facet(soft_bodies, link.b if right else link.a, link.a if right else link.b, row)
             nodes[link.a].exposed = nodes[link.b].exposed = True
@@ -102,7 +102,7 @@ def rebuild_topology(world: State) -> None:
     soft_bodies.facets.resize(0)
     for soft in soft_bodies.bodies:
         if soft.topology_dirty:
-            _take_stock(soft_bodies, soft)
+            _find_components(soft_bodies, soft)
         _list_facets(soft_bodies, soft)
 
 
@@ -121,9 +121,9 @@ def tear(soft_bodies: SoftBodies, soft: SoftBodyRow) -> None:
     if worst <= soft.tear_strain:
         return
     single = soft.kind in (ROPE, BALLOON)
-    bar = worst if single else (worst + soft.tear_strain) / 2
+    threshold = worst if single else (worst + soft.tear_strain) / 2
     for row in range(soft.links.start, soft.links.stop):
-        if _strain(soft_bodies, soft_bodies.links[row]) >= bar:
+        if _strain(soft_bodies, soft_bodies.links[row]) >= threshold:
             soft_bodies.links[row].intact, soft.topology_dirty = False, True
             if single:
                 return
@@ -136,10 +136,8 @@ def cut(world: State, index: int, x1: float, y1: float, x2: float, y2: float) ->
     soft = soft_bodies.bodies[index]
     for row in range(soft.links.start, soft.links.stop):
         link = soft_bodies.links[row]
-        a, b = (
-            soft_bodies.nodes[link.a].position - start,
-            soft_bodies.nodes[link.b].position - start,
-        )
+        a = soft_bodies.nodes[link.a].position - start
+        b = soft_bodies.nodes[link.b].position - start
         straddles = (cross(blade, a) > 0) != (cross(blade, b) > 0)
         if link.intact and straddles and 0 <= cross(a, b - a) / cross(blade, b - a) <= 1:
             link.intact, soft.topology_dirty = False, True

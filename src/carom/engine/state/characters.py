@@ -29,18 +29,18 @@ class CharacterRow(Record, align=16):
 
 
 class Obstacle(Record):
-    """A piece near a walker. Within a step it is taken to move in a straight line."""
+    """A piece near a character. Within a step it is taken to move in a straight line."""
 
-    moves: Convex  # those of the walker that would overlap it, when the step begins
+    difference: Convex  # with the character's box, when the step begins
     shape: I32
     body: I32
     kind: I8
     one_way: bool
-    open: bool  # the walker passes through it in this step
-    facing: Vec
-    shift: Vec  # in the whole step, of the point that is nearest to the walker
+    disabled: bool  # the character passes through it in this step
+    one_way_normal: Vec
+    displacement: Vec  # in the whole step, of the point that is nearest to the character
     velocity: Vec  # of that point, when the step ends
-    roll: float  # the speed at which a ball's spin moves its surface, which is not in those two
+    rolling_speed: float  # a ball's surface speed from rotation, which is not in those two
     gap: float  # when the step begins
     normal: Vec
 

@@ -1,4 +1,4 @@
-"""The rows of emitters and of their particles, which the engine calls sparks."""
+"""The rows of emitters and of their particles."""
 
 from carom.engine.state.records import ShapeRow
 from carom.native.formula import Vec
@@ -28,7 +28,7 @@ class EmitterRow(Record):
     inverse_density: float
     surface: ShapeRow  # only its filter, friction and restitution
 
-    emit_accumulator: float  # the part of a spark that is due
+    emit_accumulator: float  # the fraction of a particle that is due
     rng_stream: int  # tells its random numbers from other emitters'
     emitted_count: int
     alive: int
@@ -48,7 +48,7 @@ class Emitters(Record):
     particles: Table[Particle]  # oldest first
     streams: int
 
-    # A coarse map of where shapes are: a word for each row of cells, a bit for each cell.
+    # A coarse bitmap of where shapes are: a word for each row of cells, a bit for each cell.
     occupancy: Scratch[int]
     occupancy_low: Vec
     occupancy_scale: Vec  # cells in a unit of length

@@ -9,7 +9,7 @@ WIND, DRAG, POOL, ATTRACTOR, MUTUAL_GRAVITY, JITTER = range(6)
 
 
 class DragModel(Record):
-    """What resists motion through it with constant + linear * v + quadratic * v²."""
+    """A drag of constant + linear * v + quadratic * v², at a speed v relative to `flow`."""
 
     constant: float
     linear: float
@@ -51,7 +51,7 @@ class PointMass(Record):
 
 
 class TreeNode(Record):
-    """A run of stars, and its moments."""
+    """A node of the Barnes-Hut tree: a range of point masses, and their moments."""
 
     center: Vec  # of mass
     mass: float
@@ -67,7 +67,7 @@ class TreeNode(Record):
 
 
 class Multipole(Record):
-    """A node or star as one group of stars sees it, scaled to suit float32."""
+    """A node or point mass, relative to one group of point masses and scaled to suit float32."""
 
     offset: Vec2f
     mass: F32
@@ -85,12 +85,12 @@ class Fields(Record):
     unclipped: Scratch[Vec]
 
     point_masses: Scratch[PointMass]
-    accelerations: Scratch[Vec]  # by star
+    accelerations: Scratch[Vec]  # by point mass
     nodes: Scratch[TreeNode]
-    groups: Scratch[I32]
-    pending: Scratch[I32]
-    far: Scratch[Multipole]
-    near: Scratch[Multipole]
+    groups: Scratch[I32]  # the nodes whose point masses share an interaction list
+    pending: Scratch[I32]  # the stack of a traversal
+    far: Scratch[Multipole]  # the interaction list: nodes, as quadrupoles
+    near: Scratch[Multipole]  # and single point masses
     xs: Scratch[F32]
     ys: Scratch[F32]
     softening_radii: Scratch[F32]

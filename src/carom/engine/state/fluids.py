@@ -1,4 +1,4 @@
-"""The tables of all fluids. Only liquids, drops and loads last from step to step."""
+"""The tables of all fluids. Only materials, particles and loads last from step to step."""
 
 from carom.engine.geometry.convex import Convex, Pose
 from carom.native.formula import Vec, VecW
@@ -27,7 +27,7 @@ class FluidParticle(Record):
     mass: float
     radius: float  # half the spacing
     pressure: F32
-    fluid: I32  # its row in `liquids`
+    fluid: I32  # its row in `materials`
 
 
 class FluidLoad(Record):
@@ -39,24 +39,24 @@ class FluidLoad(Record):
 
 
 class SortedParticle(Record, align=64):
-    """A particle during a step. Beads are sorted by place, as are the rows that lanes gather."""
+    """A particle during a step. These are sorted by cell, as are the rows that lanes gather."""
 
     position: Vec
-    start: Vec  # where it was when its solids were listed
-    skin: F32  # how far from there that list holds
-    particle: I32
+    start: Vec  # where it was when its boundary contacts were listed
+    skin: F32  # how far from there that list stays valid
+    particle: I32  # its row in `particles`
     contact_start: I32
     contact_stop: I32
     coarse_cell: I32
     fluid: I32
-    within: Vec2f  # its place in the patch, from 0 to 1
+    cell_offset: Vec2f  # its position in the coarse cell, from 0 to 1
 
 
 class SplitPosition(Record, align=16):
     """A position as the sum of two float32 vectors, so that offsets are exact far from 0."""
 
-    rough: Vec2f
-    rest: Vec2f
+    hi: Vec2f
+    lo: Vec2f
 
 
 class ParticleConstants(Record, align=16):
@@ -68,84 +68,82 @@ class ParticleConstants(Record, align=16):
 
 class ParticleVelocity(Record, align=16):
     velocity: Vec2f
-    push: F32  # a change of pressure that has yet to act
+    delta_pressure: F32  # a change of pressure that has yet to be applied
     pressure: F32
 
 
 class SourceTerm(Record, align=16):
-    """What a particle asks of a sub-step, besides its velocity."""
+    """A particle's terms in the pressure equation, and its position correction."""
 
-    shift: Vec2f  # out of a crowd. Before that, it takes the drop's pull into the lanes
+    shift: Vec2f  # out of a cluster. At first, it carries the acceleration into the lanes
     compression_rate: F32  # the rate at which it is losing volume that it should keep
-    surface_compliance: F32  # how freely it gives way to pressure; zero inside the fluid
+    surface_compliance: F32  # its expansion under uniform pressure; zero inside the fluid
 
 
 class BoundarySum(Record, align=16):
-    """The sum of what solids do to one particle."""
+    """The sum of what boundaries, rigid or soft, contribute to one particle."""
 
     gradient: Vec2f
     density: F32
-    flux: F32  # the rate at which their motion makes room
-    boundary_velocity: Vec2f  # their velocities, weighted by grip
+    flux: F32  # the rate of expansion due to their motion
+    boundary_velocity: Vec2f  # their velocities, each times its drag weight
     drag_weight: F32
-    inverse_mass: F32  # how far they give way
+    inverse_mass: F32  # their inverse effective mass along the gradient
 
 
 class NeighborW(Record):
-    """One neighbour for each lane of a bundle."""
+    """One neighbour for each lane of a batch."""
 
-    others: Indices
-    gradient: VecW  # of the shared volume, as the lane's own particle moves
+    indices: Indices
+    gradient: VecW  # of the SPH kernel times the volume, with respect to the lane's particle
 
 
 class ParticleBatch(Record):
     """As many particles as there are lanes."""
 
-    own: Indices
+    indices: Indices
     external_accel: VecW
     inverse_mass: Lanes
     compliance: Lanes  # the rate of expansion that a unit impulse of its own pressure gives
     bias: Lanes  # the rate of expansion that it should have
-    surface: Lanes  # positive if it has room to spare
-    surface_compliance: Lanes  # how far it gives way to an even pressure
-    ceiling: Lanes  # on its pressure
+    surface: Lanes  # positive at the free surface, where the density is low
+    surface_compliance: Lanes  # its expansion under uniform pressure
+    max_pressure: Lanes
     delta_velocity: VecW  # the velocity that forces have added in this sub-step
-    change: VecW
-    earlier: VecW
-    start: I32  # its links
+    change: VecW  # the change of velocity from one pass of viscosity
+    previous_velocity: VecW  # before that pass
+    start: I32  # its rows in `neighbors`
     stop: I32
 
 
 class FluidProxy(Record):
-    """A body as the fluid sees it: on its path through the step, and pushed off it."""
+    """A body's copy for the fluid's sub-steps: it follows the body's trajectory, plus impulses."""
 
     pose: Pose
     next_pose: Pose
-    last_pose: Pose  # these three only for an edge of a soft body
+    final_pose: Pose  # these three only for an edge of a soft body
     edge: Convex
     edge_mass: float
     velocity: Vec
     angular_velocity: float
-    delta_velocity: (
-        Vec  # the part of `velocity` that is the fluid's doing, beyond the expected load
-    )
+    delta_velocity: Vec  # the part of `velocity` due to the fluid, beyond the predicted load
     delta_angular_velocity: float
-    support_delta: Vec  # the part of `kick` that is from its props
+    support_delta: Vec  # the part of `delta_velocity` that is from its supports
     support_angular_delta: float
-    load: Vec
+    load: Vec  # the predicted load, as an acceleration
     angular_load: float
     inverse_mass: float
     inverse_inertia: float
     touching_mass: float  # the mass of the particles that touch it
     ambient_pressure: float  # the pressure that the fluid around it would have at its centre
-    slope: Vec  # the gradient of that pressure
-    sample_count: I32  # how many particles gave those
+    pressure_gradient: Vec
+    sample_count: I32  # the total weight of the particles that gave those
     fluid: I32  # that of one of them
-    gap_force: Vec  # the force of fluid in cracks
+    gap_force: Vec  # the force of fluid in gaps too thin for particles
     gap_torque: float
-    support_normal: Vec  # the normal of a prop that bears it, or zero
+    support_normal: Vec  # the normal of a support that bears load, or zero
     support_count: I32  # how many do
-    touches: I32
+    contact_count: I32
     body: I32
     kind: I32
 
@@ -164,7 +162,7 @@ class BoundaryContact(Record):
 
 
 class SupportContact(Record):
-    """A point where a wet body rests on one that nothing can move."""
+    """A point where a body in fluid rests on one that nothing can move."""
 
     arm: Vec
     normal: Vec
@@ -198,27 +196,24 @@ class CoarseNode(Record):
     diagonal: float
     residual: float
     direction: float
-    response: float
-    push: float
+    product: float  # of the matrix and `direction`
+    delta_pressure: float
 
 
 class Fluids(Record):
     materials: Table[FluidMaterial]
     particles: Table[FluidParticle]
     loads: Table[FluidLoad]
-    pressure_rate_sq: (
-        float  # recent pressure, as the square of the rate at which it shakes particles
-    )
-
-    max_pressure_rate_sq: float  # the most stress that depth could explain
-    max_spacing: float  # the largest spacing
-    mixed: bool  # there is more than one liquid
+    pressure_rate_sq: float  # recent pressure, as the squared frequency at which particles vibrate
+    max_pressure_rate_sq: float  # the most of that which hydrostatic pressure could explain
+    max_spacing: float
+    mixed: bool  # there is more than one material
     stride: int  # buckets from one row of cells to the next
 
-    keys: Scratch[I32]
-    starts: Scratch[I32]  # the first bead of each bucket
+    keys: Scratch[I32]  # by particle: its bucket
+    starts: Scratch[I32]  # the first sorted particle of each bucket
     neighbor_candidates: Scratch[I32]
-    predicted_positions: Scratch[Vec]  # where each bead is expected to be
+    predicted_positions: Scratch[Vec]  # by sorted particle
     sorted_particles: Scratch[SortedParticle]
     split_positions: Scratch[SplitPosition]
     constants: Scratch[ParticleConstants]
@@ -227,15 +222,15 @@ class Fluids(Record):
     boundary_sums: Scratch[BoundarySum]
     batches: Scratch[ParticleBatch]
     neighbors: Scratch[NeighborW]
-    weights: Scratch[Lanes]  # by link: gradient over offset. Apart, as most passes do without it
+    weights: Scratch[Lanes]  # by neighbour: gradient over offset. Apart, as few passes need it
 
-    proxy_of_body: Scratch[I32]  # by body: its row in `solids`, if that row names it
+    proxy_of_body: Scratch[I32]  # by body: its row in `proxies`, if that row names it
     proxies: Scratch[FluidProxy]
     boundary_contacts: Scratch[BoundaryContact]
-    boundary_particles: Scratch[I32]  # the beads that have nears
-    grounded: Scratch[I32]  # the nears that can come no closer
+    boundary_particles: Scratch[I32]  # the sorted particles that have boundary contacts
+    touching_contacts: Scratch[I32]  # the boundary contacts that can come no closer
     supports: Scratch[SupportContact]
-    dynamic_contacts: Scratch[I32]  # the nears that press on dynamic bodies
+    dynamic_contacts: Scratch[I32]  # the boundary contacts that press on dynamic bodies
 
     node_hash: Scratch[I32]  # a hash table of nodes
     coarse_nodes: Scratch[CoarseNode]

@@ -11,8 +11,8 @@ from carom.native.kernel import inline
 _GOLDEN, _FIRST, _SECOND = (
     word - 2**64 for word in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 )
-FOR_BODIES, FOR_SPARKS, FOR_BIRTHS, FOR_SOFTS, FOR_DROPS = range(5)
-"""The first branches from a world's seed."""
+FOR_BODIES, FOR_PARTICLES, FOR_EMISSION, FOR_SOFT_BODIES, FOR_FLUIDS = range(5)
+"""Each use splits its own key from the world's seed."""
 
 
 @inline

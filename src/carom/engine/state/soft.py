@@ -34,7 +34,7 @@ class SoftBodyRow(Record):
     category: int
     mask: int
     group: I32
-    rest_area_scale: float  # of a balloon, or the mean of a jelly's nodes; see Node.fill
+    rest_area_scale: float  # of a balloon, or the mean of a jelly's nodes; see `Node`
     self_intersection_time: float  # for how long its outline has crossed itself
     deep_steps: I32  # steps for which it still counts as deep in another solid
 
@@ -63,10 +63,8 @@ class Node(Record, align=64):
     area: float  # of the triangles around it
     gradient_norm_sq: float  # how fast that area can change as their corners move
     rest_area: float
-    max_bulk_modulus: float  # bounds its bulk modulus; see particles/soft/stability.py
-    rest_area_scale: (
-        float  # the share of its rest area that it now strives for: below 1 after a crush
-    )
+    max_bulk_modulus: float  # see engine/soft/stability.py
+    rest_area_scale: float  # its target area over its rest area: below 1 after a crush
     external_accel: Vec  # the acceleration from gravity and fields
     mass: float
     grounded: bool  # it is near a rigid shape; worked out only for fluid
@@ -76,7 +74,7 @@ class Node(Record, align=64):
 
     rest: Vec  # its place in the unstrained body
     last: Vec  # before this step, for drawing
-    predicted_origin: Vec  # the straight path that the last survey took it to be on
+    predicted_origin: Vec  # the straight line that the broad phase expects it to follow
     predicted_velocity: Vec
 
 
@@ -90,8 +88,8 @@ class Link(Record):
     width_ratio: float  # the width of material that it stands for, over its length
     intact: bool
     load: Vec  # the force of fluid on it in the last step, and so in the next
-    applied_fluid_load: Vec  # that, once this step has taken it up
-    gap_force: Vec  # the force of fluid in a crack beneath it
+    applied_fluid_load: Vec  # that, once this step has applied it
+    gap_force: Vec  # the force of fluid in a thin gap beneath it
 
 
 class Triangle(Record):
@@ -120,7 +118,7 @@ class Facet(Record):
     a: I32
     b: I32
     link: I32
-    fluid_proxy: I32  # its row among the fluid's solids
+    fluid_proxy: I32  # its row in the fluid's `proxies`
 
 
 class AABB(Record):
@@ -129,7 +127,7 @@ class AABB(Record):
 
 
 class BodyProxy(Record):
-    """A rigid body's stand-in during the sub-steps."""
+    """A rigid body's copy for the soft sub-steps."""
 
     pose: Pose
     velocity: Vec
@@ -148,7 +146,7 @@ class BodyProxy(Record):
     body: I32
     touched: bool
     contacts_listed: bool  # its contacts with other rigid bodies are listed
-    constrained: bool  # and one of them has pushed
+    constrained: bool  # and one of its contacts or joints has acted
 
 
 class NodeEdgeContact(Record):
@@ -187,7 +185,7 @@ class VertexEdgeContact(Record):
 
 
 class ProxyContact(Record):
-    """A point where two movers touch."""
+    """A point where two proxies touch."""
 
     a: I32
     b: I32
@@ -201,7 +199,7 @@ class ProxyContact(Record):
 
 
 class ProxyJointRow(Record):
-    """One coordinate of a joint. A unit impulse gives -along_a to a and along_b to b."""
+    """One Jacobian row of a joint. A unit impulse gives -linear_a to a and linear_b to b."""
 
     a: I32
     b: I32
@@ -221,11 +219,11 @@ class Containment(Record):
     """A rigid shape or another soft body whose middle is inside a soft body."""
 
     soft: I32
-    guest: I32  # the shape's row, or the negated serial number of the soft body
+    inner: I32  # the shape's row, or the negated serial number of the soft body
 
 
 class ComponentSums(Record):
-    """Sums over nodes that hang together."""
+    """Sums over one connected component of a body's nodes."""
 
     mass: float
     center: Vec
@@ -238,8 +236,8 @@ class OneRing(Record):
     """Sums over the triangles around a node, at rest."""
 
     gradient: Vec  # of their area, as the node itself moves
-    sharers: float  # how many rings' areas the node has a part in
-    response: float
+    ring_count: float  # the number of rings whose area depends on this node
+    inverse_mass: float  # the ring's inverse effective mass, from the nodes around it
     gradient_norm_sq: float
 
 
@@ -254,7 +252,7 @@ class SoftBodies(Record):
 
     pairs_time: float  # when in the step the lists below were made
     horizon: float  # and for how long they hold
-    skin: float  # how far a mover may stray meanwhile
+    skin: float  # how far a proxy may leave its predicted path meanwhile
     deep_node_edge_count: int  # these come first, and last for the whole step
     deep_vertex_edge_count: int
     bvh: Scratch[AABB]
