@@ -178,6 +178,14 @@ def pairs(name: str, value: Any, count: int | None = None) -> NDArray[np.float64
     return _finite(name, result)
 
 
+def all_within(name: str, array: NDArray[Any], low: float, high: float) -> None:
+    """Refuse an array with any value outside a range."""
+    bad = ~((array >= low) & (array <= high))
+    if bad.any():
+        row = np.argwhere(bad)[0, 0]
+        raise ValueError(f"{name}[{row}] must be from {low:g} to {high:g}, not {array[row]}")
+
+
 def _from_array(value: object) -> NDArray[np.float64] | None:
     """A copy of an array of numbers; None for whatever must be checked item by item."""
     if hasattr(value, "__array__") and not (

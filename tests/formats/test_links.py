@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from carom.formats.saves.warm_state_checks import CacheError, check_lists
+from carom.host.warm_state_checks import CacheError, check_lists
 
 
 def walks_well(heads, nexts, owners, live):

@@ -11,13 +11,13 @@ import pygame
 import pytest
 
 from carom import Body, Filter, Material, Shape, load
-from carom.formats import kinds
+from carom.api.persistence import members
 
 DATA = Path(__file__).with_name("data")
 
 
 def things(world):
-    others = [thing for thing in world._core.non_bodies if not isinstance(thing, kinds.HIDDEN)]
+    others = members(world)
     return [world, *world.bodies, *others]
 
 

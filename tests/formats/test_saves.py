@@ -26,8 +26,9 @@ from carom import (
     World,
     load,
 )
+from carom.api.persistence import members
 from carom.formats import kinds
-from carom.formats.saves import warm_state, warm_state_columns
+from carom.host import warm_state, warm_state_columns
 from carom.host.handle import Handle
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # as for a cache that is dropped
@@ -40,10 +41,6 @@ def run(world, steps):
     for _ in range(steps):
         world.step()
     return world
-
-
-def members(world):
-    return [thing for thing in world._core.non_bodies if not isinstance(thing, kinds.HIDDEN)]
 
 
 def motion(world):

@@ -23,6 +23,7 @@ from carom import (
     SoftBody,
     World,
 )
+from carom.formats.saves.soft import add_soft, soft_values
 
 SQUARE = [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 FRAME = Polygon(SQUARE, holes=[np.multiply(SQUARE, 0.5)])
@@ -253,11 +254,14 @@ def test_arrays_carry_the_whole_model():
     world, other = busy(), World()
     other.add_walls((0, 0), (4, 4))
     other.add_body(Box(0.4, 0.4), position=world.bodies[4].position, angle=world.bodies[4].angle)
-    for soft, make in zip(world.soft_bodies, MAKERS, strict=True):
-        arrays, twin = soft._to_arrays(list(world.bodies)), make()
-        twin._from_arrays(arrays, list(other.bodies))
-        again = other.add(twin)._to_arrays(list(other.bodies))
-        assert all(np.array_equal(again[name], array) for name, array in arrays.items())
+    twins = dict(zip(world.bodies, other.bodies, strict=True))
+    for soft in world.soft_bodies:
+        values = soft_values(soft, SoftBody)
+        values["holders"] = [twins[body] for body in values["holders"]]
+        add_soft(other, SoftBody, dict(values))
+        twin = other.soft_bodies[-1]
+        again = soft_values(twin, SoftBody)
+        assert all(np.array_equal(again[name], value) for name, value in values.items())
         assert (twin.area, twin.torn) == (soft.area, soft.torn)
 
 
@@ -267,8 +271,10 @@ def test_damaged_arrays_are_refused_or_harmless(data):
     index, world = data.draw(st.integers(0, 3)), World()
     source = world.add(MAKERS[index]())
     source.pin(0)
-    arrays = source._to_arrays([])
-    name = data.draw(st.sampled_from(sorted(arrays)))
+    arrays = soft_values(source, SoftBody)
+    name = data.draw(
+        st.sampled_from(sorted(k for k in arrays if isinstance(arrays[k], np.ndarray)))
+    )
     value = data.draw(st.sampled_from([-2, 0, 1, 10**6, 2**40, 1e300, math.nan, "cut", "drop"]))
     if value == "drop":
         del arrays[name]
@@ -278,12 +284,10 @@ def test_damaged_arrays_are_refused_or_harmless(data):
         arrays[name] = arrays[name].astype(np.result_type(arrays[name], type(value)))
         arrays[name].flat[data.draw(st.integers(0, arrays[name].size - 1))] = value
     world.remove(source)
-    twin = MAKERS[index]()
     try:
-        twin._from_arrays(arrays, [])
+        add_soft(world, SoftBody, arrays)
     except ValueError:
-        assert len(twin.positions) == len(twin.masses) > 0
+        assert world.soft_bodies == ()
         return
-    world.add(twin)
     world.step()
-    assert np.isfinite(twin.positions).all()
+    assert np.isfinite(world.soft_bodies[0].positions).all()

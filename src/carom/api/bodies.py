@@ -18,6 +18,7 @@ from carom.engine.state.records import DYNAMIC, STATIC
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
+from carom.geometry.value import arguments
 from carom.host.body_def import BodyDetails, check_masses, check_motion, check_points
 from carom.host.body_rows import own_details
 from carom.host.core import Core
@@ -310,7 +311,7 @@ def set_all_materials(world: World, name: Literal["friction", "restitution"], va
         shared: dict[Material, Material] = {}
         replacements = {}
         for key, old in distinct.items():
-            new = Material(**{word: getattr(old, word) for word in old._arguments} | {name: value})
+            new = Material(**arguments(old) | {name: value})
             replacements[key] = (shared.setdefault(new, new),)
         for body, details in zip(bodies, all_details, strict=True):
             # This is `details._replace(material=...)`, without its cost for each body.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -39,7 +38,7 @@ from carom.host.body_def import check_mass
 from carom.host.core import Core
 from carom.host.events import frozen
 from carom.host.handle import Handle
-from carom.host.soft_model import MOST_PARTICLES, Model, rim_of, ring_area, within
+from carom.host.soft_model import MOST_PARTICLES, Model, boundary_of, ring_area
 
 ROPE_THICKNESS = 0.05
 _FIELDS = {"positions": "position", "velocities": "velocity"}
@@ -203,11 +202,11 @@ class SoftBody(Handle):
             width = self.thickness or ROPE_THICKNESS * core.units_per_meter
             down = gravity if gravity.length else Vec2(0, 1 if core.y_down else -1)
             details = details._replace(layout={**details.layout, "thickness": width})
-            if details.made_here:
+            if details.from_constructor:
                 laid = soft_model.rope(
                     self.start, self.end, self.length, self.segments, width, down
                 )
-                positions = laid.positions if details.fresh else made.positions
+                positions = laid.positions if details.unmoved else made.positions
                 made = laid._replace(positions=positions, velocities=made.velocities)
         stiffness = self.stiffness or default_stiffness(core, details, made)
         settings = {**details.settings, "stiffness": stiffness}
@@ -316,11 +315,11 @@ class SoftBody(Handle):
 
     def _write(self, name: str, value: ArrayLike, largest: float) -> None:
         array = checks.pairs(name, value, len(self._details.areas))
-        within(name, array, -largest, largest)
+        checks.all_within(name, array, -largest, largest)
         if model := self._waiting():
             changed: dict[str, Any] = {name: array}
-            fresh = self._details.fresh and name != "positions"
-            self._details = self._details._replace(model=model._replace(**changed), fresh=fresh)
+            unmoved = self._details.unmoved and name != "positions"
+            self._details = self._details._replace(model=model._replace(**changed), unmoved=unmoved)
             return
         with self._core.lock:
             soft_tables.set_nodes(self._core, self._serial(), _FIELDS[name], array)
@@ -390,27 +389,27 @@ class SoftBody(Handle):
     def _corners(self, name: str) -> tuple[Indices, NDArray[np.bool_]]:
         if model := self._waiting():
             found: Indices = getattr(model, name)
-            return found, model.whole if name == "links" else np.ones(len(found), bool)
+            return found, model.intact if name == "links" else np.ones(len(found), bool)
         with self._core.lock:
             return soft_tables.corners(self._core, self._serial(), name)
 
     @property
     def links(self) -> Indices:
         """The pairs of particles that are still joined."""
-        links, whole = self._corners("links")
-        return frozen(links[whole])
+        links, intact = self._corners("links")
+        return frozen(links[intact])
 
     @property
     def triangles(self) -> Indices:
         """The particles of each triangle of jelly or cloth that is still whole."""
-        triangles, whole = self._corners("triangles")
-        return frozen(triangles[whole])
+        triangles, intact = self._corners("triangles")
+        return frozen(triangles[intact])
 
     @property
     def edges(self) -> Indices:
         """The links that form its surface. Those of jelly and balloons have it on their left."""
         if self._waiting():
-            return frozen(rim_of(self.triangles)) if len(self.triangles) else self.links
+            return frozen(boundary_of(self.triangles)) if len(self.triangles) else self.links
         with self._core.lock:
             return frozen(soft_tables.edges(self._core, self._serial()))
 
@@ -479,7 +478,7 @@ class SoftBody(Handle):
             if body is not None and checks.instance("body", body, Body).removed:
                 body._raise_removed()
             pins = {**dict(self._details.pins), index: body}
-            self._details = self._details._replace(pins=tuple(pins.items()), anchors=None)
+            self._details = self._details._replace(pins=tuple(pins.items()))
             return
         core = self._core
         with core.lock:
@@ -492,7 +491,7 @@ class SoftBody(Handle):
         """Let a pinned particle go."""
         if self._waiting() and self._index(index) in self.pins:
             pins = tuple(pin for pin in self._details.pins if pin[0] != self._index(index))
-            self._details = self._details._replace(pins=pins, anchors=None)
+            self._details = self._details._replace(pins=pins)
             return
         self._serial()
         with self._core.lock:
@@ -516,42 +515,3 @@ class SoftBody(Handle):
         with self._core.lock:
             core, row = self._held(index)
             return Vec2(*soft_tables.table(core, "pins")["force"][row].tolist())
-
-    def _to_arrays(self, bodies: Sequence[Body]) -> dict[str, NDArray[Any]]:
-        """All of a live body that its properties do not tell. Pins name `bodies` by index."""
-        serial, core = self._serial(), self._core
-        with core.lock:
-            held, pins = (
-                self.pins,
-                soft_tables.table(core, "pins")[soft_pins.pin_rows(core, serial)],
-            )
-            numbers = {body: number for number, body in enumerate([None, *bodies], -1)}
-            return {
-                **self._model()._asdict(),
-                "pin_particles": np.array(list(held), np.int64),
-                "pin_bodies": np.array([numbers[body] for body in held.values()], np.int64),
-                "pin_anchors": np.column_stack([pins["anchor"], pins["clearance"]]),
-            }
-
-    def _from_arrays(self, arrays: Mapping[str, Any], bodies: Sequence[Body]) -> None:
-        """The reverse, on a body made with the same arguments and not yet added.
-
-        Raises:
-            ValueError: An array is missing or holds what it cannot.
-        """
-        if not self._waiting():
-            raise ValueError(f"{self!r} is already in a world")
-        made = soft_model.checked(arrays, self.kind)
-        indices = soft_model.column(arrays, "pin_particles", "i", None)
-        numbers = soft_model.column(arrays, "pin_bodies", "i", len(indices))
-        anchors = soft_model.column(arrays, "pin_anchors", "f", len(indices), 3)
-        soft_model.within("pin_particles", indices, 0, len(made.rest) - 1)
-        soft_model.within("pin_bodies", numbers, -1, len(bodies) - 1)
-        soft_model.within("pin_anchors", anchors, -1e24, 1e24)
-        if len(set(indices.tolist())) < len(indices):
-            raise ValueError("pin_particles names a particle twice")
-        holders = [None if number < 0 else bodies[number] for number in numbers.tolist()]
-        pins = tuple(zip(indices.tolist(), holders, strict=True))
-        self._details = self._details._replace(
-            areas=made.areas, model=made, pins=pins, anchors=anchors, made_here=False
-        )

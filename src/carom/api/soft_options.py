@@ -84,8 +84,8 @@ class SoftBodyDef(NamedTuple):
     model: Model | None  # until it is added
     pins: tuple[tuple[int, Any], ...] = ()  # likewise: each particle and its body
     anchors: Floats | None = None  # and if they come from a save, x, y and clearance
-    made_here: bool = True  # its model is the constructor's, not a save's
-    fresh: bool = True  # and its particles have not been moved
+    from_constructor: bool = True  # its model is the constructor's, not a save's
+    unmoved: bool = True  # and its particles have not been moved
 
 
 def default_stiffness(core: Core, details: SoftBodyDef, model: Model) -> float:

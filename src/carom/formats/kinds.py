@@ -25,7 +25,6 @@ from carom.geometry.look import Look
 from carom.geometry.material import Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment
 from carom.host.handle import Handle
-from carom.host.soft_pins import PinOwner
 
 Maker = Callable[..., Any]
 NO_DEFAULT = inspect.Parameter.empty
@@ -69,9 +68,6 @@ MEMBERS: dict[str, dict[str, Maker]] = {
     "soft_bodies": {"shape": SoftBody, "rope": SoftBody.rope, "cloth": SoftBody.cloth},
 }
 """By the section of a scene that lists them, in the order in which they are made."""
-
-HIDDEN: tuple[type[Handle], ...] = (PinOwner,)
-"""What other members make for themselves."""
 
 
 def name_of(thing: Handle) -> tuple[str, str]:

@@ -1,9 +1,7 @@
 """How much a file may ask for. Each limit is far above real use; docs/files.md lists them."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from carom.api.world import World
+from carom.api import persistence
+from carom.api.world import World
 
 TEXT_BYTES = 64 * 2**20
 """A scene, map, tileset or shape file."""
@@ -42,13 +40,10 @@ def check_count(count: float, most: int, what: str) -> None:
         raise ValueError(f"too many {what}: the limit is {most:,}")
 
 
-def check_load(world: "World") -> None:
+def check_load(world: World) -> None:
     """Refuse a world that has outgrown the limits with what was last added to it."""
-    count = world._core.memory.count
-    check_count(count("contacts"), PAIRS, "pairs of overlapping shapes")
-    check_count(count("fields.vertices"), POINTS, "corners of regions")
-    check_count(count("soft.nodes"), SOFT_PARTICLES, "particles of soft bodies")
-    if count("emitters.rows"):
-        sources = world._core.memory.rows("emitters.rows")
-        steady = (sources["rate"] * sources["longest_life"]).sum()
-        check_count(max(steady, count("emitters.particles")), PARTICLES, "particles of emitters")
+    sizes = persistence.sizes(world)
+    check_count(sizes.pairs, PAIRS, "pairs of overlapping shapes")
+    check_count(sizes.region_corners, POINTS, "corners of regions")
+    check_count(sizes.soft_particles, SOFT_PARTICLES, "particles of soft bodies")
+    check_count(sizes.emitter_particles, PARTICLES, "particles of emitters")

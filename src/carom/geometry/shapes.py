@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import pairwise
 from math import cos, dist, sin
+from typing import Any
 
 from carom import checks
 from carom.geometry import decomposition, mass, ranges, rings
@@ -196,6 +197,22 @@ class Polygon(Shape):
         if not all(map(rings.is_convex, parts)):
             parts = decomposition.convex_parts(self.vertices, self.holes)
         self._set_parts(parts)
+
+
+def polygon_of_pieces(
+    vertices: Iterable[VecLike],
+    holes: Iterable[Iterable[VecLike]],
+    pieces: list[rings.Ring],
+    options: dict[str, Any],
+) -> Polygon:
+    """A polygon whose convex pieces are given, rather than worked out."""
+    polygon = object.__new__(Polygon)
+    polygon._set_options(**options)
+    polygon._set_outlines(vertices, holes)
+    if min(map(len, (polygon.vertices, *polygon.holes))) < 3:
+        raise ValueError("vertices and each of holes must hold at least 3 points")
+    polygon._set_parts(pieces)
+    return polygon
 
 
 class Segment(Shape):

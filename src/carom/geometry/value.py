@@ -62,6 +62,11 @@ class Value:
             put(self, name, value)
 
 
+def arguments(value: Value) -> dict[str, Any]:
+    """What would make it again, by name."""
+    return {name: getattr(value, name) for name in value._arguments}
+
+
 def _brief(value: object) -> str:
     """A repr with no needless `.0`, vectors as plain pairs, and long outlines cut short."""
     if isinstance(value, float):

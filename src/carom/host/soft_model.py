@@ -1,21 +1,18 @@
 """A soft body's particles and what joins them, as plain arrays."""
 
 import math
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.state.tuning import RUNAWAY_SPEED
-from carom.geometry.ranges import MAX_COORDINATE
 from carom.geometry.shapes import Capsule, Circle, Polygon, Shape
 from carom.geometry.triangles import Floats, Indices, doubled_areas, sides_of
 from carom.geometry.vec2 import Vec2
 
 MOST_PARTICLES = 50_000
 DASHPOT = 1 / math.sqrt(3)
-"""The aspect of jelly's links, at which a lattice of them is as viscous as the material."""
+"""The width ratio of jelly's links, at which a lattice of them is as viscous as the material."""
 
 
 class Model(NamedTuple):
@@ -23,18 +20,20 @@ class Model(NamedTuple):
     velocities: Floats
     rest: Floats  # where each particle is in the unstrained body
     areas: Floats  # that each stands for
-    fills: Floats  # the share of that area which a crush has left it
+    rest_area_scales: Floats  # the share of that area which a crush has left it
     links: Indices
-    aspects: Floats  # the width that each link stands for, over its length
-    whole: NDArray[np.bool_]  # false for a torn link
+    width_ratios: Floats  # the width that each link stands for, over its length
+    intact: NDArray[np.bool_]  # false for a torn link
     triangles: Indices
 
 
-def _new(positions: Floats, rest: Floats, areas: Floats, links: Any, aspects: Any) -> Model:
+def _new(positions: Floats, rest: Floats, areas: Floats, links: Any, width_ratios: Any) -> Model:
     count, none = len(links), np.empty((0, 3), np.int64)
-    aspects, still = np.full(count, aspects), np.zeros_like(rest)
-    whole = np.ones(count, bool)
-    return Model(positions, still, rest, areas, np.ones(len(rest)), links, aspects, whole, none)
+    width_ratios, still = np.full(count, width_ratios), np.zeros_like(rest)
+    intact = np.ones(count, bool)
+    return Model(
+        positions, still, rest, areas, np.ones(len(rest)), links, width_ratios, intact, none
+    )
 
 
 def lengths_of(points: Floats, links: Indices) -> Floats:
@@ -42,11 +41,11 @@ def lengths_of(points: Floats, links: Indices) -> Floats:
     return lengths
 
 
-def rim_of(triangles: Indices) -> Indices:
+def boundary_of(triangles: Indices) -> Indices:
     """The sides that no two triangles share."""
     sides, weights = sides_of(triangles), (MOST_PARTICLES, 1)
-    rim: Indices = sides[~np.isin(sides @ weights, sides[:, ::-1] @ weights)]
-    return rim
+    boundary: Indices = sides[~np.isin(sides @ weights, sides[:, ::-1] @ weights)]
+    return boundary
 
 
 def ring_area(points: Floats) -> float:
@@ -144,69 +143,5 @@ def cloth(corner: Vec2, opposite: Vec2, spacing: float) -> Model:
     triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
     if doubled_areas(rest, triangles[:1])[0] < 0:
         triangles = triangles[:, ::-1].copy()
-    areas, aspects = np.outer(heights, widths).ravel(), strips / lengths_of(rest, links)
-    return _new(positions, rest, areas, links, aspects)._replace(triangles=triangles)
-
-
-def column(arrays: Mapping[str, Any], name: str, kind: str, *shape: int | None) -> NDArray[Any]:
-    """A checked copy of one named array of floats ("f"), integers ("i") or flags ("b")."""
-    if name not in arrays:
-        raise ValueError(f"the array {name!r} is missing")
-    array = np.asarray(arrays[name])
-    if array.size == 0 and shape[0] in (0, None):
-        array = np.empty((0, *(size or 0 for size in shape[1:])), kind)
-    sizes = zip(shape, array.shape, strict=False)
-    if array.ndim != len(shape) or any(wanted not in (None, size) for wanted, size in sizes):
-        raise ValueError(f"{name} must have shape {shape}, not {array.shape}".replace("None", "n"))
-    allowed, dtype = {"f": ("fiu", np.float64), "i": ("iu", np.int64), "b": ("biu", bool)}[kind]
-    if array.dtype.kind not in allowed:
-        raise ValueError(f"{name} cannot be an array of {array.dtype}")
-    return np.array(array, dtype)
-
-
-def within(name: str, array: NDArray[Any], low: float, high: float) -> None:
-    bad = ~((array >= low) & (array <= high))
-    if bad.any():
-        row = np.argwhere(bad)[0, 0]
-        raise ValueError(f"{name}[{row}] must be from {low:g} to {high:g}, not {array[row]}")
-
-
-def checked(arrays: Mapping[str, Any], kind: str) -> Model:
-    """A model from arrays that may hold anything."""
-    count, links = len(column(arrays, "areas", "f", None)), column(arrays, "links", "i", None, 2)
-    if not 2 <= count <= MOST_PARTICLES or not 1 <= len(links) <= 3 * count:
-        raise ValueError(f"a soft body cannot have {count} particles and {len(links)} links")
-    model = Model(
-        **{
-            name: column(arrays, name, "f", count, 2)
-            for name in ("positions", "velocities", "rest")
-        },
-        **{name: column(arrays, name, "f", count) for name in ("areas", "fills")},
-        links=links,
-        aspects=column(arrays, "aspects", "f", len(links)),
-        whole=column(arrays, "whole", "b", len(links)),
-        triangles=column(arrays, "triangles", "i", None, 3),
-    )
-    far, fast = 1e6 * MAX_COORDINATE, 1e15 * RUNAWAY_SPEED
-    ranges = {
-        "positions": (-far, far),
-        "velocities": (-fast, fast),
-        "rest": (-far, far),
-        "areas": (1e-40, 1e40),
-        "fills": (0, 1),
-        "links": (0, count - 1),
-        "aspects": (1e-30, 1e30),
-        "triangles": (0, count - 1),
-    }
-    for name, (low, high) in ranges.items():
-        within(name, getattr(model, name), low, high)
-    within("the rest length of links", lengths_of(model.rest, links), 1e-20, math.inf)
-    within("the rest area of triangles", doubled_areas(model.rest, model.triangles), 1e-40, 1e60)
-    if bool(len(model.triangles)) != (kind in ("jelly", "cloth")):
-        raise ValueError(f"{kind} cannot have {len(model.triangles)} triangles")
-    if kind == "balloon":
-        order = np.arange(count)
-        if not np.array_equal(links, np.column_stack([order, np.roll(order, -1)])):
-            raise ValueError("a balloon's links must join its particles in a ring, in order")
-        within("a balloon's rest area", np.array([ring_area(model.rest)]), 1e-40, 1e60)
-    return model
+    areas, width_ratios = np.outer(heights, widths).ravel(), strips / lengths_of(rest, links)
+    return _new(positions, rest, areas, links, width_ratios)._replace(triangles=triangles)

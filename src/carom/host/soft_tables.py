@@ -61,14 +61,16 @@ def _write_triangles(rows: NDArray[Any], model: Model, first: int) -> None:
     a, b, c = model.triangles.T
     rows["a"], rows["b"], rows["c"], rows["intact"] = a + first, b + first, c + first, True
     doubled = doubled_areas(model.rest, model.triangles)[:, None]
-    slope_b = (model.rest[c] - model.rest[a])[:, ::-1] * (1, -1) / doubled
-    slope_c = (model.rest[b] - model.rest[a])[:, ::-1] * (-1, 1) / doubled
+    gradient_b = (model.rest[c] - model.rest[a])[:, ::-1] * (1, -1) / doubled
+    gradient_c = (model.rest[b] - model.rest[a])[:, ::-1] * (-1, 1) / doubled
     rows["shape_gradient_b"], rows["shape_gradient_c"], rows["area"] = (
-        slope_b,
-        slope_c,
+        gradient_b,
+        gradient_c,
         doubled[:, 0] / 2,
     )
-    rows["gradient_norm_sq"] = (slope_b**2 + slope_c**2 + (slope_b + slope_c) ** 2).sum(axis=1)
+    rows["gradient_norm_sq"] = (gradient_b**2 + gradient_c**2 + (gradient_b + gradient_c) ** 2).sum(
+        axis=1
+    )
 
 
 def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
@@ -80,7 +82,7 @@ def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
     nodes["velocity"], nodes["rest"], nodes["rest_area_scale"] = (
         model.velocities,
         model.rest,
-        model.fills,
+        model.rest_area_scales,
     )
     nodes["mass"] = masses = model.areas * settings["density"]
     nodes["inverse_mass"], nodes["owner"] = 1 / masses, core.memory.count("soft.bodies")
@@ -89,27 +91,27 @@ def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
     links["right"] = _left_of(model.links[:, ::-1], model, first_triangle)
     links["length"] = lengths = lengths_of(model.rest, model.links)
     links["creep"] = lengths_of(model.positions, model.links) - lengths
-    links["width_ratio"], links["intact"] = model.aspects, model.whole
+    links["width_ratio"], links["intact"] = model.width_ratios, model.intact
     _write_triangles(triangles, model, first)
 
-    soft, softs = extend(core, "bodies", 1), core.memory.fields["soft"]
-    softs["serial"] += 1
+    soft, shared = extend(core, "bodies", 1), core.memory.fields["soft"]
+    shared["serial"] += 1
     for name, value in settings.items():
         soft[name] = value
     for name, start, count in zip(_RUNS, starts, counts, strict=True):
         soft[name] = (start, start + count)
-    springs = np.bincount(model.links.ravel(), model.aspects.repeat(2), len(masses))
+    springs = np.bincount(model.links.ravel(), model.width_ratios.repeat(2), len(masses))
     soft["serial"], soft["topology_dirty"], soft["rest_area_scale"] = (
-        softs["serial"],
+        shared["serial"],
         True,
-        model.fills[0],
+        model.rest_area_scales[0],
     )
     soft["spacing"], soft["max_frequency_sq"] = lengths.mean(), 2 * (springs / masses).max()
     soft["mass"] = masses.sum()
     if settings["kind"] == BALLOON:
         soft["rest_area"] = ring_area(model.rest)
     rebuild_topology(core.state)
-    return int(softs["serial"])
+    return int(shared["serial"])
 
 
 def corners(core: Core, serial: int, name: str) -> tuple[Indices, NDArray[np.bool_]]:
@@ -139,16 +141,18 @@ def set_nodes(core: Core, serial: int, field: str, values: NDArray[np.float64]) 
 
 def read(core: Core, serial: int, areas: NDArray[np.float64]) -> Model:
     nodes, soft = own(core, serial, "nodes"), table(core, "bodies")[find(core, serial)]
-    links, whole = corners(core, serial, "links")
-    fills = (
+    links, intact = corners(core, serial, "links")
+    rest_area_scales = (
         np.full(len(nodes), soft["rest_area_scale"])
         if soft["kind"] == BALLOON
         else nodes["rest_area_scale"].copy()
     )
     positions, velocities, rest = (nodes[name].copy() for name in ("position", "velocity", "rest"))
-    aspects = own(core, serial, "links")["width_ratio"].copy()
+    width_ratios = own(core, serial, "links")["width_ratio"].copy()
     triangles = corners(core, serial, "triangles")[0]
-    return Model(positions, velocities, rest, areas, fills, links, aspects, whole, triangles)
+    return Model(
+        positions, velocities, rest, areas, rest_area_scales, links, width_ratios, intact, triangles
+    )
 
 
 def _close_up(rows: NDArray[Any], fields: tuple[str, ...], gone: slice) -> None:

@@ -7,22 +7,20 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from carom import checks
+from carom.api import persistence
 from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.joints.base import Joint, JointDef
 from carom.api.properties import Property
 from carom.api.walls import Walls
 from carom.api.world import World
-from carom.engine.joints.results import deactivate_joint
-from carom.engine.state.records import NONE
 from carom.formats import kinds
 from carom.formats.kinds import Maker, arguments_of, keys_of
 from carom.formats.node import Node
-from carom.formats.saves import particles
+from carom.formats.saves import keys, particles, soft
 from carom.formats.saves.values import Reader, Writer, check_data
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2
-from carom.host.body_def import DEFAULT_MATERIAL, BodyDetails
 from carom.host.handle import Handle
 
 Values = dict[str, Any]
@@ -32,14 +30,8 @@ def _add(world: World, make: Maker, values: Values) -> None:
     world.add(make(**values))
 
 
-def _adopt(world: World, thing: Handle) -> None:
-    """Add what has no rows of its own, and would otherwise make its bodies a second time."""
-    thing._core, thing._slot = world._core, 1
-    world._core.register(thing)
-
-
 def _walls_values(walls: Walls, _make: Maker) -> Values:
-    room = walls._details
+    room = persistence.walls_def(walls)
     return {
         "corner": room.low,
         "opposite": room.high,
@@ -52,27 +44,14 @@ def _add_walls(world: World, make: Maker, values: Values) -> None:
     sides, walls = values.pop("sides", ()), make(**values)
     if len(sides) != 4:
         raise ValueError(f"sides must hold 4 bodies, not {len(sides)}")
-    # A side that was removed is saved as None, and comes back as a removed body.
-    gone = BodyDetails("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
-    bodies = tuple(
-        Body._make(world._core, NONE, gone)
-        if side is None
-        else checks.instance("sides", side, Body)
-        for side in sides
-    )
-    walls._details = walls._details._replace(bodies=bodies)
-    _adopt(world, walls)
+    bodies = [None if side is None else checks.instance("sides", side, Body) for side in sides]
+    persistence.restore_walls(world, walls, bodies)  # A side that was removed is saved as None.
 
 
 def _joint_values(joint: Joint, _make: Maker) -> Values:
     """Its anchors in the frames of its bodies, since it may be under strain as it is saved."""
-    details = joint._details
-    frames = {
-        "local_a": details.local_a,
-        "local_b": details.local_b,
-        "reference": details.reference,
-    }
-    return {"a": details.a, "b": details.b, **frames, "broken": details.broken, **details.settings}
+    definition = persistence.joint_def(joint)
+    return {**keys.to_keys(keys.JOINT, definition._asdict()), **definition.settings}
 
 
 def _joint_settings(make: Any, values: Values) -> Values:
@@ -96,19 +75,18 @@ def _add_joint(world: World, make: Any, values: Values) -> None:
     a, b = checks.instance("a", values.pop("a", None), Body), values.pop("b", None)
     if b is not None and checks.instance("b", b, Body) is a:
         raise ValueError("a and b are the same body")
-    anchors = [ranges.point(name, values.pop(name, None)) for name in ("local_a", "local_b")]
-    reference = checks.number("reference", values.pop("reference", None))
-    broken = checks.flag("broken", values.pop("broken", False))
-    settings = _joint_settings(make, values)
-    joint = object.__new__(make)
-    joint._slot = NONE
-    joint._details = JointDef(a, b, anchors[0], anchors[1], reference, settings, broken)
-    world.add(joint)
-    if broken:
-        deactivate_joint(world._core.state, joint._slot)
+    checked = {
+        "a": a,
+        "b": b,
+        **{key: ranges.point(key, values.pop(key, None)) for key in ("local_a", "local_b")},
+        "reference": checks.number("reference", values.pop("reference", None)),
+        "broken": checks.flag("broken", values.pop("broken", False)),
+    }
+    fields, settings = keys.to_fields(keys.JOINT, checked), _joint_settings(make, values)
+    persistence.restore_joint(world, make, JointDef(**fields, settings=settings))
 
 
-_GAIT: dict[str, Callable[[str, Any], Any]] = {
+_CHARACTER_CHECKS: dict[str, Callable[[str, Any], Any]] = {
     **dict.fromkeys(("normal", "flight", "center", "velocity"), checks.pair),
     **dict.fromkeys(("balked", "ceiling", "placed"), checks.flag),
     "air_time": checks.non_negative,
@@ -116,31 +94,20 @@ _GAIT: dict[str, Callable[[str, Any], Any]] = {
 }
 
 
-_FIELDS = {"flight": "external_velocity", "balked": "blocked", "placed": "teleported"}
-
-
 def _character_values(character: Character, _make: Maker) -> Values:
     names = ("body", "size", "max_slope", "step_height", "filter", "speed", "ground")
-    gait = {name: character._row[_FIELDS.get(name, name)].tolist() for name in _GAIT}
-    return {name: getattr(character, name) for name in names} | gait
+    row = persistence.character_row(character, keys.CHARACTER.values())
+    return {name: getattr(character, name) for name in names} | keys.to_keys(keys.CHARACTER, row)
 
 
-def _add_character(world: World, make: Maker, values: Values) -> None:
+def _add_character(_world: World, make: Maker, values: Values) -> None:
     body = checks.instance("body", values.pop("body", None), Body)
     ground, speed = values.pop("ground", None), values.pop("speed", 0)
-    gait = {name: check(name, values.pop(name, None)) for name, check in _GAIT.items()}
-    if abs(Vec2(*gait["normal"]).length - 1) > 1e-3:
-        raise ValueError(f"normal must have a length of 1, not be {gait['normal']}")
-    if any(isinstance(other, Character) for other in world._core.dependents.get(body, ())):
-        raise ValueError("body belongs to another character")
-    character = make((0, 0), **values)
-    character._details = character._details._replace(body=body)
-    world.add(character).walk(speed)
-    slot = NONE if ground is None else world._core.check_own("ground", ground, Body)
-    # Any piece of its ground will do: each step begins by finding the one underfoot.
-    gait |= {"ground_body": slot, "ground": world._core.rows["first_shape"][slot]}
-    for name, value in gait.items():
-        character._row[_FIELDS.get(name, name)] = value
+    state = {name: check(name, values.pop(name, None)) for name, check in _CHARACTER_CHECKS.items()}
+    if abs(Vec2(*state["normal"]).length - 1) > 1e-3:
+        raise ValueError(f"normal must have a length of 1, not be {state['normal']}")
+    row = keys.to_fields(keys.CHARACTER, state)
+    persistence.restore_character(make((0, 0), **values), body, speed, ground, row)
 
 
 class _Codec(NamedTuple):
@@ -155,7 +122,7 @@ _SPECIAL = {
     "joints": _Codec(_joint_values, _add_joint),
     "emitters": _Codec(particles.emitter_values, particles.add_emitter),
     "fluids": _Codec(particles.fluid_values, particles.add_fluid),
-    "soft_bodies": _Codec(particles.soft_values, particles.add_soft),
+    "soft_bodies": _Codec(soft.soft_values, soft.add_soft),
 }
 
 

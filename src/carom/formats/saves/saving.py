@@ -4,35 +4,34 @@ import json
 import os
 import warnings
 from pathlib import Path
-from typing import Any
 
 from carom import __version__, checks
+from carom.api import persistence
 from carom.api.world import World
 from carom.errors import FormatError
-from carom.formats import kinds, limits, parsing
+from carom.formats import limits, parsing
 from carom.formats.kinds import keys_of
 from carom.formats.node import Node
-from carom.formats.saves import archive, warm_state
+from carom.formats.saves import archive, keys
 from carom.formats.saves.bodies import read_body, write_body
 from carom.formats.saves.members import read_member, write_member
 from carom.formats.saves.values import Reader, Writer
+from carom.host.warm_state import Limits
 
 FORMAT, VERSION = "carom save", 1
 
 
 def save(world: World, path: str | os.PathLike[str]) -> None:
-    file, core = parsing.as_path(path), world._core
-    with core.lock:
-        writer = Writer(core.bodies)
+    file = parsing.as_path(path)
+    with persistence.locked(world):
+        writer = Writer(world.bodies)
         settings = writer.table({name: getattr(world, name) for name in keys_of(World)})
-        bodies = [write_body(body, writer) for body in core.bodies]
-        members = [
-            write_member(m, writer) for m in core.non_bodies if not isinstance(m, kinds.HIDDEN)
-        ]
-        clock, cached = _clock(world), warm_state.write(core)
-        runs = core.memory.rows("shapes")["convex"]
+        bodies = [write_body(body, writer) for body in world.bodies]
+        members = [write_member(thing, writer) for thing in persistence.members(world)]
+        clock = keys.to_keys(keys.CLOCK, persistence.clock(world)._asdict())
+        cached = persistence.solver_cache(world)
         limits.check_count(len(bodies), limits.BODIES, "bodies")
-        limits.check_count((runs["stop"] - runs["start"]).sum(), limits.POINTS, "corners of shapes")
+        limits.check_count(persistence.shape_corners(world), limits.POINTS, "corners of shapes")
         limits.check_load(world)
     model = {
         "format": FORMAT,
@@ -48,27 +47,17 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
     archive.write(file, {archive.MODEL: text.encode(), **writer.arrays, **cached})
 
 
-def _clock(world: World) -> dict[str, Any]:
-    core = world._core
-    return {
-        "time": world.time,
-        "steps": int(core.memory.fields["steps"]),
-        "speed": world.speed,
-        "backlog": core.accumulator,
-        "dropped_time": core.dropped,
-        "emitters": int(core.memory.fields["emitters"]["streams"]),  # ever made
+def _read_clock(clock: Node, dt: float) -> persistence.Clock:
+    values = {
+        "time": checks.non_negative("time", clock["time"].value),
+        "steps": clock["steps"].integer(0, 2**62),
+        "emitters": clock["emitters"].integer(0, 2**62),
+        "speed": checks.non_negative("speed", clock["speed"].value),
+        "dropped_time": checks.non_negative("dropped_time", clock["dropped_time"].value),
+        "backlog": clock["backlog"].number(),
     }
-
-
-def _set_clock(world: World, clock: Node) -> None:
-    core = world._core
-    core.memory.fields["time"] = checks.non_negative("time", clock["time"].value)
-    core.memory.fields["steps"] = clock["steps"].integer(0, 2**62)
-    core.memory.fields["emitters"]["streams"] = clock["emitters"].integer(0, 2**62)
-    world.speed = clock["speed"].value
-    core.dropped = checks.non_negative("dropped_time", clock["dropped_time"].value)
-    core.accumulator = clock["backlog"].number()
-    clock.limit(abs(core.accumulator) / core.dt, 2 * 10**6, "steps in the backlog")
+    clock.limit(abs(values["backlog"]) / dt, 2 * 10**6, "steps in the backlog")
+    return persistence.Clock(**keys.to_fields(keys.CLOCK, values))
 
 
 def read_save(path: Path) -> World:
@@ -85,15 +74,16 @@ def read_save(path: Path) -> World:
     reader = Reader(entries, root["values"])
     with root["world"].blamed():
         world = World(**reader.table(root["world"]))
-    cached = warm_state.Cache(entries, world._core)
+    most = Limits(rows=limits.POINTS, characters=limits.BODIES, replaced_rows=4 * limits.PAIRS)
+    cached = persistence.cache_reader(world, entries, most)
     cached.reserve_rows()
     _populate(world, root, reader)
     with root["clock"].blamed():
-        _set_clock(world, root["clock"])
+        persistence.restore_clock(world, _read_clock(root["clock"], world.dt))
     if fault := cached.apply():
         message = f"{path}: dropped the solver's cache, so motion may differ slightly: {fault}"
         warnings.warn(message, stacklevel=3)
-    world._core.events.pending.clear()
+    persistence.clear_pending_events(world)
     return world
 
 

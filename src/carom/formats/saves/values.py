@@ -19,8 +19,8 @@ from carom.formats import kinds, limits, parsing
 from carom.formats.node import Node
 from carom.geometry import ranges, rings
 from carom.geometry.material import Filter
-from carom.geometry.shapes import Polygon
-from carom.geometry.value import Value
+from carom.geometry.shapes import Polygon, polygon_of_pieces
+from carom.geometry.value import Value, arguments
 
 _MAKERS = {**kinds.SHAPES, **kinds.VALUES}
 _NAMES = {make: name for name, make in _MAKERS.items()}
@@ -88,7 +88,7 @@ class Writer:
     def _share(self, value: Value) -> int:
         if id(value) not in self._seen:
             name = next(_NAMES[kind] for kind in type(value).__mro__ if kind in _NAMES)
-            entry = {"type": name, **self.table({k: getattr(value, k) for k in value._arguments})}
+            entry = {"type": name, **self.table(arguments(value))}
             if isinstance(value, Polygon):  # Another release might cut it up differently.
                 entry["pieces"] = [piece.vertices for piece in value.pieces]
             self._seen[id(value)] = len(self.values), value
@@ -153,12 +153,5 @@ def _polygon(vertices: Any, pieces: Any, holes: Any = (), **options: Any) -> Pol
     parts = [ranges.points(f"pieces[{index}]", piece) for index, piece in enumerate(pieces)]
     if not parts or not all(len(part) > 2 and rings.is_convex(part) for part in parts):
         raise ValueError("pieces must be convex outlines, wound from +x to +y")
-    polygon = object.__new__(Polygon)
-    polygon._set_options(
-        **{"material": None, "sensor": False, "filter": Filter(), "one_way": None, **options}
-    )
-    polygon._set_outlines(vertices, holes)
-    if min(map(len, (polygon.vertices, *polygon.holes))) < 3:
-        raise ValueError("vertices and each of holes must hold at least 3 points")
-    polygon._set_parts(parts)
-    return polygon
+    options = {"material": None, "sensor": False, "filter": Filter(), "one_way": None, **options}
+    return polygon_of_pieces(vertices, holes, parts, options)

@@ -1,23 +1,31 @@
 """The solver's cache: what a world holds beyond its model, and needs to go on bit for bit.
 
 It has two parts. `row_order` gives each rebuilt thing the row that it had. Columns then override
-some of what was rebuilt, as `rules` and `links` allow.
+some of what was rebuilt, as `warm_state_columns` and `warm_state_checks` allow.
 """
 
 import functools
 import hashlib
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.state.records import FREE, NONE
-from carom.formats import limits
-from carom.formats.saves import row_order
-from carom.formats.saves.warm_state_checks import CacheError, Rows, require, verify
-from carom.formats.saves.warm_state_columns import (
+from carom.host.core import Core
+from carom.host.row_order import (
+    CHARACTERS,
+    FREE_LISTS,
+    MOVED,
+    record_order,
+    renumber_characters,
+    reordered,
+    reserve_in_order,
+)
+from carom.host.warm_state_checks import CacheError, Rows, require, verify
+from carom.host.warm_state_columns import (
     REBUILT,
     REPLACED,
     RULES,
@@ -26,7 +34,6 @@ from carom.formats.saves.warm_state_columns import (
     obeys,
     rule_of,
 )
-from carom.host.core import Core
 from carom.native.cache import source_digest
 
 DIGEST = "cache/engine"
@@ -39,7 +46,7 @@ def engine_digest() -> bytes:
     return hashlib.sha256(sources.encode()).hexdigest().encode()
 
 
-def _chosen(core: Core, table: str) -> NDArray[np.intp] | slice:
+def _cached_rows(core: Core, table: str) -> NDArray[np.intp] | slice:
     """The rows of a rebuilt table that the cache speaks of."""
     memory = core.memory
     if table == "bodies":
@@ -62,22 +69,30 @@ def _scalar(core: Core, name: str) -> NDArray[Any]:
 def write(core: Core) -> dict[str, bytes]:
     memory = core.memory
     arrays = {
-        f"order/{name}": np.array(rows, np.int32) for name, rows in row_order.note(core).items()
+        f"order/{name}": np.array(rows, np.int32) for name, rows in record_order(core).items()
     }
     for table in RULES:
         for name, column in columns(memory.rows(table)):
             if rule_of(table, name, column.dtype) not in (REBUILT, None):
-                arrays[f"{table}/{name}"] = column[_chosen(core, table)]
+                arrays[f"{table}/{name}"] = column[_cached_rows(core, table)]
     arrays |= {name: _scalar(core, name) for name in SCALARS}
-    arrays["blend"] = np.array(core.interpolation_alpha)
+    arrays["interpolation_alpha"] = np.array(core.interpolation_alpha)
     return {DIGEST: engine_digest(), **{f"cache/{k}": v.tobytes() for k, v in arrays.items()}}
 
 
-class Cache:
+class Limits(NamedTuple):
+    """The most that a cache may ask for."""
+
+    rows: int  # of bodies, shapes or joints
+    characters: int
+    replaced_rows: int  # of each table in `REPLACED`
+
+
+class CacheReader:
     """Call `reserve_rows` on an empty world, build the model in it, and call `apply`."""
 
-    def __init__(self, entries: Mapping[str, bytes], core: Core) -> None:
-        self._entries, self._core = entries, core
+    def __init__(self, entries: Mapping[str, bytes], core: Core, limits: Limits) -> None:
+        self._entries, self._core, self._limits = entries, core, limits
         self._usable, self._fault = entries.get(DIGEST) == engine_digest(), ""
 
     def _read(self, name: str, like: NDArray[Any]) -> NDArray[Any]:
@@ -94,8 +109,8 @@ class Cache:
     def reserve_rows(self) -> None:
         try:
             if self._usable:
-                row_order.reserve(
-                    self._core, {name: self._order(name) for name in row_order.FREE_LISTS}
+                reserve_in_order(
+                    self._core, {name: self._order(name) for name in FREE_LISTS}, self._limits.rows
                 )
         except CacheError as error:
             self._usable, self._fault = False, str(error)
@@ -109,7 +124,7 @@ class Cache:
             tables = {table: self._overridden(table) for table in RULES}
             verify(tables)
             scalars = {name: self._number(name, *SCALARS[name]) for name in SCALARS}
-            blend = self._number("blend", 0, 1)
+            alpha = self._number("interpolation_alpha", 0, 1)
         except CacheError as error:
             return str(error)
         awake, contacts = tables["bodies"]["awake"], tables["contacts"]
@@ -121,8 +136,8 @@ class Cache:
             core.memory.resize(table, len(rows))[:] = rows
         for name, value in scalars.items():
             _scalar(core, name)[()] = value
-        row_order.reseat(core, self._order(row_order.WALKERS))
-        core.interpolation_alpha = blend
+        renumber_characters(core, self._order(CHARACTERS))
+        core.interpolation_alpha = alpha
         return ""
 
     def _number(self, name: str, low: float, high: float) -> float:
@@ -131,9 +146,9 @@ class Cache:
         return float(values[0])
 
     def _overridden(self, table: str) -> Rows:
-        rows, chosen = self._core.memory.rows(table).copy(), _chosen(self._core, table)
-        if table in row_order.MOVED:
-            rows = row_order.moved(rows, self._order(table), table)
+        rows, which = self._core.memory.rows(table).copy(), _cached_rows(self._core, table)
+        if table in MOVED:
+            rows = reordered(rows, self._order(table), table, self._limits.characters)
         ruled = {name: rule_of(table, name, column.dtype) for name, column in columns(rows)}
         rules = {name: rule for name, rule in ruled.items() if rule and rule != REBUILT}
         cached = {
@@ -141,14 +156,14 @@ class Cache:
         }
         if table in REPLACED:
             count = min(map(len, cached.values()))
-            require(count <= 4 * limits.PAIRS, f"the rows of {table}")
+            require(count <= self._limits.replaced_rows, f"the rows of {table}")
             rows = np.zeros(count, rows.dtype)
         for name, column in columns(rows):
             if name in cached:
                 what = f"the values of {table}.{name}".rstrip(".")
-                require(len(cached[name]) == len(column[chosen]), what)
-                require(obeys(rules[name], cached[name], column[chosen]), what)
-                column[chosen] = cached[name]
+                require(len(cached[name]) == len(column[which]), what)
+                require(obeys(rules[name], cached[name], column[which]), what)
+                column[which] = cached[name]
         if table == "contacts":  # A free row keeps stale links, which nothing should see.
             rows[rows["b"]["body"] == NONE] = np.zeros((), rows.dtype)
         return rows

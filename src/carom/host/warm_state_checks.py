@@ -85,29 +85,29 @@ def _verify_contacts(contacts: Rows, bodies: Rows, shapes: Rows) -> None:
     require((a["body"] != b["body"]) & (sensor | (kind_b == DYNAMIC)), "pairs")
     require((rows["sensor"] == sensor) & (rows["a_is_fixed"] == (kind_a != DYNAMIC)), "pairs")
     require((rows["color"] == UNSOLVED) | ~sensor, "colours")
-    ends = np.stack([contacts["a"], contacts["b"]], axis=1).ravel()  # by link
+    ends = np.stack([contacts["a"], contacts["b"]], axis=1).ravel()  # by contact edge
     heads, what = bodies["first_edge"], "lists of contacts"
     check_lists(heads, ends["next"], ends["body"], live.repeat(2), what, ends["previous"])
 
 
 def _verify_grid(tables: Mapping[str, Rows], in_use: Rows) -> None:
-    proxies, buckets, tiers = (
+    proxies, buckets, levels = (
         tables["broad.proxies"],
         tables["broad.buckets"],
         tables["broad.levels"],
     )
-    placed, count = proxies["in_grid"], len(buckets)
+    in_grid, count = proxies["in_grid"], len(buckets)
     require(len(proxies) <= len(in_use), "broad.proxies")
-    check_all_once(np.flatnonzero(placed), in_use, "broad.proxies")
+    check_all_once(np.flatnonzero(in_grid), in_use, "broad.proxies")
     require(count.bit_count() == 1 or not (count or len(proxies)), "broad.buckets")
     check_lists(
-        buckets, proxies["next_in_bucket"], proxies["cell"] & (count - 1), placed, "broad.buckets"
+        buckets, proxies["next_in_bucket"], proxies["cell"] & (count - 1), in_grid, "broad.buckets"
     )
     nexts, previous = proxies["next_in_level"], proxies["previous_in_level"]
-    check_lists(tiers["first"], nexts, proxies["level"], placed, "broad.levels", previous)
+    check_lists(levels["first"], nexts, proxies["level"], in_grid, "broad.levels", previous)
     require(
-        tiers["count"] == np.bincount(proxies["level"][placed], minlength=len(tiers)),
+        levels["count"] == np.bincount(proxies["level"][in_grid], minlength=len(levels)),
         "broad.levels",
     )
-    check_all_once(tables["broad.used_levels"], tiers["count"] > 0, "broad.levels")
+    check_all_once(tables["broad.used_levels"], levels["count"] > 0, "broad.levels")
     require(proxies["low"] <= proxies["high"], "boxes")

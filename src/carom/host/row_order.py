@@ -6,38 +6,34 @@ from typing import Any
 
 import numpy as np
 
-from carom.api.character import Character
-from carom.api.fluid import Fluid
-from carom.api.joints.base import Joint
 from carom.engine.state.records import NONE
-from carom.formats import limits
-from carom.formats.saves.warm_state_checks import Rows, check_all_once, require
 from carom.host.core import Core
+from carom.host.warm_state_checks import Rows, check_all_once, require
 
 FREE_LISTS = {"bodies": "free_bodies", "shapes": "free_shapes", "joints.rows": "joints.free"}
 """Tables whose rows are pointed at. Their things are rebuilt in place, by stacking these lists."""
-WALKERS = "characters.rows"
-MOVED = (WALKERS, "soft.pins", "fluids.particles")
+CHARACTERS = "characters.rows"
+MOVED = (CHARACTERS, "soft.pins", "fluids.particles")
 """Tables whose rows no table points at, and so can be moved once they are rebuilt."""
 
 
-def note(core: Core) -> dict[str, Any]:
+def record_order(core: Core) -> dict[str, Any]:
     """For each table, its rows in the order that they will be rebuilt in."""
     rows = core.memory.rows
     taken = {
         "bodies": [body._slot for body in core.bodies],
         "shapes": _piece_rows(core),
-        "joints.rows": [joint._slot for joint in core.non_bodies if isinstance(joint, Joint)],
+        "joints.rows": [joint._slot for joint in core.handles_in("joints.rows")],
     }
     pin_owners = rows("soft.nodes")["owner"][rows("soft.pins")["node"]]
-    liquids = [thing._slot - 1 for thing in core.non_bodies if isinstance(thing, Fluid)]
-    drops = [np.flatnonzero(rows("fluids.particles")["fluid"] == liquid) for liquid in liquids]
+    fluids = [thing._slot - 1 for thing in core.handles_in("fluids.materials")]
+    particles = [np.flatnonzero(rows("fluids.particles")["fluid"] == fluid) for fluid in fluids]
     return {
-        "fluids.particles": np.concatenate(drops) if drops else [],
+        "fluids.particles": np.concatenate(particles) if particles else [],
         **{
             table: [*rows(free).tolist(), *taken[table][::-1]] for table, free in FREE_LISTS.items()
         },
-        WALKERS: [thing._slot - 1 for thing in core.non_bodies if isinstance(thing, Character)],
+        CHARACTERS: [thing._slot - 1 for thing in core.handles_in(CHARACTERS)],
         "soft.pins": np.argsort(pin_owners, kind="stable"),
     }
 
@@ -45,18 +41,18 @@ def note(core: Core) -> dict[str, Any]:
 def _piece_rows(core: Core) -> list[int]:
     """The row of each piece of each shape of each body, in the order that they will be rebuilt."""
     shapes, points = core.memory.rows("shapes"), core.memory.rows("vertices")["point"]
-    nexts, parts, found = shapes["next"].tolist(), shapes["shape_id"].tolist(), []
+    nexts, shape_ids, found = shapes["next"].tolist(), shapes["shape_id"].tolist(), []
     firsts = core.rows["first_shape"].tolist()
     for body in core.bodies:
         listed, row = [], firsts[body._slot]
         while row != NONE:
             listed.append(row)
             row = nexts[row]
-        listed.sort(key=parts.__getitem__)
+        listed.sort(key=shape_ids.__getitem__)
         details = body._details
         scale = core.scale_by_row[listed[0]] if details.unscaled else 1.0
         for shape, (_, group) in zip(
-            details.shapes, groupby(listed, parts.__getitem__), strict=True
+            details.shapes, groupby(listed, shape_ids.__getitem__), strict=True
         ):
             rows = list(group)
             if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.
@@ -69,10 +65,10 @@ def _piece_rows(core: Core) -> list[int]:
     return found
 
 
-def reserve(core: Core, orders: Mapping[str, Rows]) -> None:
+def reserve_in_order(core: Core, orders: Mapping[str, Rows], max_rows: int) -> None:
     """In an empty world, list every row as free, with those that are wanted first on top."""
     for order in orders.values():
-        require(len(order) <= limits.POINTS, "rows")
+        require(len(order) <= max_rows, "rows")
         check_all_once(order, np.arange(len(order) + 1) != NONE, "rows")
     for table, order in orders.items():
         if len(order):
@@ -82,9 +78,9 @@ def reserve(core: Core, orders: Mapping[str, Rows]) -> None:
     core.refresh_views()
 
 
-def moved(rows: Rows, places: Rows, table: str) -> Rows:
+def reordered(rows: Rows, places: Rows, table: str, max_characters: int) -> Rows:
     """A table with each row in its old place. Only characters leave gaps, which are zeroed."""
-    size, what = limits.BODIES if table == WALKERS else len(rows), f"the rows of {table}"
+    size, what = max_characters if table == CHARACTERS else len(rows), f"the rows of {table}"
     require(len(places) == len(np.unique(places)) == len(rows), what)
     require((places >= 0) & (places < size), what)
     result = np.zeros(places.max(initial=-1) + 1, rows.dtype)
@@ -92,8 +88,7 @@ def moved(rows: Rows, places: Rows, table: str) -> Rows:
     return result
 
 
-def reseat(core: Core, places: Rows) -> None:
-    """Tell characters where `moved` has put their rows."""
-    characters = [thing for thing in core.non_bodies if isinstance(thing, Character)]
-    for character, place in zip(characters, places.tolist(), strict=True):
+def renumber_characters(core: Core, places: Rows) -> None:
+    """Tell characters where `reordered` has put their rows."""
+    for character, place in zip(core.handles_in(CHARACTERS), places.tolist(), strict=True):
         character._slot = place + 1

@@ -26,7 +26,7 @@ VALUE = "value"
 SOLVER = "solver"
 """The same, but it may be infinite."""
 LINK = "link"
-"""An index, or what indices must agree with. `links` verifies it."""
+"""An index, or what indices must agree with. `warm_state_checks` verifies it."""
 
 
 class Within(NamedTuple):
