@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from carom.engine.step import STAGES
+from carom.engine.stages import STAGES
 from carom.host.core import Core
 
 

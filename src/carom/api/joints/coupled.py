@@ -8,7 +8,7 @@ from typing import Any
 from carom.api.body import Body
 from carom.api.joints.base import Joint, amount, angle_of, limit_row
 from carom.api.properties import Property
-from carom.engine.state.joints import GEAR, PULLEY
+from carom.engine.joints.kinds import GEAR, PULLEY
 from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
 

@@ -8,7 +8,7 @@ from typing import Any
 from carom.api.body import Body
 from carom.api.joints.base import Joint, limit_row, size
 from carom.api.properties import Property
-from carom.engine.state.joints import DISTANCE
+from carom.engine.joints.kinds import DISTANCE
 from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
 

@@ -16,7 +16,7 @@ from carom.api.joints.base import (
 )
 from carom.api.joints.pin import Pinned
 from carom.api.properties import Property, optional
-from carom.engine.state.joints import SLIDER, WHEEL
+from carom.engine.joints.kinds import SLIDER, WHEEL
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
 

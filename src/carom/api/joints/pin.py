@@ -16,7 +16,7 @@ from carom.api.joints.base import (
     motor_row,
 )
 from carom.api.properties import Property, optional
-from carom.engine.state.joints import GRAB, PIN
+from carom.engine.joints.kinds import GRAB, PIN
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
 

@@ -54,12 +54,10 @@ def add_row(
     """Add a row that can only push. The result is valid until the next row is added."""
     row, body_a, body_b = world.toi.rows.add(), world.bodies[a], world.bodies[b]
     row.a, row.b, row.normal_row = a, b, NORMAL
-    row.linear_a, row.linear_b, row.angular_a, row.angular_b = (
-        linear_a,
-        linear_b,
-        angular_a,
-        angular_b,
-    )
+    row.linear_a = linear_a
+    row.linear_b = linear_b
+    row.angular_a = angular_a
+    row.angular_b = angular_b
     row.mass = inverse(
         body_a.inverse_mass * dot(linear_a, linear_a)
         + body_b.inverse_mass * dot(linear_b, linear_b)
@@ -83,10 +81,11 @@ def _apply(world: State, row: ImpactRow, impulse: float) -> None:
 @kernel
 def _iterate(world: State, expanding: bool, speed: float) -> None:
     """Projected Gauss-Seidel. The first contact comes last, so it is the one that surely holds."""
-    rows = world.toi.rows
-    sweeps = max(MIN_ITERATIONS, world.toi.work_left // (4 * len(rows)))
+    toi = world.toi
+    rows = toi.rows
+    sweeps = max(MIN_ITERATIONS, toi.work_left // (4 * len(rows)))
     for _ in range(sweeps):
-        world.toi.work_left -= len(rows)
+        toi.work_left -= len(rows)
         largest = 0.0
         for index in range(len(rows) - 1, -1, -1):
             row = rows[index]
@@ -107,39 +106,40 @@ def _iterate(world: State, expanding: bool, speed: float) -> None:
 
 @kernel
 def solve_impact(world: State) -> None:
-    """Change the velocities of the struck bodies. Leaves each row's whole impulse in `total`."""
-    if len(world.toi.rows) == 1:  # as between two smooth balls, which needs no iteration
-        row = world.toi.rows[0]
+    """Change the velocities of the bodies hit. Leaves each row's impulse in `total_impulse`."""
+    toi = world.toi
+    if len(toi.rows) == 1:  # as between two smooth balls, which needs no iteration
+        row = toi.rows[0]
         row.total_impulse = max(-row.initial_speed * row.mass, row.min_impulse) * (
             1 + row.restitution
         )
         _apply(world, row, row.total_impulse)
         return
     speed, bounce = 0.0, 0.0
-    for row in world.toi.rows:
+    for row in toi.rows:
         speed, bounce = max(speed, abs(row.initial_speed)), max(bounce, row.restitution)
     _iterate(world, False, speed)
     gained = 0.0
-    for row in world.toi.rows:
+    for row in toi.rows:
         row.phase_speed = speed_along(world, row)
         gained += row.impulse * (row.initial_speed + row.phase_speed) / 2
         row.total_impulse, row.impulse = row.impulse, 0.0
     if bounce == 0:
         return
-    for row in world.toi.rows:
+    for row in toi.rows:
         _apply(world, row, row.total_impulse * row.restitution)
     _iterate(world, True, speed)
 
     # Friction, or stopping early, can make this add energy. A share s of the expansion adds
     # linear * s + square * s * s, so take the share that at most restores what was lost.
     linear = square = 0.0
-    for row in world.toi.rows:
+    for row in toi.rows:
         linear += row.impulse * row.phase_speed
         square += row.impulse * (speed_along(world, row) - row.phase_speed) / 2
     excess = 0.0
     if bounce <= 1 and gained + linear + square > PRECISION * square > 0:
         root = math.sqrt(max(linear * linear - 4 * square * gained, 0.0))
         excess = 1 - clamp((root - linear) / (2 * square), 0.0, 1.0)
-    for row in world.toi.rows:
+    for row in toi.rows:
         _apply(world, row, -excess * row.impulse)
         row.total_impulse += row.impulse

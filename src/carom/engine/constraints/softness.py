@@ -17,12 +17,10 @@ class Softness(Record):
 def make_softness(
     out: Softness, frequency: float, damping_ratio: float, h: float, impulse_duration: float
 ) -> None:
-    """The implicit Euler step of a spring, as a constraint whose impulse stands for `window`."""
+    """The implicit Euler step of a spring, as a constraint that acts for `impulse_duration`."""
     damping = 2 * damping_ratio + h * frequency
-    out.bias_rate, out.compliance = (
-        frequency / damping,
-        1 / (impulse_duration * frequency * damping),
-    )
+    out.bias_rate = frequency / damping
+    out.compliance = 1 / (impulse_duration * frequency * damping)
 
 
 @inline
@@ -30,12 +28,10 @@ def gather_bodies(
     pair: BodyPairW, table: Table[Twist], indices_a: Indices, indices_b: Indices
 ) -> None:
     a, b = gather(table, indices_a), gather(table, indices_b)
-    pair.linear_a, pair.angular_a, pair.linear_b, pair.angular_b = (
-        a.linear,
-        a.angular,
-        b.linear,
-        b.angular,
-    )
+    pair.linear_a = a.linear
+    pair.angular_a = a.angular
+    pair.linear_b = b.linear
+    pair.angular_b = b.angular
 
 
 @inline

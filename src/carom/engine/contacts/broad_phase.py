@@ -1,4 +1,4 @@
-"""Keeps each piece's proxy around its path, and the contacts in step with the proxies.
+"""Keeps each piece's proxy around its trajectory, and the contacts in step with the proxies.
 
 A proxy that moves gains a contact with whatever its new box overlaps and its old box did not, so
 no table of known pairs is needed.
@@ -13,12 +13,14 @@ from carom.engine.contacts.contact_pool import (
     should_collide,
 )
 from carom.engine.geometry.convex import bounds
-from carom.engine.spatial.hash_grid import move_proxy, overlaps, query_aabb
-from carom.engine.spatial.sorted_grid import (
-    build_sorted_grid,
+from carom.engine.spatial.hash_grid import (
     is_sorted_grid_active,
-    rebuild_hash_grid,
+    move_proxy,
+    overlaps,
+    query_aabb,
+    refresh_hash_grid,
 )
+from carom.engine.spatial.sorted_grid import build_sorted_grid
 from carom.engine.spatial.sorted_grid_pairs import enlarge, find_pair_updates
 from carom.engine.state.edges import edge_of, next_edge
 from carom.engine.state.records import NONE, STATIC, BodyRow
@@ -35,13 +37,13 @@ AHEAD = 8
 """How many rows ahead to start fetching from memory."""
 LOOKAHEAD = 2.0
 """A move in the grid is dear, so it leaves room for this many more steps of motion."""
-FEWEST_FOR_SHEET, SHARE_FOR_SHEET = 32, 0.08
-"""The sheet pays when this many of the proxies move, and this share of them."""
+MIN_SORTED_MOVES, MIN_SORTED_SHARE = 32, 0.08
+"""The sorted grid pays when this many of the proxies move, and this share of them."""
 
 
 @inline
 def _fit_proxies(world: State, body: BodyRow, until: float) -> None:
-    """Add to `world.broad.move_buffer` the proxies of a body that do not suit its path from its clock on."""
+    """Add to the move buffer the proxies that do not fit the rest of a body's trajectory."""
     span, still = until - body.local_time, Vec(0.0, 0.0)
     # A parabola lies within the triangle of its ends and the meeting point of their tangents.
     middle = (body.velocity + body.pseudo_velocity) * (0.5 * span)
@@ -92,7 +94,8 @@ def _destroy_parted_contacts(world: State, index: int) -> None:
 
 @kernel
 def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
-    shape, proxy = world.shapes[index], world.broad.proxies[index]
+    broad = world.broad
+    shape, proxy = world.shapes[index], broad.proxies[index]
     old_low, old_high, placed = proxy.low, proxy.high, proxy.in_grid
     move_proxy(world, index, low, high)
     if placed:
@@ -100,22 +103,20 @@ def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
     if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
         return
     query_aabb(world, low, high)
-    for found in world.broad.query_results:
-        known = placed & overlaps(world.broad.proxies[found], old_low, old_high)
+    for found in broad.query_results:
+        known = placed & overlaps(broad.proxies[found], old_low, old_high)
         if not known and should_collide(world, shape, world.shapes[found]):
             create_contact(world, index, found)
 
 
 @inline
 def _prefetch_pair_updates(world: State, position: int) -> None:
-    changes, last = (
-        world.broad.sorted_grid.pair_updates,
-        len(world.broad.sorted_grid.pair_updates) - 1,
-    )
+    broad = world.broad
+    changes, last = (broad.sorted_grid.pair_updates, len(broad.sorted_grid.pair_updates) - 1)
     later, sooner = changes[min(position + 2 * AHEAD, last)], changes[min(position + AHEAD, last)]
     for side in range(2):
         prefetch(world.shapes[later.b if side else later.a], 2)
-        prefetch(world.broad.proxies[later.b if side else later.a], 1)
+        prefetch(broad.proxies[later.b if side else later.a], 1)
         prefetch(world.bodies[world.shapes[sooner.b if side else sooner.a].body], 2)
     soonest = world.shapes[changes[min(position + AHEAD // 2, last)].a]
     prefetch(world.contacts[world.bodies[soonest.body].first_edge >> 1], 1)
@@ -123,17 +124,16 @@ def _prefetch_pair_updates(world: State, position: int) -> None:
 
 @kernel
 def _apply_pair_updates(world: State) -> None:
-    """Make or end a contact for each change that a scan of the sheet has found."""
-    changes = world.broad.sorted_grid.pair_updates
+    """Make or end a contact for each change that a scan of the sorted grid has found."""
+    broad = world.broad
+    changes = broad.sorted_grid.pair_updates
     for position in range(len(changes)):
         _prefetch_pair_updates(world, position)
         a, b = changes[position].a, changes[position].b
         if not should_collide(world, world.shapes[a], world.shapes[b]):
             continue
         contact = NONE if changes[position].surely_new else contact_between(world, a, b)
-        if not overlaps(
-            world.broad.proxies[a], world.broad.proxies[b].low, world.broad.proxies[b].high
-        ):
+        if not overlaps(broad.proxies[a], broad.proxies[b].low, broad.proxies[b].high):
             if contact != NONE:
                 destroy_contact(world, contact)
         elif contact == NONE:
@@ -147,7 +147,7 @@ def _move_one_by_one(world: State, lookahead: float) -> None:
             if len(world.broad.sorted_grid.pair_updates):
                 _apply_pair_updates(world)
         else:
-            rebuild_hash_grid(world)
+            refresh_hash_grid(world)
             ahead = world.bodies[world.shapes[move.shape].body].velocity * (lookahead * world.dt)
             low, high = vmin(move.low, move.low + ahead), vmax(move.high, move.high + ahead)
             _move_in_grid(world, move.shape, low, high)
@@ -155,9 +155,9 @@ def _move_one_by_one(world: State, lookahead: float) -> None:
 
 @kernel
 def update_body_proxies(world: State, body: BodyRow, until: float) -> None:
-    """See that a body's proxies cover its path from its clock until a time within the step."""
-    if until == 0:  # an edit, which may bring a shape that an open sheet lacks
-        rebuild_hash_grid(world)
+    """See that a body's proxies cover the rest of its trajectory, until a time within the step."""
+    if until == 0:  # an edit, which may bring a shape that an active sorted grid lacks
+        refresh_hash_grid(world)
     world.broad.move_buffer.resize(0)
     _fit_proxies(world, body, until)
     _move_one_by_one(world, LOOKAHEAD if until > 0 else 0.0)
@@ -166,24 +166,29 @@ def update_body_proxies(world: State, body: BodyRow, until: float) -> None:
 @kernel
 def update_broad_phase(world: State) -> None:
     """Refit the bodies in `world.broad.moved_bodies` for the whole step."""
-    movers, last = world.broad.moved_bodies, len(world.broad.moved_bodies) - 1
-    enough = max(FEWEST_FOR_SHEET, SHARE_FOR_SHEET * len(world.broad.proxies))
-    world.broad.move_buffer.resize(0)
-    for position in range(len(movers)):
-        prefetch(world.bodies[movers[min(position + 2 * AHEAD, last)]], 4)
-        prefetch(
-            world.broad.proxies[world.bodies[movers[min(position + AHEAD, last)]].first_shape], 1
-        )
-        _fit_proxies(world, world.bodies[movers[position]], world.dt)
-    movers.resize(0)
+    broad = world.broad
+    moved, last = broad.moved_bodies, len(broad.moved_bodies) - 1
+    enough = max(MIN_SORTED_MOVES, MIN_SORTED_SHARE * len(broad.proxies))
+    broad.move_buffer.resize(0)
+    for position in range(len(moved)):
+        prefetch(world.bodies[moved[min(position + 2 * AHEAD, last)]], 4)
+        prefetch(broad.proxies[world.bodies[moved[min(position + AHEAD, last)]].first_shape], 1)
+        _fit_proxies(world, world.bodies[moved[position]], world.dt)
+    moved.resize(0)
     if (
-        len(world.broad.move_buffer) > enough
+        len(broad.move_buffer) > enough
         and not is_sorted_grid_active(world)
         and build_sorted_grid(world)
     ):
-        for index in world.broad.sorted_grid.far_movers:
+        for index in broad.sorted_grid.far_movers:
             _destroy_parted_contacts(world, index)
         find_pair_updates(world)
         _apply_pair_updates(world)
     else:
         _move_one_by_one(world, LOOKAHEAD)
+
+
+@kernel
+def finish_broad_phase(world: State) -> None:
+    """Leave the hash grid up to date, so that queries between steps only read it."""
+    refresh_hash_grid(world)

@@ -52,9 +52,9 @@ def contact_acceleration(contact: Contact, a: BodyRow, b: BodyRow) -> float:
 def restitution_threshold(
     world: State, contact: Contact, a: BodyRow, b: BodyRow, normal: Vec
 ) -> float:
-    """The closing speed below which a meeting is no impact.
+    """The closing speed below which a collision is no impact.
 
-    A bounce that would be over in a step or two cannot be seen. So the bar comes from what
+    A bounce that would be over in a step or two cannot be seen. So the threshold comes from what
     presses the bodies together, and in space the gentlest touch still bounces.
     """
     press_a, press_b = dot(a.external_accel, normal), -dot(b.external_accel, normal)

@@ -1,7 +1,7 @@
 """Colours for the solver's contacts: no two of one colour move the same body.
 
 A contact keeps its colour for as long as the solver has it. Colours are solved in order, and
-those of anchored contacts come last, so that the ground has the last word.
+those of contacts with fixed bodies come last, so that the ground has the last word.
 """
 
 from carom.engine.state.records import UNSOLVED, BodyRow, Contact

@@ -42,8 +42,8 @@ def should_collide(world: State, a: ShapeRow, b: ShapeRow) -> bool:
     ours, theirs = (a.body, b.body) if world.bodies[a.body].kind == DYNAMIC else (b.body, a.body)
     if world.joints.count and _are_joined(world, ours, theirs):
         return False
-    liveliest = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
-    return liveliest == DYNAMIC or (liveliest != STATIC and (a.sensor or b.sensor))
+    highest_kind = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
+    return highest_kind == DYNAMIC or (highest_kind != STATIC and (a.sensor or b.sensor))
 
 
 @inline
@@ -139,6 +139,7 @@ def destroy_proxies(world: State, slot: int, shape_id: int) -> None:
 @kernel
 def refresh_contacts(world: State, a: int, b: int) -> None:
     """Renew the contacts between two bodies, as a joint between them has come or gone."""
+    broad = world.broad
     edge = world.bodies[b].first_edge
     while edge != NONE:
         contact = edge >> 1
@@ -147,8 +148,8 @@ def refresh_contacts(world: State, a: int, b: int) -> None:
             destroy_contact(world, contact)
     index = world.bodies[b].first_shape if a != NONE else NONE
     while index != NONE:
-        query_aabb(world, world.broad.proxies[index].low, world.broad.proxies[index].high)
-        for found in world.broad.query_results:
+        query_aabb(world, broad.proxies[index].low, broad.proxies[index].high)
+        for found in broad.query_results:
             shape = world.shapes[found]
             if shape.body == a and should_collide(world, world.shapes[index], shape):
                 create_contact(world, index, found)

@@ -1,10 +1,10 @@
 """The narrow phase: sorts each contact into those for the solver and those to be swept.
 
-The solver gets what rests or creeps. What is far apart or closing fast is left loose, to meet
+The solver gets what rests or creeps. What is far apart or closing fast is left to CCD, to meet
 at its true time of impact: a solver that braked it beforehand would eat its bounce.
 
-`collide_contacts` touches nothing but its own contacts, so threads can share it. `apply_contact_changes` then
-makes the changes that reach further, in order.
+`collide_contacts` touches nothing but its own contacts, so threads can share it.
+`apply_contact_changes` then makes the changes that reach further, in order.
 """
 
 import math
@@ -40,7 +40,7 @@ AHEAD = 8
 def _classify_impact(
     world: State, contact: Contact, a: BodyRow, b: BodyRow, manifold: Manifold
 ) -> bool:
-    """Whether to leave a near contact loose. If not, notes any hit that the solver will absorb."""
+    """Whether to leave a near contact to CCD. If not, notes any hit that the solver will absorb."""
     restitution, normal = restitution_of(contact), manifold.normal
     latest = manifold.point2 if manifold.point_count == 2 else manifold.point1
     if restitution == 0 and contact.touching and latest.separation < SLOP * world.units_per_meter:
@@ -52,9 +52,8 @@ def _classify_impact(
     if not contact.touching and speed > threshold:
         contact.hit_speed = speed
         return not is_speculative(contact, a, b)
-    if (
-        manifold.point_count == 2
-    ):  # a box may rest on one corner and be about to slap down on the next
+    # A box may rest on one corner and be about to slap down on the next.
+    if manifold.point_count == 2:
         speed = approach_speed(a, b, normal, latest)
         if (
             speed > threshold
@@ -66,12 +65,12 @@ def _classify_impact(
 
 
 @inline
-def _store_point(contact: Contact, point: ContactPoint, spot: ManifoldPoint, force: float) -> None:
-    point.arm, point.separation, point.force = (
-        spot.arm,
-        spot.separation + contact.allowed_overlap,
-        force,
-    )
+def _store_point(
+    contact: Contact, point: ContactPoint, found_point: ManifoldPoint, force: float
+) -> None:
+    point.arm = found_point.arm
+    point.separation = found_point.separation + contact.allowed_overlap
+    point.force = force
 
 
 @inline
@@ -92,7 +91,7 @@ def _store_manifold(contact: Contact, found: Manifold) -> None:
 @inline
 def _speculative_distance(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> float:
     """How near the shapes must be for the solver to take them."""
-    # In a crowd, either may be stopped dead while the other comes on.
+    # In speculative mode, either may be stopped dead while the other comes on.
     oncoming = max(a.motion_bound, b.motion_bound) if is_speculative(contact, a, b) else 0.0
     return SPECULATION * world.units_per_meter + oncoming
 
@@ -116,10 +115,10 @@ def _when_apart(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> int:
         * dt
         / (contact.separation_bound + a.min_extent + b.min_extent)
     )
-    bend = 0.5 * dt * dt * length(a.acceleration - b.acceleration)
+    relative_accel = 0.5 * dt * dt * length(a.acceleration - b.acceleration)
     return (
         TO_CCD
-        if contact.separation_bound <= closing + bend + TOUCH * world.units_per_meter
+        if contact.separation_bound <= closing + relative_accel + TOUCH * world.units_per_meter
         else APART
     )
 
@@ -128,7 +127,7 @@ def _when_apart(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> int:
 def _update_contact(
     world: State, contact: Contact, a: BodyRow, b: BodyRow, found: Manifold, alone: bool
 ) -> int:
-    """Measure a contact and decide its fate. Only a thread that is `alone` decides on seams."""
+    """Measure a contact and decide its status. Internal edges need a thread to be `alone`."""
     special = contact.may_have_internal_edge or contact.one_way
     if special and not alone and contact.color != UNSOLVED:
         return UNDECIDED  # it is surely still near
@@ -190,8 +189,8 @@ def _reject_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> b
     elif a.supported | b.supported | a.speculative | b.speculative:
         return False
     else:
-        motion, bend = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
-        if (bend.x != 0) | (bend.y != 0):
+        motion, relative_accel = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
+        if (relative_accel.x != 0) | (relative_accel.y != 0):
             return False
         # Take the offset at their closest approach.
         offset += motion * clamp(-dot(offset, motion) / (dot(motion, motion) + 1e-300), 0.0, 1.0)
@@ -199,16 +198,14 @@ def _reject_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> b
     clear = a.min_extent + b.min_extent + gap
     if dot(offset, offset) <= clear * clear:
         return False
-    contact.separation_bound, contact.allowed_overlap = (
-        gap,
-        0.0,
-    )  # the true gap is not measured, but is more
+    # The true gap is not measured, but is more.
+    contact.separation_bound, contact.allowed_overlap = (gap, 0.0)
     return True
 
 
 @kernel
 def collide_contacts(world: State, start: int, stop: int, alone: bool) -> None:
-    """Give a verdict on each of a run of the live contacts."""
+    """Find the status of each of a run of the awake contacts."""
     found, last = Manifold(), len(world.awake_contacts) - 1
     for position in range(start, stop):
         prefetch(world.contacts[world.awake_contacts[min(position + 2 * AHEAD, last)]], 3)
@@ -216,10 +213,8 @@ def collide_contacts(world: State, start: int, stop: int, alone: bool) -> None:
         prefetch(world.bodies[coming.a.body], 2)
         prefetch(world.bodies[coming.b.body], 2)
 
-        contact, result = (
-            world.contacts[world.awake_contacts[position]],
-            world.narrow.results[position],
-        )
+        contact = world.contacts[world.awake_contacts[position]]
+        result = world.narrow.results[position]
         a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
         reset_toi_state(contact)
         if a.is_circle and b.is_circle and _reject_circles(world, contact, a, b):
@@ -248,16 +243,12 @@ def collide_contacts(world: State, start: int, stop: int, alone: bool) -> None:
         if status == UNDECIDED:
             contact.recycle_drift = math.inf
 
-        result.contact, result.a, result.b = (
-            world.awake_contacts[position],
-            contact.a.body,
-            contact.b.body,
-        )
+        result.contact = world.awake_contacts[position]
+        result.a = contact.a.body
+        result.b = contact.b.body
         result.status, result.a_is_fixed = status, contact.a_is_fixed
-        result.rolling, result.batch_key = (
-            contact.rolling,
-            2 * contact.color + contact.point_count - 1,
-        )
+        result.rolling = contact.rolling
+        result.batch_key = 2 * contact.color + contact.point_count - 1
         stays = (status == TO_SOLVER) == (contact.color != UNSOLVED)
         stays &= (status != TO_SOLVER) | (b.awake & (a.awake | contact.a_is_fixed))
         stays &= not contact.sensor and contact.touching == _touches(world, contact, status)
@@ -288,19 +279,20 @@ def _apply_change(world: State, result: ContactStatus) -> None:
 
 @kernel
 def apply_contact_changes(world: State) -> None:
-    """Act on the verdicts, and list the contacts to be solved and those to be swept."""
-    world.narrow.solver_contacts.resize(0)
-    world.narrow.ccd_contacts.resize(0)
-    world.narrow.sensor_contacts.resize(0)
-    examined, position = len(world.narrow.results), 0
+    """Act on the statuses, and list the contacts to be solved and those to be swept."""
+    narrow = world.narrow
+    narrow.solver_contacts.resize(0)
+    narrow.ccd_contacts.resize(0)
+    narrow.sensor_contacts.resize(0)
+    examined, position = len(narrow.results), 0
     while position < len(world.awake_contacts):  # which grows as islands wake
         if position >= examined:
-            world.narrow.results.add().status = UNDECIDED
-        result = world.narrow.results[position]
+            narrow.results.add().status = UNDECIDED
+        result = narrow.results[position]
         if not result.unchanged:
             if result.status == UNDECIDED:
                 collide_contacts(world, position, position + 1, True)
             _apply_change(world, result)
-        world.narrow.solver_contacts.append_if(result, result.status == TO_SOLVER)
-        world.narrow.ccd_contacts.append_if(result.contact, result.status == TO_CCD)
+        narrow.solver_contacts.append_if(result, result.status == TO_SOLVER)
+        narrow.ccd_contacts.append_if(result.contact, result.status == TO_CCD)
         position += 1

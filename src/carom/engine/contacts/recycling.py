@@ -1,7 +1,8 @@
 """Moves a contact's last measurement along with its bodies, which is cheaper than a new one.
 
-After Catto's contact recycling. `wear` adds up how far b's surface can have moved as a sees it.
-While it is small a crowd's manifold is good enough, and it always bounds how far a gap has shrunk.
+After Catto's contact recycling. `recycle_drift` adds up how far b's surface can have moved as a
+sees it. While it is small a speculative contact's manifold is good enough, and it always bounds how
+far a gap has shrunk.
 """
 
 from carom.engine.state.records import UNSOLVED, BodyRow, Contact, ContactPoint
@@ -10,7 +11,7 @@ from carom.native.kernel import inline
 from carom.native.maths import cross, dot, rotate
 
 RECYCLE_TOLERANCE = 0.08
-"""The wear, as a share of b's inner radius, at which a manifold must be made anew."""
+"""The drift, as a share of b's `min_extent`, at which a manifold must be made anew."""
 
 
 @inline
@@ -19,27 +20,29 @@ def _small_turn(angle: float) -> Vec:
 
 
 @inline
-def _carry_point(point: ContactPoint, normal: Vec, slip: Vec, twist: float, turn: Vec) -> None:
+def _advance_point(
+    point: ContactPoint, normal: Vec, slip: Vec, relative_angle: float, turn: Vec
+) -> None:
     point.arm = rotate(turn, point.arm)
-    point.separation += dot(normal, slip) + twist * cross(point.arm, normal)
+    point.separation += dot(normal, slip) + relative_angle * cross(point.arm, normal)
 
 
 @inline
 def recycle_manifold(contact: Contact, a: BodyRow, b: BodyRow) -> None:
-    turn, twist = _small_turn(a.delta_angle), b.delta_angle - a.delta_angle
+    turn, relative_angle = _small_turn(a.delta_angle), b.delta_angle - a.delta_angle
     expected = rotate(turn, contact.offset)
     contact.offset = b.pose.center - a.pose.center
     slip = contact.offset - expected
-    doubt = (abs(expected.x) + abs(expected.y)) * (abs(turn.y * turn.y * turn.y) + 2e-7)
-    wear = abs(slip.x) + abs(slip.y) + abs(twist) * b.max_extent + doubt
-    contact.recycle_drift += wear
+    rounding = (abs(expected.x) + abs(expected.y)) * (abs(turn.y * turn.y * turn.y) + 2e-7)
+    drift = abs(slip.x) + abs(slip.y) + abs(relative_angle) * b.max_extent + rounding
+    contact.recycle_drift += drift
     if contact.color == UNSOLVED:
-        contact.separation_bound -= wear
+        contact.separation_bound -= drift
         return
     contact.normal = normal = rotate(turn, contact.normal)
     own_turn = _small_turn(b.delta_angle if b.max_extent > 0 else a.delta_angle)
-    _carry_point(contact.point1, normal, slip, twist, own_turn)
-    _carry_point(contact.point2, normal, slip, twist, own_turn)
+    _advance_point(contact.point1, normal, slip, relative_angle, own_turn)
+    _advance_point(contact.point2, normal, slip, relative_angle, own_turn)
     contact.separation_bound = contact.point1.separation - contact.allowed_overlap
     if contact.point_count == 2:
         contact.separation_bound = min(

@@ -25,7 +25,7 @@ def should_sort_contacts(world: State) -> bool:
 
 @inline
 def _count_by_body(world: State) -> int:
-    """Leave each body's count in `first_rows`. Returns how many contacts are out of order."""
+    """Leave each body's count in `sort_offsets`. Returns how many contacts are out of order."""
     counts, descents, last = world.narrow.sort_offsets, 0, NONE
     counts.resize(len(world.bodies))
     for slot in range(len(counts)):
@@ -39,32 +39,33 @@ def _count_by_body(world: State) -> int:
 
 @inline
 def _choose_rows(world: State) -> int:
-    """Fill in `new_rows`, with the free ones last. Returns the first of those."""
-    firsts, used = world.narrow.sort_offsets, NONE + 1
+    """Fill in `sort_remap`, with the free ones last. Returns the first of those."""
+    narrow = world.narrow
+    firsts, used = narrow.sort_offsets, NONE + 1
     for slot in range(len(firsts)):
         firsts[slot], used = used, used + firsts[slot]
     firsts[NONE] = used
-    world.narrow.sort_remap.resize(0)
-    world.narrow.sort_remap.append(NONE)
+    narrow.sort_remap.resize(0)
+    narrow.sort_remap.append(NONE)
     for index in range(NONE + 1, len(world.contacts)):
-        world.narrow.sort_remap.append(firsts[world.contacts[index].b.body])
+        narrow.sort_remap.append(firsts[world.contacts[index].b.body])
         firsts[world.contacts[index].b.body] += 1
     return used
 
 
 @inline
-def _new_link(world: State, edge: int) -> int:
+def _new_edge(world: State, edge: int) -> int:
     return 2 * world.narrow.sort_remap[edge >> 1] + (edge & 1)
 
 
 @inline
 def _relink(world: State) -> None:
     for body in world.bodies:
-        body.first_edge = _new_link(world, body.first_edge)
+        body.first_edge = _new_edge(world, body.first_edge)
     for contact in world.contacts:
         for end in (contact.a, contact.b):
             if contact.b.body != NONE:
-                end.next, end.previous = _new_link(world, end.next), _new_link(world, end.previous)
+                end.next, end.previous = _new_edge(world, end.next), _new_edge(world, end.previous)
     bitset_to_list(world.awake_contact_set, world.awake_contacts)
     world.awake_contact_set.resize(0)
     for index in world.awake_contacts:

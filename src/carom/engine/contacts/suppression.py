@@ -1,4 +1,4 @@
-"""Contacts that must not act: on seams, on grazed corners and through one-way shapes."""
+"""Contacts that must not act: on internal edges, on grazed corners and through one-way shapes."""
 
 import math
 
@@ -47,10 +47,13 @@ def _on_internal_edge(
         pose_at(pose, body, time)
         hidden = True
         for index in range(manifold.point_count):
-            spot = manifold.point2 if index else manifold.point1
-            if spot.separation < manifold.point1.separation + SPECULATION * world.units_per_meter:
-                point = center_b - pose.center + spot.arm
-                point -= outwards * (0.0 if on_host else spot.separation)
+            found_point = manifold.point2 if index else manifold.point1
+            if (
+                found_point.separation
+                < manifold.point1.separation + SPECULATION * world.units_per_meter
+            ):
+                point = center_b - pose.center + found_point.arm
+                point -= outwards * (0.0 if on_host else found_point.separation)
                 ahead = support(world.vertices, neighbor, pose, outwards) - dot(point, outwards)
                 hidden &= ahead > TOUCH * world.units_per_meter and contains_point(
                     world.vertices, neighbor, pose, point, margin
@@ -106,10 +109,8 @@ def _has_siblings(world: State, end: ContactEdge) -> bool:
 @kernel
 def suppress_contact(world: State, contact: Contact, manifold: Manifold, time: float) -> bool:
     """Whether to ignore a manifold. Notes when a body starts or stops passing a one-way shape."""
-    no_third_axis = not contact.may_have_internal_edge and not contact.one_way
-    if no_third_axis and (
-        world.bodies[contact.a.body].is_circle or world.bodies[contact.b.body].is_circle
-    ):
+    plain = not contact.may_have_internal_edge and not contact.one_way
+    if plain and (world.bodies[contact.a.body].is_circle or world.bodies[contact.b.body].is_circle):
         return False
     a, b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
     pose_a, pose_b = Pose(), Pose()
@@ -144,7 +145,7 @@ def _grazes_now(world: State, contact: Contact, manifold: Manifold) -> bool:
 
 @inline
 def is_grazing(world: State, contact: Contact, a: BodyRow, b: BodyRow, manifold: Manifold) -> bool:
-    """`suppress_contact` as the step begins, for shapes that have no seams and are not one-way."""
+    """`suppress_contact` as the step begins, for shapes with no internal edge or one-way side."""
     if (
         a.is_circle
         or b.is_circle

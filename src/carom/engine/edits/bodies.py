@@ -42,11 +42,9 @@ def new_body(
     slot = allocate_body(world)
     body = world.bodies[slot]
     set_pose(body, Vec(x, y), angle)
-    body.kind, body.velocity, body.angular_velocity = (
-        kind,
-        Vec(velocity_x, velocity_y),
-        angular_velocity,
-    )
+    body.kind = kind
+    body.velocity = Vec(velocity_x, velocity_y)
+    body.angular_velocity = angular_velocity
     body.linear_damping, body.angular_damping = linear_damping, angular_damping
     body.has_damping = linear_damping > 0 or angular_damping > 0
     body.gravity_scale, body.max_speed = gravity_scale, max_speed
@@ -76,12 +74,10 @@ def new_piece(
 ) -> int:
     """Give a body the convex piece in `world.io.vectors`."""
     outline, model, count = world.io.vectors, ShapeRow(), len(world.io.vectors)
-    model.shape_id, model.is_piece, model.sensor, model.convex.radius = (
-        shape_id,
-        split,
-        sensor,
-        radius,
-    )
+    model.shape_id = shape_id
+    model.is_piece = split
+    model.sensor = sensor
+    model.convex.radius = radius
     model.category, model.mask, model.group = category, mask, group
     model.one_way_normal, model.one_way = Vec(facing_x, facing_y), facing_x != 0 or facing_y != 0
     index = allocate_shape(world, slot, model, count)
@@ -211,10 +207,10 @@ def _copy_shapes(world: State, original: int, slot: int, scale: float) -> None:
 
 @kernel
 def clone_bodies(world: State, original: int) -> None:
-    """Replace a body that has not entered with a copy for each of `world.io.body_edits`.
+    """Replace a body that is not yet inserted with a copy for each of `world.io.body_edits`.
 
-    Lists the new bodies in `world.io.body_ids` and their pieces in `world.io.new_shapes`. There must be room
-    for all of them already.
+    Lists the new bodies in `world.io.body_ids` and their pieces in `world.io.new_shapes`. There
+    must be room for all of them already.
     """
     world.io.body_ids.resize(0)
     world.io.new_shapes.resize(0)

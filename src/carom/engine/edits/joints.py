@@ -3,8 +3,9 @@
 import math
 
 from carom.engine.contacts.contact_pool import refresh_contacts
+from carom.engine.joints.kinds import HOLDS_POINT, IS_SOFT, has_trait
 from carom.engine.joints.results import deactivate_joint
-from carom.engine.state.joints import GRAB, JointRow
+from carom.engine.state.joints import JointRow
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
@@ -35,7 +36,7 @@ def new_joint(world: State, kind: int, a: int, b: int) -> int:
 
 @kernel
 def set_joint(world: State, index: int, collide: bool, servo: bool, per_mass: bool) -> None:
-    """Give a joint the settings in `world.joints.draft`."""
+    """Give a joint the settings in `world.joints.pending_settings`."""
     joint, settings = world.joints.rows[index], world.joints.pending_settings
     if not joint.active:
         return
@@ -43,7 +44,7 @@ def set_joint(world: State, index: int, collide: bool, servo: bool, per_mass: bo
     joint.limited = settings.lower > -math.inf or settings.upper < math.inf
     world.joints.active_is_valid = False
     idle = not joint.limited and settings.motor_force == 0
-    joint.no_third_axis = joint.kind == GRAB or (joint.kind < GRAB and idle)
+    joint.no_third_axis = has_trait(joint.kind, HOLDS_POINT if idle else IS_SOFT)
     if joint.no_third_axis:
         joint.limit_force = joint.motor_force = 0.0
     wake(world, joint.a)

@@ -45,10 +45,8 @@ def _add_contact_rows(
     speed = approach_speed(a, b, normal, manifold.point1)
     if count == 2:
         speed = max(speed, approach_speed(a, b, normal, manifold.point2))
-    threshold, restitution = (
-        restitution_threshold(world, contact, a, b, normal),
-        restitution_of(contact),
-    )
+    threshold = restitution_threshold(world, contact, a, b, normal)
+    restitution = restitution_of(contact)
     weight = max(length(a.external_accel), length(b.external_accel))
     loaded = contact_acceleration(contact, a, b) > max(
         LOADED * weight, JITTER_SPEED * world.units_per_meter / world.dt
@@ -70,9 +68,8 @@ def _add_contact_rows(
             row.normal_row, row.friction = len(world.toi.rows), contact.friction
             row.bias = contact.surface_speed
             row.initial_speed += row.bias
-        angular_a = (
-            0.0 if a.is_circle else cross(arm_a, normal)
-        )  # or rounding would spin a smooth ball
+        # Or rounding would spin a smooth ball.
+        angular_a = 0.0 if a.is_circle else cross(arm_a, normal)
         angular_b = 0.0 if b.is_circle else cross(arm_b, normal)
         row = add_row(world, slot_a, slot_b, normal, normal, angular_a, angular_b)
         row.contact, row.point, row.restitution_threshold = index, b.pose.center + arm_b, threshold
@@ -88,19 +85,17 @@ def _clearly_apart(a: BodyRow, b: BodyRow, now: float, touch: float) -> bool:
 
 @kernel
 def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> None:
-    """List the struck bodies and their rows, breadth first, as far as the step's budget allows."""
-    world.toi.rows.resize(0)
-    world.toi.bodies.resize(0)
+    """List the bodies hit and their rows, breadth first, as far as the step's budget allows."""
+    toi = world.toi
+    toi.rows.resize(0)
+    toi.bodies.resize(0)
     _add_contact_rows(world, first, manifold, now, True)
-    limit, touch = (
-        min(MAX_ROWS, max(MIN_ROWS, world.toi.work_left >> 8)),
-        TOUCH * world.units_per_meter,
-    )
-    for slot in world.toi.bodies:
+    limit, touch = (min(MAX_ROWS, max(MIN_ROWS, toi.work_left >> 8)), TOUCH * world.units_per_meter)
+    for slot in toi.bodies:
         if world.bodies[slot].first_joint != NONE:
             add_joint_rows(world, slot, limit + MIN_ROWS, now)
         edge = world.bodies[slot].first_edge
-        while edge != NONE and len(world.toi.rows) < limit:
+        while edge != NONE and len(toi.rows) < limit:
             index = edge >> 1
             contact, other, edge = next_edge(world, edge)
             if contact.in_impact or contact.sensor or world.bodies[other.body].toi_frozen:

@@ -1,7 +1,7 @@
 """Impacts, one after another in order of time, each where and when it really happens.
 
-An impact bends the paths of the bodies that it strikes, and their contacts are swept again. So
-nothing tunnels, and a bounce keeps its energy.
+An impact bends the trajectories of the bodies that it strikes, and their contacts are swept again.
+So nothing tunnels, and a bounce keeps its energy.
 """
 
 import math
@@ -35,7 +35,7 @@ MAX_PILE_BOUNCES = 4
 
 @inline
 def _fall_again(body: BodyRow, span: float) -> None:
-    """A struck body falls freely, unless it stands on something and was not knocked off it."""
+    """After an impact a body falls freely, unless it was not knocked off its support."""
     share, weight = 1.0, dot(body.external_accel, body.external_accel)
     if body.supported:
         share = clamp(-dot(body.velocity, body.external_accel) / (weight * span + 1e-300), 0.0, 1.0)
@@ -46,16 +46,16 @@ def _fall_again(body: BodyRow, span: float) -> None:
 
 @inline
 def _finish_impact(world: State, now: float) -> None:
-    """Report the impact, and set the struck bodies on their new paths."""
-    for (
-        row
-    ) in world.toi.rows:  # a body reached only through joints keeps the bend that they gave it
+    """Report the impact, and set the bodies hit on their new trajectories."""
+    toi = world.toi
+    # A body reached only through joints keeps the bend that they gave it.
+    for row in toi.rows:
         for end in range(2 if row.contact != NONE else 0):
             body = world.bodies[row.b if end else row.a]
             if body.in_impact:
                 _fall_again(body, world.dt - now)
-    for index in range(len(world.toi.rows) - 1, -1, -1):
-        row = world.toi.rows[index]
+    for index in range(len(toi.rows) - 1, -1, -1):
+        row = toi.rows[index]
         if row.contact == NONE:
             continue
         contact, normal = world.contacts[row.contact], row.linear_b
@@ -67,9 +67,8 @@ def _finish_impact(world: State, now: float) -> None:
                 report_hit(world, contact, row.point, normal, -row.initial_speed, row.total_impulse)
             if not contact.touching:
                 set_touching(world, contact, True, False)
-        if (
-            speed_along(world, row) < 0.5 * row.restitution_threshold
-        ):  # it has landed, so must not sink
+        # It has landed, so must not sink.
+        if speed_along(world, row) < 0.5 * row.restitution_threshold:
             a, b = world.bodies[row.a], world.bodies[row.b]
             closing = dot(a.acceleration - b.acceleration, normal)
             if closing > 0 and dot(a.acceleration, normal) > 0:
@@ -85,25 +84,24 @@ def _freeze(world: State, slot: int, now: float) -> None:
     if body.kind == DYNAMIC and body.awake and not body.toi_frozen:
         advance_if_awake(body, now)
         clear_acceleration(body)
-        body.pseudo_velocity, body.pseudo_angular_velocity, body.toi_frozen = (
-            -body.velocity,
-            -body.angular_velocity,
-            True,
-        )
+        body.pseudo_velocity = -body.velocity
+        body.pseudo_angular_velocity = -body.angular_velocity
+        body.toi_frozen = True
         world.toi.bodies.append(slot)
 
 
 @inline
 def _reschedule(world: State, now: float) -> None:
-    """Sweep the contacts of the struck bodies along their new paths."""
-    for slot in world.toi.bodies:
+    """Sweep the contacts of the bodies hit along their new trajectories."""
+    toi = world.toi
+    for slot in toi.bodies:
         body = world.bodies[slot]
         body.in_impact = False
         if not is_in_range(world, body):
             stop_runaway(world, slot)
         update_body_proxies(world, body, world.dt)
-    stale = world.toi.generation
-    for slot in world.toi.bodies:
+    stale = toi.generation
+    for slot in toi.bodies:
         edge = world.bodies[slot].first_edge
         while edge != NONE:
             index = edge >> 1
@@ -152,16 +150,18 @@ def _process_toi(world: State, index: int, now: float) -> None:
 
 @kernel
 def resolve_impacts(world: State) -> None:
-    world.toi.heap.resize(0)
-    world.toi.events.resize(0)
-    world.toi.generation, world.toi.work_left = 0, BUDGET
-    for position in range(len(world.narrow.ccd_contacts)):
-        last = len(world.narrow.ccd_contacts) - 1
-        prefetch(world.contacts[world.narrow.ccd_contacts[min(position + 12, last)]], 3)
-        coming = world.contacts[world.narrow.ccd_contacts[min(position + 6, last)]]
+    narrow = world.narrow
+    toi = world.toi
+    toi.heap.resize(0)
+    toi.events.resize(0)
+    toi.generation, toi.work_left = 0, BUDGET
+    for position in range(len(narrow.ccd_contacts)):
+        last = len(narrow.ccd_contacts) - 1
+        prefetch(world.contacts[narrow.ccd_contacts[min(position + 12, last)]], 3)
+        coming = world.contacts[narrow.ccd_contacts[min(position + 6, last)]]
         prefetch(world.bodies[coming.a.body], 3)
         prefetch(world.bodies[coming.b.body], 3)
-        index = world.narrow.ccd_contacts[position]
+        index = narrow.ccd_contacts[position]
         contact = world.contacts[index]
         a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
         depth = (
@@ -180,6 +180,6 @@ def resolve_impacts(world: State) -> None:
     while index != NONE:
         _process_toi(world, index, now)
         index, now = next_impact(world)
-    for index in world.narrow.sensor_contacts:
+    for index in narrow.sensor_contacts:
         if world.contacts[index].sensor:
             update_sensor(world, index, world.dt, 0.0)

@@ -1,6 +1,6 @@
-"""The impacts foreseen for the rest of the step, soonest first, in a binary heap.
+"""The impacts predicted for the rest of the step, soonest first, in a binary heap.
 
-An entry is never taken back. A contact holds the stamp of its one valid entry instead.
+An entry is never taken back. A contact holds the generation of its one valid entry instead.
 """
 
 import math
@@ -29,40 +29,42 @@ def _entry_of(world: State, key: int) -> ToiEvent:
 
 
 @inline
-def _sift_up(heap: Table[int], place: int, key: int) -> None:
-    while place > 0 and key < heap[(place - 1) >> 1]:
-        heap[place] = heap[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    heap[place] = key
+def _sift_up(heap: Table[int], position: int, key: int) -> None:
+    while position > 0 and key < heap[(position - 1) >> 1]:
+        heap[position] = heap[(position - 1) >> 1]
+        position = (position - 1) >> 1
+    heap[position] = key
 
 
 @inline
 def _push(world: State, index: int, time: float) -> None:
-    key = int(time / world.dt * TICKS) << ENTRY_BITS | len(world.toi.events)
-    entry = world.toi.events.add()
+    toi = world.toi
+    key = int(time / world.dt * TICKS) << ENTRY_BITS | len(toi.events)
+    entry = toi.events.add()
     entry.time, entry.contact, entry.generation = time, index, world.contacts[index].toi_generation
-    world.toi.heap.append(key)
-    _sift_up(world.toi.heap, len(world.toi.heap) - 1, key)
+    toi.heap.append(key)
+    _sift_up(toi.heap, len(toi.heap) - 1, key)
 
 
 @inline
 def _pop(heap: Table[int]) -> int:
     """The hole goes all the way down, which takes no guesses, and the last key rises into it."""
-    soonest, last, place = heap[0], heap[len(heap) - 1], 0
-    while 2 * place + 2 < len(heap):
-        child = 2 * place + 1 + (heap[2 * place + 2] < heap[2 * place + 1])
-        heap[place], place = heap[child], child
-    _sift_up(heap, place, last)
+    soonest, last, position = heap[0], heap[len(heap) - 1], 0
+    while 2 * position + 2 < len(heap):
+        child = 2 * position + 1 + (heap[2 * position + 2] < heap[2 * position + 1])
+        heap[position], position = heap[child], child
+    _sift_up(heap, position, last)
     heap.pop()
     return soonest
 
 
 @inline
 def _prefetch_soonest(world: State) -> None:
-    for place in range(min(31, len(world.toi.heap))):
-        prefetch(world.contacts[_entry_of(world, world.toi.heap[place]).contact], 3)
-    for place in range(min(31, len(world.toi.heap))):
-        entry = _entry_of(world, world.toi.heap[place])
+    toi = world.toi
+    for position in range(min(31, len(toi.heap))):
+        prefetch(world.contacts[_entry_of(world, toi.heap[position]).contact], 3)
+    for position in range(min(31, len(toi.heap))):
+        entry = _entry_of(world, toi.heap[position])
         contact, new = world.contacts[entry.contact], not entry.prefetched
         world.broad.prefetch_queue.append_if(contact.a.body, new)
         world.broad.prefetch_queue.append_if(contact.b.body, new)
@@ -73,10 +75,11 @@ def _prefetch_soonest(world: State) -> None:
 @kernel
 def next_impact(world: State) -> tuple[int, float]:
     """Take the soonest valid entry: its contact, or NONE, and its time."""
-    while len(world.toi.heap):
-        if len(world.awake_bodies) > LARGE and not _entry_of(world, world.toi.heap[0]).prefetched:
+    toi = world.toi
+    while len(toi.heap):
+        if len(world.awake_bodies) > LARGE and not _entry_of(world, toi.heap[0]).prefetched:
             _prefetch_soonest(world)
-        entry = _entry_of(world, _pop(world.toi.heap))
+        entry = _entry_of(world, _pop(toi.heap))
         if world.contacts[entry.contact].toi_generation == entry.generation:
             return entry.contact, entry.time
     return NONE, 0.0
@@ -90,9 +93,8 @@ def _min_impact_speed(
     if contact.sensor:
         return -math.inf
     if contact.toi_target_depth > 0 and a.kind == STATIC:
-        return (
-            NOISE_SPEED * world.units_per_meter
-        )  # nothing is pushed through a wall, however slowly
+        # Nothing is pushed through a wall, however slowly.
+        return NOISE_SPEED * world.units_per_meter
     return (
         restitution_threshold(world, contact, a, b, found.normal)
         + contact.toi_target_depth / world.dt
@@ -103,18 +105,20 @@ def _min_impact_speed(
 def _sweep(world: State, contact: Contact, now: float) -> float:
     a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
     shape_a, shape_b = world.shapes[contact.a.shape].convex, world.shapes[contact.b.shape].convex
-    path_a, path_b, found = Sweep(), Sweep(), Manifold()
-    make_sweep(path_a, a, now)
-    make_sweep(path_b, b, now)
+    sweep_a, sweep_b, found = Sweep(), Sweep(), Manifold()
+    make_sweep(sweep_a, a, now)
+    make_sweep(sweep_b, b, now)
     span, tolerance = world.dt - now, SWEEP_TOLERANCE * world.units_per_meter
-    collide(found, world.vertices, shape_a, path_a.pose, shape_b, path_b.pose, math.inf, tolerance)
+    collide(
+        found, world.vertices, shape_a, sweep_a.pose, shape_b, sweep_b.pose, math.inf, tolerance
+    )
     speed = _min_impact_speed(world, contact, a, b, found)
     return time_of_impact(
         world.vertices,
         shape_a,
-        path_a,
+        sweep_a,
         shape_b,
-        path_b,
+        sweep_b,
         span,
         contact.toi_target_depth,
         speed,
@@ -126,13 +130,11 @@ def _sweep(world: State, contact: Contact, now: float) -> float:
 def _sweep_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow, now: float) -> float:
     """Circles that fall alike have a closed form, and it rules most others out."""
     span, distance = world.dt - now, a.min_extent + b.min_extent - contact.toi_target_depth
-    offset, velocity = (
-        center_at(b, now) - center_at(a, now),
-        velocity_at_time(b, now) - velocity_at_time(a, now),
-    )
-    bend = b.acceleration - a.acceleration
-    if dot(bend, bend) > 0 or contact.sensor:
-        reach = distance + 0.5 * span * span * length(bend)
+    offset = center_at(b, now) - center_at(a, now)
+    velocity = velocity_at_time(b, now) - velocity_at_time(a, now)
+    relative_accel = b.acceleration - a.acceleration
+    if dot(relative_accel, relative_accel) > 0 or contact.sensor:
+        reach = distance + 0.5 * span * span * length(relative_accel)
         near = dot(offset, offset) <= reach * reach or circle_toi(offset, velocity, reach) <= span
         return _sweep(world, contact, now) if near else math.inf
     if dot(offset, velocity) >= 0:  # as half are, and all that have just bounced
@@ -149,7 +151,7 @@ def _sweep_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow, now: 
 
 @kernel
 def schedule_toi(world: State, index: int, now: float) -> None:
-    """Enter a contact's next impact in the agenda, in place of any earlier entry."""
+    """Enter a contact's next impact in the TOI queue, in place of any earlier entry."""
     contact = world.contacts[index]
     a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
     world.toi.generation += 1

@@ -1,13 +1,14 @@
 """The list of the joints that have work to do, and their colours.
 
 It is kept from step to step. Whatever wakes, stops or reshapes a jointed body, or edits a joint,
-clears `world.joints.listed`.
+clears `world.joints.active_is_valid`.
 """
 
 import math
 
+from carom.engine.joints.kinds import KINDS
 from carom.engine.state.edges import next_joint
-from carom.engine.state.joints import KINDS, JointRow, NoCollideCache
+from carom.engine.state.joints import JointRow, NoCollideCache
 from carom.engine.state.records import DYNAMIC, NONE, BodyRow
 from carom.engine.state.waking import wake_during_step
 from carom.engine.state.world import State
@@ -17,7 +18,7 @@ from carom.native.kernel import inline, optional_kernel
 OVERFLOW = 15
 """The colour of joints for which none was left. They are solved one at a time."""
 SORTS = 2 * KINDS
-"""Each kind, plain or not. A group is a colour times this, plus a sort."""
+"""Each kind, with a third axis or without. A batch key is a colour times this, plus a sort."""
 
 
 @inline
@@ -35,7 +36,7 @@ def _note_partner(world: State, slot: int, partner: int) -> None:
 
 
 @inline
-def _enter(world: State, index: int, mover: int) -> None:
+def _add_active(world: State, index: int, island_body: int) -> None:
     joint, colors = world.joints.rows[index], world.joints.color_masks
     a, b = world.bodies[joint.a], world.bodies[joint.b]
     find_offsets(joint, a, b)
@@ -46,12 +47,10 @@ def _enter(world: State, index: int, mover: int) -> None:
         _note_partner(world, joint.a, joint.b)
         _note_partner(world, joint.b, joint.a)
     entry = world.joints.active.add()
-    entry.joint, entry.a, entry.b, entry.island_body = index, joint.a, joint.b, mover
+    entry.joint, entry.a, entry.b, entry.island_body = index, joint.a, joint.b, island_body
     entry.batch_key = color * SORTS + 2 * joint.kind + (1 if joint.no_third_axis else 0)
-    entry.has_fixed_body, entry.no_third_axis = (
-        a.kind != DYNAMIC or b.kind != DYNAMIC,
-        joint.no_third_axis,
-    )
+    entry.has_fixed_body = a.kind != DYNAMIC or b.kind != DYNAMIC
+    entry.no_third_axis = joint.no_third_axis
     entry.breakable = joint.settings.break_force < math.inf
 
 
@@ -80,6 +79,6 @@ def update_active_joints(world: State) -> None:
         while index != NONE:
             joint, other, following = next_joint(world, index, slot)
             if slot == joint.b or world.bodies[other].kind != DYNAMIC:
-                _enter(world, index, slot)
+                _add_active(world, index, slot)
             index = following
     joints.active_is_valid = True

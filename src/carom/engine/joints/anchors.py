@@ -31,25 +31,23 @@ def rotation_by(angle: Lanes) -> VecW:
 
 @inline
 def _place(
-    anchor: Anchor, arm: VecW, shift: VecW, angle: Lanes, velocity: VecW, angular_velocity: Lanes
+    anchor: Anchor, arm: VecW, delta: VecW, angle: Lanes, velocity: VecW, angular_velocity: Lanes
 ) -> None:
-    anchor.angle, anchor.rotation, anchor.angular_velocity = (
-        angle,
-        rotation_by(angle),
-        angular_velocity,
-    )
+    anchor.angle = angle
+    anchor.rotation = rotation_by(angle)
+    anchor.angular_velocity = angular_velocity
     anchor.arm = rotate(anchor.rotation, arm)
-    anchor.displacement = shift + (anchor.arm - arm)
+    anchor.displacement = delta + (anchor.arm - arm)
     anchor.velocity = velocity + perp(anchor.arm) * angular_velocity
     anchor.acceleration = anchor.arm * -(angular_velocity * angular_velocity)
 
 
 @inline
 def place_anchors(
-    a: Anchor, b: Anchor, batch: JointBatch, shift: BodyPairW, speed: BodyPairW
+    a: Anchor, b: Anchor, batch: JointBatch, delta: BodyPairW, speed: BodyPairW
 ) -> None:
-    _place(a, batch.arm_a, shift.linear_a, shift.angular_a, speed.linear_a, speed.angular_a)
-    _place(b, batch.arm_b, shift.linear_b, shift.angular_b, speed.linear_b, speed.angular_b)
+    _place(a, batch.arm_a, delta.linear_a, delta.angular_a, speed.linear_a, speed.angular_a)
+    _place(b, batch.arm_b, delta.linear_b, delta.angular_b, speed.linear_b, speed.angular_b)
 
 
 @inline

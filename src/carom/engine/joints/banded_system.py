@@ -8,8 +8,9 @@ import math
 
 from carom.engine.constraints.softness import gather_bodies
 from carom.engine.joints.jacobians import compute_jacobian
+from carom.engine.joints.kinds import IS_SOFT, has_trait
 from carom.engine.state.edges import next_joint
-from carom.engine.state.joints import GRAB, Equation, JacobianRow, JointRow
+from carom.engine.state.joints import Equation, JacobianRow, JointRow
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.solver import BodyPairW, SubstepLevel, Twist
 from carom.engine.state.world import State
@@ -45,15 +46,17 @@ def push_along(world: State, equation: Equation, table: Table[Twist], impulse: f
 
 
 @inline
-def _felt(world: State, equation: Equation, solver_body: int, along: Vec, lever: float) -> float:
+def _coupling(
+    world: State, equation: Equation, solver_body: int, linear: Vec, angular: float
+) -> float:
     """The speed along an equation from an impulse on one body."""
-    weight, speed = world.solver.inverse_masses[solver_body], 0.0
+    masses, speed = world.solver.inverse_masses[solver_body], 0.0
     if solver_body == equation.a:
-        speed -= dot(along, equation.linear_a) * weight.inverse_mass
-        speed -= lever * equation.angular_a * weight.inverse_inertia
+        speed -= dot(linear, equation.linear_a) * masses.inverse_mass
+        speed -= angular * equation.angular_a * masses.inverse_inertia
     if solver_body == equation.b:
-        speed += dot(along, equation.linear_b) * weight.inverse_mass
-        speed += lever * equation.angular_b * weight.inverse_inertia
+        speed += dot(linear, equation.linear_b) * masses.inverse_mass
+        speed += angular * equation.angular_b * masses.inverse_inertia
     return speed
 
 
@@ -69,11 +72,9 @@ def add_equation(
     row.linear_a = Vec(lane_of(axis.linear_a.x, lane), lane_of(axis.linear_a.y, lane))
     row.linear_b = Vec(lane_of(axis.linear_b.x, lane), lane_of(axis.linear_b.y, lane))
     row.angular_a, row.angular_b = lane_of(axis.angular_a, lane), lane_of(axis.angular_b, lane)
-    row.curvature_bias, row.min_impulse, row.max_impulse = (
-        -lane_of(axis.curvature, lane) * duration,
-        -math.inf,
-        math.inf,
-    )
+    row.curvature_bias = -lane_of(axis.curvature, lane) * duration
+    row.min_impulse = -math.inf
+    row.max_impulse = math.inf
     row.start = count
     for end in range(2):
         slot = joint.b if end else joint.a
@@ -97,14 +98,14 @@ def _collect(world: State, first: int) -> None:
             other = world.bodies[slot].first_joint if world.bodies[slot].kind == DYNAMIC else NONE
             while other != NONE:
                 joint, _, following = next_joint(world, other, slot)
-                if not joint.visited and joint.kind != GRAB:
+                if not joint.visited and not has_trait(joint.kind, IS_SOFT):
                     joint.visited = True
                     joints.queue.append(other)
                 other = following
 
 
 @kernel
-def solve_band(world: State, regularity: float) -> bool:
+def solve_band(world: State, regularization: float) -> bool:
     """Turn each `force` and `impulse` from the change wanted into what gives it, if affordable."""
     rows, band, cells = world.joints.equations, world.joints.band, 0
     for i in range(len(rows)):
@@ -117,10 +118,10 @@ def solve_band(world: State, regularity: float) -> bool:
         row, diagonal, entry = rows[i], 0.0, 0.0
         for j in range(row.start, i + 1):
             other = rows[j]
-            entry = _felt(world, row, other.b, other.linear_b, other.angular_b)
-            entry -= _felt(world, row, other.a, other.linear_a, other.angular_a)
+            entry = _coupling(world, row, other.b, other.linear_b, other.angular_b)
+            entry -= _coupling(world, row, other.a, other.linear_a, other.angular_a)
             if j == i:
-                diagonal = entry * (1 + regularity)
+                diagonal = entry * (1 + regularization)
                 break
             for k in range(max(row.start, other.start), j):
                 entry -= band[row.offset + k] * band[other.offset + k]
@@ -143,14 +144,18 @@ def solve_band(world: State, regularity: float) -> bool:
 
 
 @kernel
-def next_component(world: State, level: SubstepLevel, place: int) -> int:
+def next_component(world: State, level: SubstepLevel, batch_slot: int) -> int:
     """Queue the next set of joints, looking from `place` on. Returns where, or -1 at the end."""
     joints = world.joints
     joints.starts.resize(len(world.bodies))
     joints.equations.resize(0)
-    for found in range(max(place, level.joint_start * WIDTH), level.joint_stop * WIDTH):
+    for found in range(max(batch_slot, level.joint_start * WIDTH), level.joint_stop * WIDTH):
         first = joints.batches[found // WIDTH].joints[found % WIDTH]
-        if first != NONE and not joints.rows[first].visited and joints.rows[first].kind != GRAB:
+        if (
+            first != NONE
+            and not joints.rows[first].visited
+            and not has_trait(joints.rows[first].kind, IS_SOFT)
+        ):
             _collect(world, first)
             if len(joints.queue) > 1:  # the sub-steps solve a lone joint exactly
                 return found
@@ -159,13 +164,13 @@ def next_component(world: State, level: SubstepLevel, place: int) -> int:
 
 @kernel
 def update_jacobians(world: State, level: SubstepLevel) -> None:
-    """Bring the axes up to date with the seats, and let `next_component` start afresh."""
-    speed, shift = BodyPairW(), BodyPairW()
+    """Bring the axes up to date with the solver bodies, and let `next_component` start afresh."""
+    speed, delta = BodyPairW(), BodyPairW()
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
         gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
-        gather_bodies(shift, world.solver.deltas, batch.a, batch.b)
-        compute_jacobian(batch, shift, speed)
+        gather_bodies(delta, world.solver.deltas, batch.a, batch.b)
+        compute_jacobian(batch, delta, speed)
         for lane in range(batch.count):
             world.joints.rows[batch.joints[lane]].visited = False
 

@@ -1,9 +1,10 @@
-"""Gives each joint a lane in a batch, by sub-step class, colour and kind."""
+"""Gives each joint a lane in a batch, by sub-step level, colour and kind."""
 
 from carom.engine.constraints.solver_bodies import add_solver_body
 from carom.engine.joints.active import OVERFLOW, SORTS
+from carom.engine.joints.kinds import IS_SOFT, has_trait
 from carom.engine.joints.prepare import compute_anchors, open_batch, prepare_free_axis
-from carom.engine.state.joints import GRAB, ActiveJoint
+from carom.engine.state.joints import ActiveJoint
 from carom.engine.state.solver import LEVELS
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -17,22 +18,23 @@ AHEAD = 16
 
 @optional_kernel
 def count_joints(world: State) -> None:
-    """Lay out the batches, and count the seats of the joints' immovable ends."""
+    """Lay out the batches, and count the solver bodies for the joints' immovable ends."""
+    solver = world.solver
     joints, bin_counts = world.joints, world.joints.bin_counts
     bin_counts.resize(0)
     for entry in joints.active:
-        entry.level = rank = world.solver.body_level[entry.island_body]
+        entry.level = level_index = solver.body_level[entry.island_body]
         if entry.has_fixed_body:
-            world.solver.levels[rank].body_stop += 1
-        group = entry.batch_key * LEVELS + rank
+            solver.levels[level_index].body_stop += 1
+        group = entry.batch_key * LEVELS + level_index
         while len(bin_counts) <= group:
             bin_counts.append(0)
         bin_counts[group] += 1
 
     joints.batches.resize(0)
-    for rank in range(LEVELS):
-        world.solver.levels[rank].joint_start = len(joints.batches)
-        for group in range(rank, len(bin_counts), LEVELS):
+    for level_index in range(LEVELS):
+        solver.levels[level_index].joint_start = len(joints.batches)
+        for group in range(level_index, len(bin_counts), LEVELS):
             left, bin_counts[group] = bin_counts[group], len(joints.batches) * WIDTH
             color, sort = divmod(group // LEVELS, SORTS)
             while left > 0:
@@ -41,7 +43,7 @@ def count_joints(world: State) -> None:
                 open_batch(batch, sort >> 1, sort & 1 == 1)
                 batch.count = 1 if color == OVERFLOW else min(left, WIDTH)
                 left -= batch.count
-        world.solver.levels[rank].joint_stop = len(joints.batches)
+        solver.levels[level_index].joint_stop = len(joints.batches)
 
 
 @inline
@@ -60,10 +62,8 @@ def fill_joint_batches(world: State) -> None:
         bin_counts[group] += WIDTH if entry.batch_key >= OVERFLOW * SORTS else 1
         batch, lane = joints.batches[entry.batch_slot // WIDTH], entry.batch_slot % WIDTH
         batch.joints[lane] = entry.joint
-        batch.a[lane], batch.b[lane] = (
-            _solver_body(world, entry, entry.a),
-            _solver_body(world, entry, entry.b),
-        )
+        batch.a[lane] = _solver_body(world, entry, entry.a)
+        batch.b[lane] = _solver_body(world, entry, entry.b)
 
 
 @optional_kernel
@@ -76,6 +76,6 @@ def update_joint_anchors(world: State) -> None:
         prefetch(world.bodies[later.island_body], 1)
         joint, a, b = joints.rows[entry.joint], world.bodies[entry.a], world.bodies[entry.b]
         compute_anchors(joint, a.pose, b.pose)
-        if not entry.no_third_axis or joint.kind == GRAB:
+        if not entry.no_third_axis or has_trait(joint.kind, IS_SOFT):
             prepare_free_axis(joint, a, b, a.pose, b.pose, a.angle, b.angle)
         joint.force, joint.torque, joint.batch_slot = Vec(0.0, 0.0), 0.0, entry.batch_slot

@@ -1,4 +1,4 @@
-"""Once a step, solves the joints of a hard island all at once.
+"""Once a step, solves the joints of a refined island all at once.
 
 Iteration passes a load along a chain one link at a time, so a heavy chain would ring for seconds.
 This gives the step's first forces exactly and removes any stretching speed; the sub-steps go on
@@ -20,8 +20,9 @@ from carom.engine.joints.banded_system import (
     turning,
     update_jacobians,
 )
+from carom.engine.joints.kinds import MOTOR_ON_SECOND, has_trait
 from carom.engine.joints.results import count_impulse
-from carom.engine.state.joints import WHEEL, Equation, Impulses, JointRow
+from carom.engine.state.joints import Equation, Impulses, JointRow
 from carom.engine.state.solver import SubstepLevel
 from carom.engine.state.world import State
 from carom.native.gather import lane_of, with_lane
@@ -29,12 +30,12 @@ from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
 from carom.native.maths import clamp
 
-ATTEMPTS = 6
-JOLT = 10.0
-"""A change of spin that makes the centripetal forces worth working out again."""
-REDUNDANT_JOLT = 0.02
-"""The same for redundant joints. Their forces would fight, for spins that they do not allow."""
-REGULARITY = 1e-6
+ACTIVE_SET_ROUNDS = 6
+MAX_ANGULAR_CHANGE = 10.0
+"""A change of angular velocity that makes the centripetal forces worth working out again."""
+MAX_REDUNDANT_CHANGE = 0.02
+"""The same for redundant joints. Their forces would fight over motion that they forbid."""
+REGULARIZATION = 1e-6
 """Keeps redundant joints, and a bridge pulled dead straight, from asking for endless force."""
 
 
@@ -50,8 +51,10 @@ def _add_equations(world: State, joint: JointRow, duration: float) -> None:
         row = add_equation(world, joint, batch.third, LIMIT, duration)
         row.min_impulse = -stopping if stopping > 0 and not locked else -math.inf
         row.max_impulse = -stopping if stopping < 0 and not locked else math.inf
-    if joint.motor_limit > 0 and (joint.kind == WHEEL or not (locked or stopping != 0)):
-        axis = batch.second if joint.kind == WHEEL else batch.third
+    if joint.motor_limit > 0 and (
+        has_trait(joint.kind, MOTOR_ON_SECOND) or not (locked or stopping != 0)
+    ):
+        axis = batch.second if has_trait(joint.kind, MOTOR_ON_SECOND) else batch.third
         row = add_equation(world, joint, axis, MOTOR, duration)
         row.speed = lane_of(batch.motor_speed, lane)
         most, driving = joint.motor_limit * duration, lane_of(batch.impulse.motor, lane)
@@ -82,7 +85,7 @@ def _apply(world: State, row: Equation) -> None:
 
 
 @inline
-def _release(world: State, duration: float) -> bool:
+def _clamp_rows(world: State, duration: float) -> bool:
     """Leave at its bound each rope that would push and each motor that would overstrain."""
     found = False
     for row in world.joints.equations:
@@ -96,38 +99,38 @@ def _release(world: State, duration: float) -> bool:
 
 @inline
 def _solve_component(world: State, duration: float, last: bool) -> bool:
-    """Returns whether it changed any spin by much. Unless this is the `last` pass, one follows."""
-    joints, jolted = world.joints, False
+    """Returns whether the curvature terms are now stale. If not the `last`, a pass follows."""
+    joints, stale = world.joints, False
     for index in joints.queue:
         _add_equations(world, joints.rows[index], duration)
-    for _ in range(ATTEMPTS):
+    for _ in range(ACTIVE_SET_ROUNDS):
         for row in joints.equations:
             row.impulse = row.speed - speed_along(row, world.solver.velocities)
             row.force = row.curvature_bias - speed_along(row, world.solver.warm_velocities)
-        if not solve_band(world, REGULARITY):
+        if not solve_band(world, REGULARIZATION):
             break
-        if not _release(world, duration):
-            jolt, redundant = 0.0, False
+        if not _clamp_rows(world, duration):
+            angular_change, redundant = 0.0, False
             for row in joints.equations:
-                jolt = max(jolt, abs(row.impulse) * turning(world, row))
+                angular_change = max(angular_change, abs(row.impulse) * turning(world, row))
                 redundant |= row.redundant
-            jolted = jolt > (REDUNDANT_JOLT if redundant else JOLT)
+            stale = angular_change > (MAX_REDUNDANT_CHANGE if redundant else MAX_ANGULAR_CHANGE)
             for row in joints.equations:
-                row.force = 0.0 if redundant and jolted and not last else row.force
+                row.force = 0.0 if redundant and stale and not last else row.force
                 _apply(world, row)
             break
-    return jolted
+    return stale
 
 
 @optional_kernel
 def solve_directly(world: State, level: SubstepLevel, duration: float) -> None:
-    """Correct the seats' speeds, and their gains over the opening half kick."""
+    """Correct the solver's velocities, and their changes over the opening half kick."""
     for again in range(2):
         if again:
             update_jacobians(world, level)
-        place, jolted = next_component(world, level, 0), False
-        while place >= 0:
-            jolted |= _solve_component(world, duration, again == 1)
-            place = next_component(world, level, place)
-        if not jolted:
+        batch_slot, stale = next_component(world, level, 0), False
+        while batch_slot >= 0:
+            stale |= _solve_component(world, duration, again == 1)
+            batch_slot = next_component(world, level, batch_slot)
+        if not stale:
             break

@@ -1,8 +1,9 @@
 """What acts on a joint's free coordinate: its motor, its spring and its limits."""
 
 from carom.engine.joints.jacobians import apply_impulse, equality_impulses, response, speed_of
+from carom.engine.joints.kinds import MOTOR_ON_SECOND, has_trait
 from carom.engine.joints.solve_pass import SolvePass
-from carom.engine.state.joints import WHEEL, JacobianRow, JointBatch
+from carom.engine.state.joints import JacobianRow, JointBatch
 from carom.engine.state.solver import BodyPairW
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
@@ -18,102 +19,104 @@ Springs that share bodies are solved one after another, and a mesh of them is st
 """
 
 
-class _Freedom(Record):
-    """An axis, with the held impulses that must go with one along it to keep the joint whole."""
+class _ReducedRow(Record):
+    """An axis, and the equality impulses that keep the joint whole under one along it."""
 
     first: Lanes
     second: Lanes
-    mobility: Lanes
+    inverse_mass: Lanes
 
 
 @inline
-def _free(freedom: _Freedom, batch: JointBatch, axis: JacobianRow) -> None:
-    freedom.mobility = own = response(batch, axis, axis)
+def _reduce(reduced: _ReducedRow, batch: JointBatch, axis: JacobianRow) -> None:
+    reduced.inverse_mass = own = response(batch, axis, axis)
     if batch.equality_count:
         one, two = response(batch, axis, batch.first), response(batch, axis, batch.second)
-        freedom.first, freedom.second = equality_impulses(batch, -one, -two)
-        freedom.mobility = maximum(own + freedom.first * one + freedom.second * two, own * 1e-6)
+        reduced.first, reduced.second = equality_impulses(batch, -one, -two)
+        reduced.inverse_mass = maximum(own + reduced.first * one + reduced.second * two, own * 1e-6)
 
 
 @kernel
 def _drive(
-    speed: BodyPairW, batch: JointBatch, axis: JacobianRow, freedom: _Freedom, change: Lanes
+    speed: BodyPairW, batch: JointBatch, axis: JacobianRow, reduced: _ReducedRow, change: Lanes
 ) -> None:
     apply_impulse(speed, batch, axis, change)
     if batch.equality_count:
-        apply_impulse(speed, batch, batch.first, freedom.first * change)
-        apply_impulse(speed, batch, batch.second, freedom.second * change)
-        batch.impulse.first += freedom.first * change
-        batch.impulse.second += freedom.second * change
+        apply_impulse(speed, batch, batch.first, reduced.first * change)
+        apply_impulse(speed, batch, batch.second, reduced.second * change)
+        batch.impulse.first += reduced.first * change
+        batch.impulse.second += reduced.second * change
 
 
 @inline
-def _spring(speed: BodyPairW, batch: JointBatch, freedom: _Freedom, stage: SolvePass) -> None:
+def _spring(speed: BodyPairW, batch: JointBatch, reduced: _ReducedRow, stage: SolvePass) -> None:
     """Hooke's force, which keeps energy, and damping, which is implicit."""
     old, time, h = batch.impulse.spring, stage.spring_time, stage.h
     kept = old * (1 - time / stage.impulse_duration)
-    response_to_stretch = freedom.mobility * (h * h)
+    response_to_stretch = reduced.inverse_mass * (h * h)
     stiffness = minimum(batch.stiffness, inverse(response_to_stretch) * STIFFEST)
     stiff = clamp(stiffness * response_to_stretch * (1 / STIFF) - 1, 0.0, 2.0)
     damping = batch.damping + stiffness * stiff * h
-    unsprung = speed_of(batch.third, speed) - (old - kept) * freedom.mobility
+    unsprung = speed_of(batch.third, speed) - (old - kept) * reduced.inverse_mass
     force = stiffness * (batch.target - batch.third.value) - damping * unsprung
-    batch.impulse.spring = kept + force * time / (1 + damping * freedom.mobility * time)
-    _drive(speed, batch, batch.third, freedom, batch.impulse.spring - old)
+    batch.impulse.spring = kept + force * time / (1 + damping * reduced.inverse_mass * time)
+    _drive(speed, batch, batch.third, reduced, batch.impulse.spring - old)
 
 
 @kernel
 def set_motor_speeds(batch: JointBatch, dt: float) -> None:
     """Set the motors' speeds for a step: towards a servo's target, and never past a limit."""
-    if batch.kind == WHEEL:
+    if has_trait(batch.kind, MOTOR_ON_SECOND):
         return
-    freedom, value = _Freedom(), batch.third.value
-    _free(freedom, batch, batch.third)
+    reduced, value = _ReducedRow(), batch.third.value
+    _reduce(reduced, batch, batch.third)
     error = clamp(batch.target, batch.lower, batch.upper) - value
     distance = maximum(error, -error)
-    braking = sqrt(distance * batch.motor_limit * freedom.mobility)  # it can still stop in time
-    pace = minimum(minimum(distance / (SERVO_STEPS * dt), braking), batch.motor_speed)
-    wanted = if_positive(batch.is_servo, if_positive(error, pace, -pace), batch.motor_speed)
+    braking = sqrt(distance * batch.motor_limit * reduced.inverse_mass)  # it can still stop in time
+    speed = minimum(minimum(distance / (SERVO_STEPS * dt), braking), batch.motor_speed)
+    wanted = if_positive(batch.is_servo, if_positive(error, speed, -speed), batch.motor_speed)
     batch.motor_speed = clamp(wanted, (batch.lower - value) / dt, (batch.upper - value) / dt)
 
 
 @inline
 def _motor(
-    speed: BodyPairW, batch: JointBatch, axis: JacobianRow, freedom: _Freedom, stage: SolvePass
+    speed: BodyPairW, batch: JointBatch, axis: JacobianRow, reduced: _ReducedRow, stage: SolvePass
 ) -> None:
     old, most = batch.impulse.motor, batch.motor_limit * stage.impulse_duration
-    change = (batch.motor_speed - speed_of(axis, speed)) * inverse(freedom.mobility)
+    change = (batch.motor_speed - speed_of(axis, speed)) * inverse(reduced.inverse_mass)
     batch.impulse.motor = clamp(old + change, -most, most)
-    _drive(speed, batch, axis, freedom, batch.impulse.motor - old)
+    _drive(speed, batch, axis, reduced, batch.impulse.motor - old)
 
 
 @inline
-def _stop(gap: Lanes, opening: Lanes, apart: Lanes, mass: Lanes, stage: SolvePass) -> Lanes:
+def _limit_impulse(
+    gap: Lanes, opening: Lanes, apart: Lanes, mass: Lanes, stage: SolvePass
+) -> Lanes:
     """The impulse of one limit. `opening` is how its gap would grow with no impulse."""
     clear_of_it = minimum(gap, apart)
     wanted = if_positive(clear_of_it, gap * (-1 / stage.h), gap * -stage.softness.bias_rate)
-    firm = if_positive(clear_of_it, 1.0, 1 / (1 + stage.softness.compliance))
-    return maximum((wanted - opening) * mass * firm, 0.0)
+    mass_scale = if_positive(clear_of_it, 1.0, 1 / (1 + stage.softness.compliance))
+    return maximum((wanted - opening) * mass * mass_scale, 0.0)
 
 
 @inline
-def _limits(speed: BodyPairW, batch: JointBatch, freedom: _Freedom, stage: SolvePass) -> None:
-    axis, old, mass = batch.third, batch.impulse.limit, inverse(freedom.mobility)
-    free = speed_of(axis, speed) + axis.curvature * stage.lead - old * freedom.mobility
+def _limits(speed: BodyPairW, batch: JointBatch, reduced: _ReducedRow, stage: SolvePass) -> None:
+    axis, old, mass = batch.third, batch.impulse.limit, inverse(reduced.inverse_mass)
+    free = speed_of(axis, speed) + axis.curvature * stage.lead - old * reduced.inverse_mass
     apart = batch.upper - batch.lower
-    up = _stop(axis.value - batch.lower, free, apart, mass, stage)
-    batch.impulse.limit = up - _stop(batch.upper - axis.value, -free, apart, mass, stage)
-    _drive(speed, batch, axis, freedom, batch.impulse.limit - old)
+    up = _limit_impulse(axis.value - batch.lower, free, apart, mass, stage)
+    batch.impulse.limit = up - _limit_impulse(batch.upper - axis.value, -free, apart, mass, stage)
+    _drive(speed, batch, axis, reduced, batch.impulse.limit - old)
 
 
 @kernel
 def solve_free_axis(speed: BodyPairW, batch: JointBatch, stage: SolvePass) -> None:
-    freedom = _Freedom()
-    driven = batch.second if batch.kind == WHEEL else batch.third
-    _free(freedom, batch, driven)
-    _motor(speed, batch, driven, freedom, stage)
-    if batch.kind == WHEEL:
-        _free(freedom, batch, batch.third)
+    reduced = _ReducedRow()
+    driven = batch.second if has_trait(batch.kind, MOTOR_ON_SECOND) else batch.third
+    _reduce(reduced, batch, driven)
+    _motor(speed, batch, driven, reduced, stage)
+    if has_trait(batch.kind, MOTOR_ON_SECOND):
+        _reduce(reduced, batch, batch.third)
     if stage.spring_time > 0:
-        _spring(speed, batch, freedom, stage)
-    _limits(speed, batch, freedom, stage)
+        _spring(speed, batch, reduced, stage)
+    _limits(speed, batch, reduced, stage)

@@ -6,10 +6,11 @@ from carom.engine.constraints.impact_rows import add_impact_body, add_row
 from carom.engine.geometry.convex import Pose
 from carom.engine.joints.active import find_offsets
 from carom.engine.joints.jacobians import compute_jacobian
+from carom.engine.joints.kinds import IS_ANGULAR, IS_SOFT, MOTOR_ON_SECOND, has_trait
 from carom.engine.joints.prepare import compute_anchors, load_batch, open_batch, prepare_free_axis
 from carom.engine.joints.results import count_impulse
 from carom.engine.state.edges import next_joint
-from carom.engine.state.joints import GEAR, GRAB, NO_LIMIT, WHEEL, JacobianRow, JointBatch
+from carom.engine.state.joints import NO_LIMIT, JacobianRow, JointBatch
 from carom.engine.state.records import NONE
 from carom.engine.state.solver import BodyPairW
 from carom.engine.state.trajectory import pose_at, rotation_until
@@ -45,10 +46,10 @@ def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
     # Bodies from the solver hold their end velocities, which suit the axes of their end poses.
     pose_at(pose_a, a, world.dt)
     pose_at(pose_b, b, world.dt)
-    turn_a, turn_b = a.angle + rotation_until(a, world.dt), b.angle + rotation_until(b, world.dt)
+    angle_a, angle_b = a.angle + rotation_until(a, world.dt), b.angle + rotation_until(b, world.dt)
     find_offsets(joint, a, b)
     compute_anchors(joint, pose_a, pose_b)
-    prepare_free_axis(joint, a, b, pose_a, pose_b, turn_a, turn_b)
+    prepare_free_axis(joint, a, b, pose_a, pose_b, angle_a, angle_b)
     open_batch(batch, joint.kind, joint.no_third_axis)
     batch.joints[0] = index
     load_batch(world, batch, 0.0)
@@ -56,11 +57,9 @@ def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
 
     at_lower = at_upper = False
     if joint.limited:
-        value, turns = lane_of(batch.third.value, 0), joint.kind <= GRAB or joint.kind == GEAR
-        slop, locked = (
-            ANGLE_SLOP if turns else TOUCH * world.units_per_meter,
-            joint.lower == joint.upper,
-        )
+        value, turns = lane_of(batch.third.value, 0), has_trait(joint.kind, IS_ANGULAR)
+        slop = ANGLE_SLOP if turns else TOUCH * world.units_per_meter
+        locked = joint.lower == joint.upper
         at_lower = locked or value < joint.lower + slop or joint.limit_force > 0
         at_upper = locked or value > joint.upper - slop or joint.limit_force < 0
     if joint.stiffness * (a.inverse_mass + b.inverse_mass) * world.dt**2 > 1:
@@ -70,14 +69,18 @@ def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
         joint.visited = True
         add_impact_body(world, joint.a, now)
         add_impact_body(world, joint.b, now)
-    for held in range(batch.equality_count):
-        _add_axis(world, index, batch.second if held else batch.first, 1.0, -math.inf)
+    for equality in range(batch.equality_count):
+        _add_axis(world, index, batch.second if equality else batch.first, 1.0, -math.inf)
     if at_lower or at_upper:
         sign, least = 1.0 if at_lower else -1.0, -math.inf if at_lower and at_upper else 0.0
         _add_axis(world, index, batch.third, sign, least)
     if driven:  # it keeps whatever speed it has
         _add_axis(
-            world, index, batch.second if joint.kind == WHEEL else batch.third, 1.0, -math.inf
+            world,
+            index,
+            batch.second if has_trait(joint.kind, MOTOR_ON_SECOND) else batch.third,
+            1.0,
+            -math.inf,
         )
         row = world.toi.rows[len(world.toi.rows) - 1]
         row.bias, row.initial_speed = -row.initial_speed, 0.0
@@ -89,7 +92,7 @@ def add_joint_rows(world: State, slot: int, limit: int, now: float) -> None:
     batch, index = JointBatch(), world.bodies[slot].first_joint
     while index != NONE and len(world.toi.rows) < limit:
         joint, other, following = next_joint(world, index, slot)
-        if not (joint.visited or joint.kind == GRAB or world.bodies[other].toi_frozen):
+        if not (joint.visited or has_trait(joint.kind, IS_SOFT) or world.bodies[other].toi_frozen):
             _add_rows(world, index, batch, now)
         index = following
 

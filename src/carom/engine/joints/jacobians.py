@@ -1,14 +1,8 @@
 """What can be done with a batch's axes, whatever they measure."""
 
 from carom.engine.joints.anchors import Anchor, place_anchors
-from carom.engine.joints.kinds import (
-    distance_jacobian,
-    gear_jacobian,
-    line_jacobian,
-    pin_jacobian,
-    pulley_jacobian,
-)
-from carom.engine.state.joints import DISTANCE, GEAR, GRAB, WHEEL, Impulses, JacobianRow, JointBatch
+from carom.engine.joints.kinds import MOTOR_ON_SECOND, has_trait, set_jacobian_rows
+from carom.engine.state.joints import Impulses, JacobianRow, JointBatch
 from carom.engine.state.solver import BodyPairW
 from carom.engine.state.world import State
 from carom.native.formula import VecW, splat
@@ -22,10 +16,8 @@ from carom.native.prefetch import prefetch
 
 @inline
 def load_inverse_masses(world: State, batch: JointBatch) -> None:
-    a, b = (
-        gather(world.solver.inverse_masses, batch.a),
-        gather(world.solver.inverse_masses, batch.b),
-    )
+    a = gather(world.solver.inverse_masses, batch.a)
+    b = gather(world.solver.inverse_masses, batch.b)
     batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
     batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
 
@@ -65,7 +57,7 @@ def response(batch: JointBatch, one: JacobianRow, other: JacobianRow) -> Lanes:
 
 @inline
 def equality_impulses(batch: JointBatch, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
-    """The impulses that change the speeds of the held coordinates by these amounts."""
+    """The impulses that change the speeds of the equality rows by these amounts."""
     second = (second - batch.coupling * first) * batch.second_mass
     return first * batch.first_mass - batch.coupling * second, second
 
@@ -73,16 +65,16 @@ def equality_impulses(batch: JointBatch, first: Lanes, second: Lanes) -> tuple[L
 @inline
 def add_impulses(speed: BodyPairW, batch: JointBatch, impulse: Impulses, share: float) -> None:
     """Change some velocities by a share of all of a joint's impulses."""
-    wheel = batch.kind == WHEEL
+    on_second = has_trait(batch.kind, MOTOR_ON_SECOND)
     if batch.equality_count:
         apply_impulse(speed, batch, batch.first, impulse.first * share)
         apply_impulse(
-            speed, batch, batch.second, (impulse.motor if wheel else impulse.second) * share
+            speed, batch, batch.second, (impulse.motor if on_second else impulse.second) * share
         )
     if not batch.no_third_axis:
         third = impulse.limit + impulse.spring
         apply_impulse(
-            speed, batch, batch.third, (third if wheel else third + impulse.motor) * share
+            speed, batch, batch.third, (third if on_second else third + impulse.motor) * share
         )
 
 
@@ -101,20 +93,11 @@ def add_to(pair: BodyPairW, change: BodyPairW, share: float) -> None:
 
 
 @kernel
-def compute_jacobian(batch: JointBatch, shift: BodyPairW, speed: BodyPairW) -> None:
+def compute_jacobian(batch: JointBatch, delta: BodyPairW, speed: BodyPairW) -> None:
     """Set a batch's axes for bodies that have moved by `shift` since the step began."""
     a, b = Anchor(), Anchor()
-    place_anchors(a, b, batch, shift, speed)
-    if batch.kind <= GRAB:
-        pin_jacobian(batch, a, b)
-    elif batch.kind <= WHEEL:
-        line_jacobian(batch, a, b)
-    elif batch.kind == DISTANCE:
-        distance_jacobian(batch, a, b)
-    elif batch.kind == GEAR:
-        gear_jacobian(batch, a, b)
-    else:
-        pulley_jacobian(batch, a, b)
+    place_anchors(a, b, batch, delta, speed)
+    set_jacobian_rows(batch, a, b)
     if batch.equality_count:
         batch.first_mass = inverse(response(batch, batch.first, batch.first))
         batch.coupling = batch.second_mass = splat(0.0)

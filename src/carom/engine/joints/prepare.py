@@ -10,19 +10,18 @@ from carom.engine.joints.jacobians import (
     load_inverse_masses,
     prefetch_next,
 )
+from carom.engine.joints.kinds import (
+    HAS_GUIDES,
+    IS_ANGULAR,
+    IS_SOFT,
+    PURE_TORQUE,
+    RIGID_POINT,
+    equality_count,
+    has_trait,
+)
 from carom.engine.joints.position_correction import correct_positions, limit_position_error
 from carom.engine.joints.solve_hinges import prepare_hinges
-from carom.engine.state.joints import (
-    GEAR,
-    GRAB,
-    NO_LIMIT,
-    PIN,
-    PULLEY,
-    SLIDER,
-    WHEEL,
-    JointBatch,
-    JointRow,
-)
+from carom.engine.state.joints import NO_LIMIT, JointBatch, JointRow
 from carom.engine.state.records import NONE, BodyRow
 from carom.engine.state.solver import BodyPairW, SubstepLevel
 from carom.engine.state.world import State
@@ -51,30 +50,36 @@ def prepare_free_axis(
     b: BodyRow,
     pose_a: Pose,
     pose_b: Pose,
-    turn_a: float,
-    turn_b: float,
+    angle_a: float,
+    angle_b: float,
 ) -> None:
     """Fill in the rest of what the solver gathers, for bodies at these poses and angles."""
     settings = joint.settings
-    angle = turn_b + (settings.ratio if joint.kind == GEAR else -1.0) * turn_a - settings.reference
+    angle = (
+        angle_b
+        + (settings.ratio if has_trait(joint.kind, PURE_TORQUE) else -1.0) * angle_a
+        - settings.reference
+    )
     joint.line_a, joint.angle_error = rotate(pose_a.rotation, settings.line_a), angle
-    if joint.kind == PULLEY:
+    if has_trait(joint.kind, HAS_GUIDES):
         joint.line_a = pose_a.center + joint.arm_a - settings.line_a
         joint.line_b = pose_b.center + joint.arm_b - settings.line_b
-    start = angle if joint.kind == PIN or joint.kind == GEAR else 0.0
+    start = angle if has_trait(joint.kind, IS_ANGULAR) else 0.0
     joint.lower = max(settings.lower - start, -NO_LIMIT)
     joint.upper = min(settings.upper - start, NO_LIMIT)
     joint.target, joint.ratio = settings.target - start, settings.ratio
     mass = inverse(a.inverse_mass + b.inverse_mass) if joint.per_mass else 1.0
     joint.stiffness, joint.damping = settings.stiffness * mass, settings.damping * mass
     joint.motor_speed, joint.is_servo = settings.motor_speed, joint.servo
-    joint.motor_limit = min(settings.motor_force * (mass if joint.kind == GRAB else 1.0), 1e30)
+    joint.motor_limit = min(
+        settings.motor_force * (mass if has_trait(joint.kind, IS_SOFT) else 1.0), 1e30
+    )
 
 
 @inline
 def open_batch(batch: JointBatch, kind: int, no_third_axis: bool) -> None:
     batch.count, batch.kind, batch.no_third_axis = 0, kind, no_third_axis
-    batch.equality_count = 2 if kind <= SLIDER else 1 if kind == WHEEL else 0
+    batch.equality_count = equality_count(kind)
     for lane in range(WIDTH):
         batch.a[lane] = batch.b[lane] = batch.joints[lane] = NONE
 
@@ -83,18 +88,16 @@ def open_batch(batch: JointBatch, kind: int, no_third_axis: bool) -> None:
 def load_batch(world: State, batch: JointBatch, duration: float) -> None:
     """Gather a batch's joints, with last step's forces as impulses over `duration`."""
     joint, impulse, zero = gather(world.joints.rows, batch.joints), batch.impulse, splat(0.0)
-    arm_a, arm_b, gap, first, second = (
-        joint.arm_a,
-        joint.arm_b,
-        joint.gap,
-        joint.first_force,
-        joint.second_force,
-    )
+    arm_a = joint.arm_a
+    arm_b = joint.arm_b
+    gap = joint.gap
+    first = joint.first_force
+    second = joint.second_force
     batch.arm_a, batch.arm_b, batch.gap = arm_a, arm_b, gap
     impulse.first, impulse.second = first * duration, second * duration
     impulse.limit = impulse.motor = impulse.spring = zero
     batch.total_force, batch.total_torque = VecW(zero, zero), zero
-    if batch.kind == GRAB:
+    if has_trait(batch.kind, IS_SOFT):
         batch.motor_limit = joint.motor_limit
     if not batch.no_third_axis:
         impulse.limit, impulse.motor = joint.limit_force * duration, joint.motor_force * duration
@@ -118,24 +121,24 @@ def _load(world: State, batch: JointBatch, duration: float) -> None:
 
 @kernel
 def _start(world: State, batch: JointBatch, duration: float) -> None:
-    gain = BodyPairW()
+    delta_velocity = BodyPairW()
     limit_position_error(world, batch, duration)
     if not batch.no_third_axis:
         set_motor_speeds(batch, world.dt)
     clear(batch.pending)
-    gather_bodies(gain, world.solver.warm_velocities, batch.a, batch.b)
-    add_impulses(gain, batch, batch.impulse, 1.0)
-    scatter_bodies(gain, world.solver.warm_velocities, batch.a, batch.b)
+    gather_bodies(delta_velocity, world.solver.warm_velocities, batch.a, batch.b)
+    add_impulses(delta_velocity, batch, batch.impulse, 1.0)
+    scatter_bodies(delta_velocity, world.solver.warm_velocities, batch.a, batch.b)
 
 
 @optional_kernel
 def prepare_joints(world: State, level: SubstepLevel, duration: float, refined: bool) -> None:
-    """Fill the batches in, and add what last step's forces do in `duration` to the seats' gain."""
+    """Fill the batches in, and warm start `warm_velocities` with last step's forces."""
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
         prefetch_next(world, index)
         prefetch(world.joints.batches[min(index + 1, level.joint_stop - 1)], PLAIN_LINES)
-        if batch.no_third_axis and batch.kind == PIN and not refined:
+        if batch.no_third_axis and has_trait(batch.kind, RIGID_POINT) and not refined:
             prepare_hinges(world, batch, duration)
             continue
         _load(world, batch, duration)

@@ -2,8 +2,9 @@
 
 from carom.engine.contacts.contact_pool import refresh_contacts
 from carom.engine.joints.jacobians import prefetch_next
+from carom.engine.joints.kinds import PURE_TORQUE, has_trait
 from carom.engine.state.edges import unlink_joint
-from carom.engine.state.joints import GEAR, JointBatch, JointRow
+from carom.engine.state.joints import JointBatch, JointRow
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.solver import SubstepLevel
 from carom.engine.state.waking import wake
@@ -27,17 +28,18 @@ def _store_free_axis(
     joint.motor_force = lane_of(batch.impulse.motor, lane) * rate
     joint.spring_force = lane_of(batch.impulse.spring, lane) * rate
     if joint.motor_limit > 0 and abs(lane_of(batch.motor_speed, lane)) > AT_WORK:
-        mover = joint.b if world.bodies[joint.b].kind == DYNAMIC else joint.a
-        world.solver.islands[world.solver.island_parent[mover]].cannot_sleep = True
+        island_body = joint.b if world.bodies[joint.b].kind == DYNAMIC else joint.a
+        world.solver.islands[world.solver.island_parent[island_body]].cannot_sleep = True
 
 
 @inline
 def _keep_swinging(world: State, solver_body: int) -> None:
-    slot = world.solver.inverse_masses[solver_body].body
+    solver = world.solver
+    slot = solver.inverse_masses[solver_body].body
     if slot != NONE and world.bodies[slot].color_mask == 0:  # contacts jitter, so they are left out
-        gain = length(world.solver.velocities[solver_body].linear - world.bodies[slot].velocity)
-        world.solver.islands[world.solver.island_parent[slot]].cannot_sleep |= (
-            gain > SWINGING * world.units_per_meter * world.dt
+        delta_velocity = length(solver.velocities[solver_body].linear - world.bodies[slot].velocity)
+        solver.islands[solver.island_parent[slot]].cannot_sleep |= (
+            delta_velocity > SWINGING * world.units_per_meter * world.dt
         )
 
 
@@ -57,14 +59,12 @@ def store_joint_forces(world: State, level: SubstepLevel, duration: float) -> No
             joint.second_force = lane_of(impulse.second, lane) * rate
             if not batch.no_third_axis:
                 _store_free_axis(world, batch, lane, joint, rate)
-            a, b = (
-                world.solver.inverse_masses[batch.a[lane]],
-                world.solver.inverse_masses[batch.b[lane]],
-            )
-            effort = abs(force.x) + abs(force.y) + abs(torque)
-            if effort != 0:
+            a = world.solver.inverse_masses[batch.a[lane]]
+            b = world.solver.inverse_masses[batch.b[lane]]
+            magnitude = abs(force.x) + abs(force.y) + abs(torque)
+            if magnitude != 0:
                 a.has_impulse = b.has_impulse = True
-            if not effort < 1e37:  # its bodies are about to be reported as runaways
+            if not magnitude < 1e37:  # its bodies are about to be reported as runaways
                 joint.force, joint.torque = Vec(0.0, 0.0), 0.0
                 forget_forces(joint)
             if world.enable_sleep and (a.body == NONE or b.body == NONE):
@@ -72,11 +72,11 @@ def store_joint_forces(world: State, level: SubstepLevel, duration: float) -> No
 
 
 @inline
-def count_impulse(joint: JointRow, along: Vec, lever: float, force: float) -> None:
+def count_impulse(joint: JointRow, linear: Vec, angular: float, force: float) -> None:
     """Add an impulse, as its mean force over the step, to what a joint reports."""
-    joint.force += along * force
-    if dot(along, along) == 0:
-        joint.torque += lever * force
+    joint.force += linear * force
+    if dot(linear, linear) == 0:
+        joint.torque += angular * force
 
 
 @inline
@@ -102,7 +102,9 @@ def break_joints(world: State) -> None:
     for entry in world.joints.active:
         if entry.breakable:
             joint = world.joints.rows[entry.joint]
-            strain = abs(joint.torque) if joint.kind == GEAR else length(joint.force)
+            strain = (
+                abs(joint.torque) if has_trait(joint.kind, PURE_TORQUE) else length(joint.force)
+            )
             if strain > joint.settings.break_force:
                 deactivate_joint(world, entry.joint)
                 world.joints.broken.append(entry.joint)

@@ -17,9 +17,17 @@ from carom.engine.joints.jacobians import (
     equality_impulses,
     speed_of,
 )
+from carom.engine.joints.kinds import (
+    HOLDS_ANGLE,
+    IS_ANGULAR,
+    IS_SOFT,
+    MOTOR_ON_SECOND,
+    RIGID_POINT,
+    has_trait,
+)
 from carom.engine.joints.solve_hinges import relax_hinges, solve_hinges
 from carom.engine.joints.solve_pass import CYCLES_PER_SUBSTEP, DAMPING_RATIO, SolvePass
-from carom.engine.state.joints import GEAR, GRAB, PIN, SLIDER, WHEEL, Impulses, JointBatch
+from carom.engine.state.joints import Impulses, JointBatch
 from carom.engine.state.solver import BodyPairW, SubstepLevel
 from carom.engine.state.world import State
 from carom.native.kernel import inline, optional_kernel
@@ -29,16 +37,16 @@ GRAB_HERTZ, GRAB_DAMPING_RATIO = 6.0, 0.8
 
 
 @inline
-def _hold(speed: BodyPairW, batch: JointBatch, stage: SolvePass) -> None:
+def _solve_equalities(speed: BodyPairW, batch: JointBatch, stage: SolvePass) -> None:
     first, second, impulse, soft = batch.first, batch.second, batch.impulse, stage.softness
     one, two = equality_impulses(
         batch,
         speed_of(first, speed) + first.value * soft.bias_rate + first.curvature * stage.lead,
         speed_of(second, speed) + second.value * soft.bias_rate + second.curvature * stage.lead,
     )
-    firm = 1 / (1 + soft.compliance)
-    one, two = (impulse.first - one) * firm, (impulse.second - two) * firm
-    if batch.kind == GRAB:
+    mass_scale = 1 / (1 + soft.compliance)
+    one, two = (impulse.first - one) * mass_scale, (impulse.second - two) * mass_scale
+    if has_trait(batch.kind, IS_SOFT):
         size, most = sqrt(one * one + two * two), batch.motor_limit * stage.impulse_duration
         share = if_positive(size - most, most / size, 1.0)
         one, two = one * share, two * share
@@ -52,14 +60,14 @@ def _solve(
     world: State, speed: BodyPairW, batch: JointBatch, stage: SolvePass, grab: SolvePass
 ) -> None:
     if batch.equality_count:
-        _hold(speed, batch, grab if batch.kind == GRAB else stage)
+        _solve_equalities(speed, batch, grab if has_trait(batch.kind, IS_SOFT) else stage)
     if not batch.no_third_axis:
         solve_free_axis(speed, batch, stage)
     scatter_bodies(speed, world.solver.velocities, batch.a, batch.b)
 
 
 @inline
-def _plan(stage: SolvePass, grab: SolvePass, h: float, impulse_duration: float) -> None:
+def _prepare_pass(stage: SolvePass, grab: SolvePass, h: float, impulse_duration: float) -> None:
     stage.h, stage.impulse_duration = h, impulse_duration
     grab.impulse_duration = impulse_duration
     make_softness(grab.softness, 2 * math.pi * GRAB_HERTZ, GRAB_DAMPING_RATIO, h, impulse_duration)
@@ -68,14 +76,14 @@ def _plan(stage: SolvePass, grab: SolvePass, h: float, impulse_duration: float) 
 @optional_kernel
 def solve_joints(world: State, level: SubstepLevel, h: float, impulse_duration: float) -> None:
     speed, stage, grab = BodyPairW(), SolvePass(), SolvePass()
-    _plan(stage, grab, h, impulse_duration)
+    _prepare_pass(stage, grab, h, impulse_duration)
     make_softness(
         stage.softness, 2 * math.pi * CYCLES_PER_SUBSTEP / h, DAMPING_RATIO, h, impulse_duration
     )
     stage.lead, stage.spring_time = 0.5 * h, impulse_duration
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
-        if batch.no_third_axis and batch.kind == PIN:
+        if batch.no_third_axis and has_trait(batch.kind, RIGID_POINT):
             solve_hinges(world, batch, stage)
             continue
         gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
@@ -102,50 +110,48 @@ def rescale_joints(world: State, level: SubstepLevel, factor: float, warm_scale:
 
 
 @inline
-def _tally(batch: JointBatch) -> None:
+def _accumulate_forces(batch: JointBatch) -> None:
     impulse = batch.impulse
     if batch.equality_count:
         batch.total_force += batch.first.linear_b * impulse.first
         batch.total_force += batch.second.linear_b * impulse.second
     if not batch.no_third_axis:
         third = impulse.limit + impulse.spring
-        if batch.kind == WHEEL:
+        if has_trait(batch.kind, MOTOR_ON_SECOND):
             batch.total_torque += impulse.motor
         else:
             third += impulse.motor
         batch.total_force += batch.third.linear_b * third
-        if batch.kind == SLIDER:
+        if has_trait(batch.kind, HOLDS_ANGLE):
             batch.total_torque += impulse.second
-        elif batch.kind == PIN or batch.kind == GEAR:
+        elif has_trait(batch.kind, IS_ANGULAR):
             batch.total_torque += third
 
 
 @optional_kernel
 def relax_joints(world: State, level: SubstepLevel, h: float, impulse_duration: float) -> None:
     """Turn the axes to where the bodies have drifted, and solve rigidly along them."""
-    speed, shift, repeated, stage, grab = (
-        BodyPairW(),
-        BodyPairW(),
-        Impulses(),
-        SolvePass(),
-        SolvePass(),
-    )
-    _plan(stage, grab, h, impulse_duration)
+    speed = BodyPairW()
+    delta = BodyPairW()
+    repeated = Impulses()
+    stage = SolvePass()
+    grab = SolvePass()
+    _prepare_pass(stage, grab, h, impulse_duration)
     stage.spring_time = max(impulse_duration - h, 0.0)
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
-        if batch.no_third_axis and batch.kind == PIN:
+        if batch.no_third_axis and has_trait(batch.kind, RIGID_POINT):
             relax_hinges(world, batch, stage)
             continue
-        gather_bodies(shift, world.solver.deltas, batch.a, batch.b)
+        gather_bodies(delta, world.solver.deltas, batch.a, batch.b)
         gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
         # A kick repeats these impulses along the old axes, where they belong along the new.
         _blend(repeated, batch, 1.0, 1.0 if impulse_duration < h else 0.0)
         clear(batch.pending)
         add_impulses(batch.pending, batch, repeated, -1.0)
-        compute_jacobian(batch, shift, speed)
+        compute_jacobian(batch, delta, speed)
         add_impulses(batch.pending, batch, repeated, 1.0)
         if impulse_duration > h:  # the closing half kick has been given already
             add_to(speed, batch.pending, 1 - h / impulse_duration)
         _solve(world, speed, batch, stage, grab)
-        _tally(batch)
+        _accumulate_forces(batch)

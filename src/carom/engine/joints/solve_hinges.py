@@ -1,6 +1,6 @@
 """A short cut for free hinges, which most large scenes are made of.
 
-It is the method of `lanes.py`, knowing that the two axes are x and y and that there is no third.
+It is the method of `solve.py`, knowing that the two axes are x and y and that there is no third.
 """
 
 from carom.engine.constraints.softness import gather_bodies, scatter_bodies
@@ -22,7 +22,7 @@ SMALL_TURN = 0.25
 
 
 @inline
-def _push(
+def _apply_impulse(
     speed: BodyPairW, batch: JointBatch, angular_a: VecW, angular_b: VecW, impulse: VecW
 ) -> None:
     speed.linear_a -= impulse * batch.inverse_mass_a
@@ -32,16 +32,18 @@ def _push(
 
 
 @inline
-def _hold(world: State, speed: BodyPairW, batch: JointBatch, bias: VecW, firm: float) -> None:
+def _solve_point(
+    world: State, speed: BodyPairW, batch: JointBatch, bias: VecW, mass_scale: float
+) -> None:
     x, y, impulse = batch.first, batch.second, batch.impulse
     angular_a, angular_b = VecW(x.angular_a, y.angular_a), VecW(x.angular_b, y.angular_b)
     parting = (speed.linear_b - speed.linear_a) + bias
     parting += angular_b * speed.angular_b - angular_a * speed.angular_a
     one, two = equality_impulses(batch, parting.x, parting.y)
     old = VecW(impulse.first, impulse.second)
-    new = (old - VecW(one, two)) * firm
+    new = (old - VecW(one, two)) * mass_scale
     impulse.first, impulse.second, change = new.x, new.y, new - old
-    _push(speed, batch, angular_a, angular_b, change)
+    _apply_impulse(speed, batch, angular_a, angular_b, change)
     scatter_bodies(speed, world.solver.velocities, batch.a, batch.b)
 
 
@@ -55,18 +57,16 @@ def solve_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
         VecW(x.value, y.value) * stage.softness.bias_rate
         + VecW(x.curvature, y.curvature) * stage.lead
     )
-    _hold(world, speed, batch, bias, 1 / (1 + stage.softness.compliance))
+    _solve_point(world, speed, batch, bias, 1 / (1 + stage.softness.compliance))
 
 
 @inline
-def _turn_levers(batch: JointBatch, angular_a: VecW, angular_b: VecW) -> None:
+def _set_jacobian(batch: JointBatch, angular_a: VecW, angular_b: VecW) -> None:
     x, y = batch.first, batch.second
-    x.angular_a, y.angular_a, x.angular_b, y.angular_b = (
-        angular_a.x,
-        angular_a.y,
-        angular_b.x,
-        angular_b.y,
-    )
+    x.angular_a = angular_a.x
+    y.angular_a = angular_a.y
+    x.angular_b = angular_b.x
+    y.angular_b = angular_b.y
     linear = batch.inverse_mass_a + batch.inverse_mass_b
     turn_a, turn_b = angular_a * batch.inverse_inertia_a, angular_b * batch.inverse_inertia_b
     across = angular_a.x * turn_a.y + angular_b.x * turn_b.y
@@ -77,47 +77,44 @@ def _turn_levers(batch: JointBatch, angular_a: VecW, angular_b: VecW) -> None:
 
 
 @inline
-def _note_gap(batch: JointBatch, gap: VecW, arm_a: VecW, arm_b: VecW, speed: BodyPairW) -> None:
+def _set_error(batch: JointBatch, gap: VecW, arm_a: VecW, arm_b: VecW, speed: BodyPairW) -> None:
     x, y = batch.first, batch.second
-    curve = arm_a * (speed.angular_a * speed.angular_a)
-    curve -= arm_b * (speed.angular_b * speed.angular_b)
-    x.value, y.value, x.curvature, y.curvature = gap.x, gap.y, curve.x, curve.y
+    curvature = arm_a * (speed.angular_a * speed.angular_a)
+    curvature -= arm_b * (speed.angular_b * speed.angular_b)
+    x.value, y.value, x.curvature, y.curvature = gap.x, gap.y, curvature.x, curvature.y
 
 
 @kernel
 def prepare_hinges(world: State, batch: JointBatch, duration: float) -> None:
-    """As `prepare_joints`, but the axes' directions are not set, so not for the exact solver."""
-    speed, gain, joint, zero = (
-        BodyPairW(),
-        BodyPairW(),
-        gather(world.joints.rows, batch.joints),
-        splat(0.0),
-    )
+    """As `prepare_joints`, but the axes' directions are not set, so not for the direct solver."""
+    solver = world.solver
+    speed = BodyPairW()
+    delta_velocity = BodyPairW()
+    joint = gather(world.joints.rows, batch.joints)
+    zero = splat(0.0)
     arm_a, arm_b, gap = joint.arm_a, joint.arm_b, joint.gap
     impulse = VecW(joint.first_force, joint.second_force) * duration
     load_inverse_masses(world, batch)
-    gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
-    gather_bodies(gain, world.solver.warm_velocities, batch.a, batch.b)
+    gather_bodies(speed, solver.velocities, batch.a, batch.b)
+    gather_bodies(delta_velocity, solver.warm_velocities, batch.a, batch.b)
     gap -= deferred_gap(world, batch, gap, impulse, duration)
     batch.arm_a, batch.arm_b, batch.gap = arm_a, arm_b, gap
     batch.impulse.first = batch.warm_impulse.first = impulse.x
     batch.impulse.second = batch.warm_impulse.second = impulse.y
     batch.pending.angular_a = batch.pending.angular_b = batch.total_torque = zero
     batch.total_force = VecW(zero, zero)
-    _note_gap(batch, gap, arm_a, arm_b, speed)
-    _turn_levers(batch, perp(arm_a), perp(arm_b))
-    _push(gain, batch, perp(arm_a), perp(arm_b), impulse)
-    scatter_bodies(gain, world.solver.warm_velocities, batch.a, batch.b)
+    _set_error(batch, gap, arm_a, arm_b, speed)
+    _set_jacobian(batch, perp(arm_a), perp(arm_b))
+    _apply_impulse(delta_velocity, batch, perp(arm_a), perp(arm_b), impulse)
+    scatter_bodies(delta_velocity, solver.warm_velocities, batch.a, batch.b)
 
 
 @inline
 def _rotation_by(angle: Lanes) -> VecW:
     """Within a step most bodies turn little, and then a short series is exact in float32."""
     s = angle * angle
-    cos, sin = (
-        1 - s * (1 / 2 - s * (1 / 24 - s * (1 / 720))),
-        angle * (1 - s * (1 / 6 - s * (1 / 120))),
-    )
+    cos = 1 - s * (1 / 2 - s * (1 / 24 - s * (1 / 720)))
+    sin = angle * (1 - s * (1 / 6 - s * (1 / 120)))
     if positive_mask(s - SMALL_TURN**2) == 0:
         return VecW(cos, sin)
     far, excess = rotation_by(angle), s - SMALL_TURN**2
@@ -126,14 +123,14 @@ def _rotation_by(angle: Lanes) -> VecW:
 
 @inline
 def relax_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
-    speed, shift, x, y, pending = BodyPairW(), BodyPairW(), batch.first, batch.second, batch.pending
-    gather_bodies(shift, world.solver.deltas, batch.a, batch.b)
+    speed, delta, x, y, pending = BodyPairW(), BodyPairW(), batch.first, batch.second, batch.pending
+    gather_bodies(delta, world.solver.deltas, batch.a, batch.b)
     gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
-    arm_a = rotate(_rotation_by(shift.angular_a), batch.arm_a)
-    arm_b = rotate(_rotation_by(shift.angular_b), batch.arm_b)
-    gap = batch.gap + (shift.linear_b + (arm_b - batch.arm_b))
-    gap -= shift.linear_a + (arm_a - batch.arm_a)
-    _note_gap(batch, gap, arm_a, arm_b, speed)
+    arm_a = rotate(_rotation_by(delta.angular_a), batch.arm_a)
+    arm_b = rotate(_rotation_by(delta.angular_b), batch.arm_b)
+    gap = batch.gap + (delta.linear_b + (arm_b - batch.arm_b))
+    gap -= delta.linear_a + (arm_a - batch.arm_a)
+    _set_error(batch, gap, arm_a, arm_b, speed)
 
     repeated = VecW(batch.impulse.first, batch.impulse.second)
     if stage.impulse_duration < stage.h:
@@ -146,6 +143,6 @@ def relax_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
         speed.angular_a += pending.angular_a * (1 - stage.h / stage.impulse_duration)
         speed.angular_b += pending.angular_b * (1 - stage.h / stage.impulse_duration)
 
-    _turn_levers(batch, perp(arm_a), perp(arm_b))
-    _hold(world, speed, batch, VecW(splat(0.0), splat(0.0)), 1.0)
+    _set_jacobian(batch, perp(arm_a), perp(arm_b))
+    _solve_point(world, speed, batch, VecW(splat(0.0), splat(0.0)), 1.0)
     batch.total_force += VecW(batch.impulse.first, batch.impulse.second)

@@ -11,4 +11,4 @@ class SolvePass(Record):
     h: float
     impulse_duration: float  # the time that the impulses stand for
     lead: float  # how far ahead to allow for curvature
-    spring_time: float  # the part of the window for which springs are yet to act
+    spring_time: float  # the part of that time for which springs are yet to act

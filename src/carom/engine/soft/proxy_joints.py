@@ -1,11 +1,20 @@
 """The joints of the rigid bodies that soft bodies touch, as those feel them.
 
-Each coordinate of a joint is a brace, whose direction is fixed for the step.
+Each coordinate of a joint is a row, whose direction is fixed for the step.
 """
 
 import math
 
-from carom.engine.state.joints import DISTANCE, GEAR, GRAB, PULLEY, SLIDER, WHEEL, JointRow
+from carom.engine.joints.kinds import (
+    HAS_GUIDES,
+    HOLDS_ANGLE,
+    HOLDS_LINE,
+    HOLDS_POINT,
+    IS_SOFT,
+    PURE_TORQUE,
+    has_trait,
+)
+from carom.engine.state.joints import JointRow
 from carom.engine.state.soft import ProxyJointRow, SoftBodies
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -22,73 +31,74 @@ def _speed(soft_bodies: SoftBodies, row: ProxyJointRow) -> float:
 
 @kernel
 def _add(
-    soft_bodies: SoftBodies, a: int, b: int, arm_a: Vec, arm_b: Vec, along: Vec, turn: float
+    soft_bodies: SoftBodies, a: int, b: int, arm_a: Vec, arm_b: Vec, linear: Vec, turn: float
 ) -> None:
-    """A brace that holds two points along a direction, or with a `turn`, the angle."""
+    """A row that holds two points along a direction, or with a `turn`, the angle."""
     row = soft_bodies.proxy_joints.add()
-    row.a, row.b, row.linear_a, row.linear_b = a, b, along, along
-    row.angular_a, row.angular_b = cross(arm_a, along) + turn, cross(arm_b, along) + turn
+    row.a, row.b, row.linear_a, row.linear_b = a, b, linear, linear
+    row.angular_a, row.angular_b = cross(arm_a, linear) + turn, cross(arm_b, linear) + turn
 
 
 @inline
 def _loosen(soft_bodies: SoftBodies, row: ProxyJointRow, joint: JointRow, value: float) -> None:
-    """Give a brace a joint's limits, motor and spring."""
+    """Give a row a joint's limits, motor and spring."""
     settings = joint.settings
     row.below = max(value - settings.lower, 0.0) if joint.limited else math.inf
     row.above = max(settings.upper - value, 0.0) if joint.limited else math.inf
     if joint.limited and settings.lower == settings.upper:
         row.below = row.above = 0.0
     row.motor_force, row.spring_force = joint.motor_limit, joint.spring_force
-    steady = joint.servo or joint.kind == GRAB
+    steady = joint.servo or has_trait(joint.kind, IS_SOFT)
     row.motor_speed = _speed(soft_bodies, row) if steady else settings.motor_speed
 
 
 @kernel
 def add_proxy_joint(world: State, joint: JointRow, a: int, b: int) -> None:
-    """List a joint between two movers."""
+    """List a joint between two proxy bodies."""
     soft_bodies, settings, still = world.soft, joint.settings, Vec(0.0, 0.0)
     first, second = soft_bodies.proxies[a], soft_bodies.proxies[b]
     body_a, body_b = world.bodies[joint.a], world.bodies[joint.b]
     arm_a = rotate(first.pose.rotation, settings.local_a - body_a.local_center)
     arm_b = rotate(second.pose.rotation, settings.local_b - body_b.local_center)
     gap = second.pose.center - first.pose.center + arm_b - arm_a
-    along, turn, ratio = still, 0.0, settings.ratio if joint.kind == GEAR else -1.0
+    linear, turn, ratio = still, 0.0, settings.ratio if has_trait(joint.kind, PURE_TORQUE) else -1.0
     value = (
         body_b.angle
         + second.delta_angle
         + ratio * (body_a.angle + first.delta_angle)
         - settings.reference
     )
-    if joint.kind <= GRAB:
+    if has_trait(joint.kind, HOLDS_POINT):
         for axis in range(2):
             _add(soft_bodies, a, b, arm_a, arm_b, Vec(1.0 - axis, axis), 0.0)
-            if joint.kind == GRAB:
+            if has_trait(joint.kind, IS_SOFT):
                 _loosen(
                     soft_bodies,
                     soft_bodies.proxy_joints[len(soft_bodies.proxy_joints) - 1],
                     joint,
                     0.0,
                 )
-        if joint.no_third_axis or joint.kind == GRAB:
+        if joint.no_third_axis or has_trait(joint.kind, IS_SOFT):
             return
         turn = 1.0
-    elif joint.kind <= WHEEL:
-        along, arm_a = rotate(first.pose.rotation, settings.line_a), arm_a + gap
-        _add(soft_bodies, a, b, arm_a, arm_b, perp(along), 0.0)
-        if joint.kind == SLIDER:
+    elif has_trait(joint.kind, HOLDS_LINE):
+        linear, arm_a = rotate(first.pose.rotation, settings.line_a), arm_a + gap
+        _add(soft_bodies, a, b, arm_a, arm_b, perp(linear), 0.0)
+        if has_trait(joint.kind, HOLDS_ANGLE):
             _add(soft_bodies, a, b, arm_a, arm_b, still, 1.0)
-        value = dot(gap, along)
-    elif joint.kind == GEAR:
+        value = dot(gap, linear)
+    elif has_trait(joint.kind, PURE_TORQUE):
         turn = 1.0
     else:
-        line = gap if joint.kind == DISTANCE else second.pose.center + arm_b - settings.line_b
-        along, value = line * inverse(length(line)), length(line)
+        guided = has_trait(joint.kind, HAS_GUIDES)
+        line = second.pose.center + arm_b - settings.line_b if guided else gap
+        linear, value = line * inverse(length(line)), length(line)
 
-    _add(soft_bodies, a, b, arm_a, arm_b, along, turn)
+    _add(soft_bodies, a, b, arm_a, arm_b, linear, turn)
     row = soft_bodies.proxy_joints[len(soft_bodies.proxy_joints) - 1]
-    if joint.kind == GEAR:
+    if has_trait(joint.kind, PURE_TORQUE):
         row.angular_a = -ratio
-    elif joint.kind == PULLEY:
+    elif has_trait(joint.kind, HAS_GUIDES):
         line = first.pose.center + arm_a - settings.line_a
         row.linear_a = line * (-settings.ratio * inverse(length(line)))
         row.angular_a, value = cross(arm_a, row.linear_a), value + settings.ratio * length(line)

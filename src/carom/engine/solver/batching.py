@@ -1,6 +1,6 @@
-"""Lays the solver's work out: a seat for each body and a lane for each contact.
+"""Lays the solver's work out: a solver body for each body and a lane for each contact.
 
-Both are grouped by sub-step class, and contacts then by colour and by number of points. The
+Both are grouped by sub-step level, and contacts then by colour and by number of points. The
 order within a colour does not matter, so results are the same at any lane width.
 """
 
@@ -35,63 +35,61 @@ def _bin_of(world: State, zoning: _Zoning, contact: ContactStatus) -> int:
 
 @inline
 def _assign_levels(world: State) -> bool:
-    """Note the sub-step class of each body that needs a seat. False if any has changed."""
+    """Note the sub-step level of each body that is in the solver. False if any has changed."""
+    solver = world.solver
     same = graph_unchanged(world)
-    world.solver.body_level.resize(len(world.bodies))
+    solver.body_level.resize(len(world.bodies))
     for slot in world.awake_bodies:
-        if world.solver.index_of_body[slot] != NONE:
-            rank = world.solver.islands[world.solver.island_parent[slot]].level
-            same, world.solver.body_level[slot] = (
-                same & (world.solver.body_level[slot] == rank),
-                rank,
-            )
+        if solver.index_of_body[slot] != NONE:
+            level_index = solver.islands[solver.island_parent[slot]].level
+            same = same & (solver.body_level[slot] == level_index)
+            solver.body_level[slot] = level_index
     return same
 
 
 @inline
 def _count(world: State, zoning: _Zoning) -> None:
-    levels, bin_counts, finest = world.solver.levels, world.solver.bin_counts, 0
+    solver = world.solver
+    levels, bin_counts, finest = solver.levels, solver.bin_counts, 0
     levels.resize(0)
     for _ in range(LEVELS):
         levels.add()
     for slot in world.awake_bodies:
-        if world.solver.index_of_body[slot] != NONE:
-            levels[world.solver.body_level[slot]].body_stop += 1
-            finest = max(finest, world.solver.body_level[slot])
+        if solver.index_of_body[slot] != NONE:
+            levels[solver.body_level[slot]].body_stop += 1
+            finest = max(finest, solver.body_level[slot])
     bin_counts.resize((finest + 1) * BINS << zoning.bits)
     for index in range(len(bin_counts)):
         bin_counts[index] = 0
     for contact in world.narrow.solver_contacts:
         bin_counts[_bin_of(world, zoning, contact)] += 1
         if contact.a_is_fixed:
-            levels[world.solver.body_level[contact.b]].body_stop += 1
+            levels[solver.body_level[contact.b]].body_stop += 1
 
 
 @inline
 def _open_batches(world: State, zoning: _Zoning, group: int) -> None:
-    """Add the batches of one bin, and leave in each of its tallies the first lane of that zone."""
-    left, color, bin_counts = 0, group % BINS >> 1, world.solver.bin_counts
+    """Add the batches of one bin, and leave in each of its counts the first lane of that zone."""
+    solver = world.solver
+    left, color, bin_counts = 0, group % BINS >> 1, solver.bin_counts
     for zone in range(group << zoning.bits, (group + 1) << zoning.bits):
-        bin_counts[zone], left = (
-            len(world.solver.batch_indices) * WIDTH + left,
-            left + bin_counts[zone],
-        )
-    stop = len(world.solver.batch_indices) + (left + WIDTH - 1) // WIDTH
+        bin_counts[zone], left = (len(solver.batch_indices) * WIDTH + left, left + bin_counts[zone])
+    stop = len(solver.batch_indices) + (left + WIDTH - 1) // WIDTH
     while left > 0:
-        batch = (
-            world.solver.batch_indices.add()
-        )  # spare lanes work on the empty contact and the empty seat
+        # Spare lanes work on the empty contact and the null solver body.
+        batch = solver.batch_indices.add()
         batch.count, batch.two_points = 1 if color == OVERFLOW else min(left, WIDTH), group & 1 == 1
         batch.a_is_fixed = color > OVERFLOW
-        batch.color_stop = len(world.solver.batch_indices) if color == OVERFLOW else stop
+        batch.color_stop = len(solver.batch_indices) if color == OVERFLOW else stop
         left -= batch.count
 
 
 @kernel
 def build_batches(world: State) -> None:
+    solver = world.solver
     if _assign_levels(world):
         return
-    world.solver.graph_hash.resize(0)
+    solver.graph_hash.resize(0)
     zoning = _Zoning()
     zoning.bits = ZONE_BITS if len(world.narrow.solver_contacts) > 2000 else 0
     while len(world.bodies) >> zoning.shift >= 1 << zoning.bits:
@@ -99,44 +97,44 @@ def build_batches(world: State) -> None:
     _count(world, zoning)
     if world.joints.count:
         count_joints(world)
-    world.solver.batch_indices.resize(0)
-    index_of_body = BODY_BLOCK
-    for rank in range(LEVELS):
-        level = world.solver.levels[rank]
-        count, level.batch_start = level.body_stop, len(world.solver.batch_indices)
-        level.body_start = level.body_stop = index_of_body
-        index_of_body += count + (-count & (BODY_BLOCK - 1))
+    solver.batch_indices.resize(0)
+    body_count = BODY_BLOCK
+    for level_index in range(LEVELS):
+        level = solver.levels[level_index]
+        count, level.batch_start = level.body_stop, len(solver.batch_indices)
+        level.body_start = level.body_stop = body_count
+        body_count += count + (-count & (BODY_BLOCK - 1))
         if count > 0:
-            for group in range(rank * BINS, (rank + 1) * BINS):
+            for group in range(level_index * BINS, (level_index + 1) * BINS):
                 _open_batches(world, zoning, group)
-        level.batch_stop = len(world.solver.batch_indices)
+        level.batch_stop = len(solver.batch_indices)
 
-    world.solver.contact_batches.resize(len(world.solver.batch_indices))
-    world.solver.body_of_index.resize(index_of_body)
-    world.solver.inverse_masses.resize(index_of_body)
-    world.solver.velocities.resize(index_of_body)
-    world.solver.warm_velocities.resize(index_of_body)
-    world.solver.deltas.resize(index_of_body)
-    for solver_body in range(index_of_body):
-        world.solver.body_of_index[solver_body] = NONE
+    solver.contact_batches.resize(len(solver.batch_indices))
+    solver.body_of_index.resize(body_count)
+    solver.inverse_masses.resize(body_count)
+    solver.velocities.resize(body_count)
+    solver.warm_velocities.resize(body_count)
+    solver.deltas.resize(body_count)
+    for solver_body in range(body_count):
+        solver.body_of_index[solver_body] = NONE
     for slot in world.awake_bodies:
-        if world.solver.index_of_body[slot] != NONE:
-            world.solver.index_of_body[slot] = add_solver_body(
-                world, world.solver.levels[world.solver.body_level[slot]], slot
+        if solver.index_of_body[slot] != NONE:
+            solver.index_of_body[slot] = add_solver_body(
+                world, solver.levels[solver.body_level[slot]], slot
             )
     if world.joints.count:
         fill_joint_batches(world)
     for contact in world.narrow.solver_contacts:
         bin_index = _bin_of(world, zoning, contact)
-        place = world.solver.bin_counts[bin_index]
-        world.solver.bin_counts[bin_index] += WIDTH if contact.batch_key >> 1 == OVERFLOW else 1
-        batch, lane = world.solver.batch_indices[place // WIDTH], place % WIDTH
-        batch.contacts[lane], batch.b[lane] = contact.contact, world.solver.index_of_body[contact.b]
+        batch_slot = solver.bin_counts[bin_index]
+        solver.bin_counts[bin_index] += WIDTH if contact.batch_key >> 1 == OVERFLOW else 1
+        batch, lane = solver.batch_indices[batch_slot // WIDTH], batch_slot % WIDTH
+        batch.contacts[lane], batch.b[lane] = contact.contact, solver.index_of_body[contact.b]
         if contact.a_is_fixed:
             batch.a[lane] = add_solver_body(
-                world, world.solver.levels[world.solver.body_level[contact.b]], contact.a
+                world, solver.levels[solver.body_level[contact.b]], contact.a
             )
         else:
-            batch.a[lane] = world.solver.index_of_body[contact.a]
+            batch.a[lane] = solver.index_of_body[contact.a]
         if contact.rolling:
             batch.rolling = True

@@ -2,7 +2,7 @@
 
 Each is a soft constraint (Catto, "Solver2D", 2024): `solve` pushes overlaps out like a damped
 spring, and `relax` then takes back the speed that this added. A gap acts as a speed limit that
-just closes it. Normals and levers stay fixed through the step.
+just closes it. Normals and Jacobians stay fixed through the step.
 """
 
 from carom.engine.constraints.softness import Softness, gather_bodies, make_softness, scatter_bodies
@@ -41,8 +41,8 @@ def _apply_impulse(
 
 
 @inline
-def _inverse_mass(batch: ContactBatch, levers_a: Lanes, levers_b: Lanes) -> Lanes:
-    turning = levers_a * batch.inverse_inertia_a + levers_b * batch.inverse_inertia_b
+def _inverse_mass(batch: ContactBatch, angular_a: Lanes, angular_b: Lanes) -> Lanes:
+    turning = angular_a * batch.inverse_inertia_a + angular_b * batch.inverse_inertia_b
     return batch.inverse_mass_a + batch.inverse_mass_b + turning
 
 
@@ -57,28 +57,28 @@ def _prepare_point(batch: ContactBatch, point: ContactPointW, arm: VecW, offset:
 @inline
 def prefetch_batch(world: State, index: int) -> None:
     """Start to fetch a batch that is soon to come."""
-    coming = world.solver.contact_batches[min(index + 3, len(world.solver.contact_batches) - 1)]
+    solver = world.solver
+    coming = solver.contact_batches[min(index + 3, len(solver.contact_batches) - 1)]
     prefetch(coming, ONE_POINT_LINES)
-    if world.solver.contact_batches[index].indices.two_points:
+    if solver.contact_batches[index].indices.two_points:
         prefetch(coming.point2, SECOND_POINT_LINES)
 
 
 @kernel
 def prepare(world: State, start: int, stop: int) -> None:
-    """Fill the batches in, and add what last step's forces do in the window to the seats' gain."""
-    gain, duration = BodyPairW(), world.solver.substep.impulse_duration
+    """Fill the batches in, and warm start `warm_velocities` with last step's forces."""
+    solver = world.solver
+    delta_velocity, duration = BodyPairW(), solver.substep.impulse_duration
     for index in range(start, stop):
-        batch = world.solver.contact_batches[index]
-        coming = world.solver.batch_indices[min(index + 2, len(world.solver.batch_indices) - 1)]
+        batch = solver.contact_batches[index]
+        coming = solver.batch_indices[min(index + 2, len(solver.batch_indices) - 1)]
         for lane in range(WIDTH):
             prefetch(world.contacts[coming.contacts[lane]].point1, 2)
-        batch.indices = world.solver.batch_indices[index]
+        batch.indices = solver.batch_indices[index]
         prefetch_batch(world, index)
         contact = gather(world.contacts, batch.indices.contacts)
-        a, b = (
-            gather(world.solver.inverse_masses, batch.indices.a),
-            gather(world.solver.inverse_masses, batch.indices.b),
-        )
+        a = gather(solver.inverse_masses, batch.indices.a)
+        b = gather(solver.inverse_masses, batch.indices.b)
         batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
         batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
         normal, friction, surface_speed = contact.normal, contact.friction, contact.surface_speed
@@ -92,22 +92,22 @@ def prepare(world: State, start: int, stop: int) -> None:
         first.base_separation = first.separation = gap
         first.impulse = first.warm_impulse = push = force * duration
         # Both points lie on one tangent, so one friction impulse serves them.
-        batch.tangent_angular_a = slip_a = dot(arm + offset, normal)
-        batch.tangent_angular_b = slip_b = dot(arm, normal)
-        batch.tangent_mass = inverse(_inverse_mass(batch, slip_a * slip_a, slip_b * slip_b))
+        batch.tangent_angular_a = tangent_a = dot(arm + offset, normal)
+        batch.tangent_angular_b = tangent_b = dot(arm, normal)
+        batch.tangent_mass = inverse(
+            _inverse_mass(batch, tangent_a * tangent_a, tangent_b * tangent_b)
+        )
         batch.tangent_impulse = batch.warm_tangent_impulse = slip = slip * duration
-        torque_a = push * first.angular_a + slip * slip_a
-        torque_b = push * first.angular_b + slip * slip_b
+        torque_a = push * first.angular_a + slip * tangent_a
+        torque_b = push * first.angular_b + slip * tangent_b
         if batch.indices.two_points:
             arm, gap, force = contact.point2.arm, contact.point2.separation, contact.point2.force
             _prepare_point(batch, second, arm, offset)
             second.base_separation = second.separation = gap
             second.impulse = second.warm_impulse = force * duration
-            levers_a, levers_b = (
-                first.angular_a * second.angular_a,
-                first.angular_b * second.angular_b,
-            )
-            batch.coupling = _inverse_mass(batch, levers_a, levers_b)
+            angular_a = first.angular_a * second.angular_a
+            angular_b = first.angular_b * second.angular_b
+            batch.coupling = _inverse_mass(batch, angular_a, angular_b)
             push += second.impulse
             torque_a += second.impulse * second.angular_a
             torque_b += second.impulse * second.angular_b
@@ -116,20 +116,21 @@ def prepare(world: State, start: int, stop: int) -> None:
             batch.rolling_impulse = batch.warm_rolling_impulse = rolling = rolling * duration
             torque_a, torque_b = torque_a + rolling, torque_b + rolling
 
-        gather_bodies(gain, world.solver.warm_velocities, batch.indices.a, batch.indices.b)
-        _apply_impulse(gain, batch, normal * push + perp(normal) * slip, torque_a, torque_b)
-        scatter_bodies(gain, world.solver.warm_velocities, batch.indices.a, batch.indices.b)
+        gather_bodies(delta_velocity, solver.warm_velocities, batch.indices.a, batch.indices.b)
+        _apply_impulse(
+            delta_velocity, batch, normal * push + perp(normal) * slip, torque_a, torque_b
+        )
+        scatter_bodies(delta_velocity, solver.warm_velocities, batch.indices.a, batch.indices.b)
 
 
 @inline
 def _next_batch(world: State, index: int) -> ContactBatch:
-    """A batch, with its impulses made to stand for the present window if that has just grown."""
+    """A batch, with its impulses rescaled if the duration that they stand for has just grown."""
+    solver = world.solver
     prefetch_batch(world, index)
-    batch, factor, warm_scale = (
-        world.solver.contact_batches[index],
-        world.solver.substep.impulse_scale,
-        world.solver.substep.warm_start_scale,
-    )
+    batch = solver.contact_batches[index]
+    factor = solver.substep.impulse_scale
+    warm_scale = solver.substep.warm_start_scale
     if factor > 0:
         batch.point1.impulse = (
             batch.point1.impulse * factor + batch.point1.warm_impulse * warm_scale
@@ -171,28 +172,28 @@ def _solve_normal(
 ) -> Lanes:
     """Solve along the normal, both points at once, and return the whole impulse."""
     first, second = batch.point1, batch.point2
-    need_1, mobility_1 = _velocity_error(speed, batch, first, softness, h, push_out)
-    mass_1 = inverse(mobility_1)
+    error_1, inverse_mass_1 = _velocity_error(speed, batch, first, softness, h, push_out)
+    mass_1 = inverse(inverse_mass_1)
     if not batch.indices.two_points:
-        new_1 = maximum(need_1 * mass_1, 0.0)
+        new_1 = maximum(error_1 * mass_1, 0.0)
         change, first.impulse = new_1 - first.impulse, new_1
         _apply_impulse(
             speed, batch, batch.normal * change, change * first.angular_a, change * first.angular_b
         )
         return new_1
 
-    need_2, mobility_2 = _velocity_error(speed, batch, second, softness, h, push_out)
-    need_1 += batch.coupling * second.impulse
-    need_2 += batch.coupling * first.impulse
+    error_2, inverse_mass_2 = _velocity_error(speed, batch, second, softness, h, push_out)
+    error_1 += batch.coupling * second.impulse
+    error_2 += batch.coupling * first.impulse
     # Solve the 2 x 2 system for the first impulse, unless the points all but coincide. Going
     # once to the second and back then finds which of them, if any, must let go.
     share = batch.coupling * mass_1
-    rest = mobility_2 - share * batch.coupling
-    mass_2 = inverse(mobility_2)
-    exact = need_1 * mass_1 - share * (need_2 - share * need_1) / rest
-    guess = if_positive(rest - mobility_2 * 1e-3, maximum(exact, 0.0), first.impulse)
-    new_2 = maximum((need_2 - batch.coupling * guess) * mass_2, 0.0)
-    new_1 = maximum(need_1 * mass_1 - share * new_2, 0.0)
+    rest = inverse_mass_2 - share * batch.coupling
+    mass_2 = inverse(inverse_mass_2)
+    exact = error_1 * mass_1 - share * (error_2 - share * error_1) / rest
+    guess = if_positive(rest - inverse_mass_2 * 1e-3, maximum(exact, 0.0), first.impulse)
+    new_2 = maximum((error_2 - batch.coupling * guess) * mass_2, 0.0)
+    new_1 = maximum(error_1 * mass_1 - share * new_2, 0.0)
     change_1, change_2 = new_1 - first.impulse, new_2 - second.impulse
     first.impulse, second.impulse = new_1, new_2
     torque_a = change_1 * first.angular_a + change_2 * second.angular_a
@@ -202,18 +203,18 @@ def _solve_normal(
 
 
 @inline
-def _solve_friction(speed: BodyPairW, batch: ContactBatch, pressure: Lanes) -> None:
+def _solve_friction(speed: BodyPairW, batch: ContactBatch, normal_impulse: Lanes) -> None:
     """Rolling resistance and Coulomb friction, both bounded by the normal impulse."""
     if batch.indices.rolling:
         mass = inverse(batch.inverse_inertia_a + batch.inverse_inertia_b)
-        bound = batch.rolling_arm * pressure
+        bound = batch.rolling_arm * normal_impulse
         new = clamp(
             batch.rolling_impulse - (speed.angular_b - speed.angular_a) * mass, -bound, bound
         )
         change, batch.rolling_impulse = new - batch.rolling_impulse, new
         speed.angular_a -= change * batch.inverse_inertia_a
         speed.angular_b += change * batch.inverse_inertia_b
-    tangent, bound = perp(batch.normal), batch.friction * pressure
+    tangent, bound = perp(batch.normal), batch.friction * normal_impulse
     slip = (
         _relative_motion(speed, tangent, batch.tangent_angular_a, batch.tangent_angular_b)
         + batch.surface_speed
@@ -231,42 +232,42 @@ def _solve_friction(speed: BodyPairW, batch: ContactBatch, pressure: Lanes) -> N
 
 @kernel
 def solve(world: State, start: int, stop: int) -> None:
-    frequency, h, impulse_duration = (
-        world.solver.substep.frequency,
-        world.solver.substep.h,
-        world.solver.substep.impulse_duration,
-    )
-    loose, anchored = Softness(), Softness()
-    make_softness(loose, frequency, DAMPING_RATIO, h, impulse_duration)
-    make_softness(anchored, 2 * frequency, DAMPING_RATIO, h, impulse_duration)
+    solver = world.solver
+    frequency = solver.substep.frequency
+    h = solver.substep.h
+    impulse_duration = solver.substep.impulse_duration
+    movable, fixed = Softness(), Softness()
+    make_softness(movable, frequency, DAMPING_RATIO, h, impulse_duration)
+    make_softness(fixed, 2 * frequency, DAMPING_RATIO, h, impulse_duration)
     speed, push_out = BodyPairW(), PUSH_OUT_SPEED * world.units_per_meter
     for index in range(start, stop):
         batch = _next_batch(world, index)
-        gather_bodies(speed, world.solver.velocities, batch.indices.a, batch.indices.b)
-        pressure = _solve_normal(
-            speed, batch, anchored if batch.indices.a_is_fixed else loose, h, push_out
+        gather_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
+        normal_impulse = _solve_normal(
+            speed, batch, fixed if batch.indices.a_is_fixed else movable, h, push_out
         )
-        _solve_friction(speed, batch, pressure)
-        scatter_bodies(speed, world.solver.velocities, batch.indices.a, batch.indices.b)
-        batch.any_impulse += pressure
+        _solve_friction(speed, batch, normal_impulse)
+        scatter_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
+        batch.any_impulse += normal_impulse
 
 
 @kernel
 def relax(world: State, start: int, stop: int) -> None:
     """Measure the separations after the bodies have moved, and solve rigidly with no push-out."""
-    speed, shift, rigid = BodyPairW(), BodyPairW(), Softness()
+    solver = world.solver
+    speed, delta, rigid = BodyPairW(), BodyPairW(), Softness()
     for index in range(start, stop):
         batch = _next_batch(world, index)
         first, second = batch.point1, batch.point2
-        gather_bodies(shift, world.solver.deltas, batch.indices.a, batch.indices.b)
+        gather_bodies(delta, solver.deltas, batch.indices.a, batch.indices.b)
         first.separation = first.base_separation + _relative_motion(
-            shift, batch.normal, first.angular_a, first.angular_b
+            delta, batch.normal, first.angular_a, first.angular_b
         )
         if batch.indices.two_points:
-            moved = _relative_motion(shift, batch.normal, second.angular_a, second.angular_b)
+            moved = _relative_motion(delta, batch.normal, second.angular_a, second.angular_b)
             second.separation = second.base_separation + moved
-        gather_bodies(speed, world.solver.velocities, batch.indices.a, batch.indices.b)
-        pressure = _solve_normal(speed, batch, rigid, world.solver.substep.h, 0.0)
-        _solve_friction(speed, batch, pressure)
-        scatter_bodies(speed, world.solver.velocities, batch.indices.a, batch.indices.b)
-        batch.total_impulse += pressure
+        gather_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
+        normal_impulse = _solve_normal(speed, batch, rigid, solver.substep.h, 0.0)
+        _solve_friction(speed, batch, normal_impulse)
+        scatter_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
+        batch.total_impulse += normal_impulse

@@ -16,13 +16,13 @@ from carom.native.machine import WIDTH
 from carom.native.maths import length
 from carom.native.prefetch import prefetch
 
-RUNAWAY, OUTGROWN, OFF_COURSE = 1, 2, 4
+RUNAWAY, LEFT_AABB, OFF_COURSE = 1, 2, 4
 FAST = 8
 """Too fast for the solver's fixed normals to be trusted."""
 
 
 @inline
-def _guard(world: State, index: int, depth: float) -> None:
+def _sweep_for_depth(world: State, index: int, depth: float) -> None:
     """Have a contact swept too, in case the solver has let it sink past `depth`."""
     contact = world.contacts[index]
     if contact.toi_target_depth == 0:
@@ -33,15 +33,17 @@ def _guard(world: State, index: int, depth: float) -> None:
 @kernel
 def _report_contact(world: State, contact: Contact, impulse: float) -> None:
     if contact.hit_speed > 0 and 0 < impulse < 1e38:
-        spot = contact.point2 if contact.touching and contact.point_count == 2 else contact.point1
-        point = world.bodies[contact.b.body].pose.center + spot.arm
+        found_point = (
+            contact.point2 if contact.touching and contact.point_count == 2 else contact.point1
+        )
+        point = world.bodies[contact.b.body].pose.center + found_point.arm
         report_hit(world, contact, point, contact.normal, contact.hit_speed, impulse)
     if not contact.touching:
         set_touching(world, contact, True, True)
 
 
 @inline
-def _sunk(world: State, batch: ContactBatch, lane: int, contact: Contact) -> float:
+def _unsafe_depth(world: State, batch: ContactBatch, lane: int, contact: Contact) -> float:
     """The safe depth, if the solver has left a body deeper than that in a wall; else zero."""
     a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
     depth, separation = safe_depth(world, contact, a, b), lane_of(batch.point1.separation, lane)
@@ -53,14 +55,13 @@ def _sunk(world: State, batch: ContactBatch, lane: int, contact: Contact) -> flo
 @kernel
 def store_impulses(world: State, start: int, stop: int) -> None:
     """Keep the forces for the next step, and note the lanes that `report_contacts` must see."""
-    rate = 1 / world.solver.substep.impulse_duration
+    solver = world.solver
+    rate = 1 / solver.substep.impulse_duration
     for row in range(start, stop):
         prefetch_batch(world, row)
-        batch, indices = world.solver.contact_batches[row], world.solver.batch_indices[row]
+        batch, indices = solver.contact_batches[row], solver.batch_indices[row]
         for lane in range(WIDTH):
-            prefetch(
-                world.contacts[world.solver.batch_indices[min(row + 2, stop - 1)].contacts[lane]], 3
-            )
+            prefetch(world.contacts[solver.batch_indices[min(row + 2, stop - 1)].contacts[lane]], 3)
         for lane in range(indices.count):
             contact = world.contacts[indices.contacts[lane]]
             first = lane_of(batch.point1.impulse, lane) * rate
@@ -68,18 +69,19 @@ def store_impulses(world: State, start: int, stop: int) -> None:
             slip = lane_of(batch.tangent_impulse, lane) * rate
             rolling = lane_of(batch.rolling_impulse, lane) * rate if indices.rolling else 0.0
             if not first + second + abs(slip) + abs(rolling) < 1e38:
-                first = second = slip = rolling = 0.0  # its bodies are about to be halted
+                first = second = slip = rolling = (
+                    0.0  # its bodies are about to be stopped as runaways
+                )
             contact.point1.force, contact.point2.force = first, second
             contact.friction_force, contact.rolling_torque = slip, rolling
             if lane_of(batch.any_impulse, lane) + lane_of(batch.total_impulse, lane) == 0:
                 continue
             for solver_body in (indices.a[lane], indices.b[lane]):
-                if not world.solver.inverse_masses[
-                    solver_body
-                ].has_impulse:  # threads read a shared line more cheaply
-                    world.solver.inverse_masses[solver_body].has_impulse = True
-            is_new = contact.hit_speed > 0 or not contact.touching
-            if is_new or (contact.a_is_fixed and _sunk(world, batch, lane, contact) > 0):
+                # Threads read a shared line more cheaply.
+                if not solver.inverse_masses[solver_body].has_impulse:
+                    solver.inverse_masses[solver_body].has_impulse = True
+            has_event = contact.hit_speed > 0 or not contact.touching
+            if has_event or (contact.a_is_fixed and _unsafe_depth(world, batch, lane, contact) > 0):
                 indices.event_mask |= 1 << lane
 
 
@@ -92,14 +94,14 @@ def report_contacts(world: State, level: SubstepLevel) -> None:
             indices.event_mask &= indices.event_mask - 1
             contact = world.contacts[indices.contacts[lane]]
             _report_contact(world, contact, lane_of(batch.total_impulse, lane))
-            depth = _sunk(world, batch, lane, contact) if contact.a_is_fixed else 0.0
+            depth = _unsafe_depth(world, batch, lane, contact) if contact.a_is_fixed else 0.0
             if depth > 0:
-                _guard(world, indices.contacts[lane], depth)
+                _sweep_for_depth(world, indices.contacts[lane], depth)
 
 
 @kernel
 def _sweep_all(world: State, body: BodyRow, fast: bool) -> None:
-    """Have a body's loose contacts swept; if it is `fast`, those in the solver too."""
+    """Have a body's CCD contacts swept; if it is `fast`, those in the solver too."""
     edge = body.first_edge
     while edge != NONE:
         index = edge >> 1
@@ -108,12 +110,12 @@ def _sweep_all(world: State, body: BodyRow, fast: bool) -> None:
         if contact.color == UNSOLVED:
             world.narrow.ccd_contacts.append_if(index, fast or not is_speculative(contact, a, b))
         elif fast:
-            _guard(world, index, safe_depth(world, contact, a, b))
+            _sweep_for_depth(world, index, safe_depth(world, contact, a, b))
 
 
 @inline
-def _set_trajectory(body: BodyRow, speed: Twist, shift: Twist, dt: float) -> None:
-    """A path to the solver's end pose and velocity.
+def _set_trajectory(body: BodyRow, speed: Twist, delta: Twist, dt: float) -> None:
+    """A trajectory to the solver's end pose and velocity.
 
     A body that slides or rolls steadily gains its speed along the way, so that a bounce in
     mid-step finds the speed that belongs to that height. Any other has its end speed throughout.
@@ -121,55 +123,52 @@ def _set_trajectory(body: BodyRow, speed: Twist, shift: Twist, dt: float) -> Non
     clear_acceleration(body)
     steady = False
     if not body.speculative and body.first_joint == NONE:
-        gain, most = length(speed.linear - body.velocity), length(body.external_accel) * dt
-        steady = 0.01 * most < gain < 1.5 * most
+        change, most = length(speed.linear - body.velocity), length(body.external_accel) * dt
+        steady = 0.01 * most < change < 1.5 * most
     if steady:
         body.acceleration = (speed.linear - body.velocity) / dt
         body.angular_accel = (speed.angular - body.angular_velocity) / dt
     else:
         body.velocity, body.angular_velocity = speed.linear, speed.angular
-    body.pseudo_velocity = shift.linear / dt - (body.velocity + speed.linear) * 0.5
+    body.pseudo_velocity = delta.linear / dt - (body.velocity + speed.linear) * 0.5
     body.pseudo_angular_velocity = (
-        shift.angular / dt - (body.angular_velocity + speed.angular) * 0.5
+        delta.angular / dt - (body.angular_velocity + speed.angular) * 0.5
     )
 
 
 @kernel
 def write_back_bodies(world: State, start: int, stop: int) -> None:
-    """Put each body that was pushed on a path to where the solver left it.
+    """Put each body that was pushed on a trajectory to where the solver left it.
 
     One that felt nothing keeps its exact parabola.
     """
+    solver = world.solver
     dt = world.dt
     for solver_body in range(start, stop):
-        prefetch(world.bodies[world.solver.inverse_masses[min(solver_body + 16, stop - 1)].body], 3)
-        weight, speed, shift = (
-            world.solver.inverse_masses[solver_body],
-            world.solver.velocities[solver_body],
-            world.solver.deltas[solver_body],
-        )
-        if weight.body == NONE:
+        prefetch(world.bodies[solver.inverse_masses[min(solver_body + 16, stop - 1)].body], 3)
+        masses = solver.inverse_masses[solver_body]
+        speed = solver.velocities[solver_body]
+        delta = solver.deltas[solver_body]
+        if masses.body == NONE:
             continue
-        body = world.bodies[weight.body]
-        expected, body.supported = body.supported, weight.has_impulse
-        if not weight.has_impulse:
+        body = world.bodies[masses.body]
+        expected, body.supported = body.supported, masses.has_impulse
+        if not masses.has_impulse:
             continue
-        _set_trajectory(body, speed, shift, dt)
-        moved = length(shift.linear) + abs(shift.angular) * body.max_extent
-        weight.flags = RUNAWAY * (not is_in_range(world, body)) + FAST * (moved > body.min_extent)
-        weight.flags += OFF_COURSE * (not expected) + OUTGROWN * (not moved < body.aabb_slack)
+        _set_trajectory(body, speed, delta, dt)
+        moved = length(delta.linear) + abs(delta.angular) * body.max_extent
+        masses.flags = RUNAWAY * (not is_in_range(world, body)) + FAST * (moved > body.min_extent)
+        masses.flags += OFF_COURSE * (not expected) + LEFT_AABB * (not moved < body.aabb_slack)
 
 
 @kernel
 def flag_fast_bodies(world: State, level: SubstepLevel) -> None:
-    """Do what the new paths call for."""
+    """Do what the new trajectories call for."""
     for solver_body in range(level.body_start, level.body_stop):
-        slot, status = (
-            world.solver.inverse_masses[solver_body].body,
-            world.solver.inverse_masses[solver_body].flags,
-        )
-        if status & RUNAWAY:
+        slot = world.solver.inverse_masses[solver_body].body
+        flags = world.solver.inverse_masses[solver_body].flags
+        if flags & RUNAWAY:
             stop_runaway(world, slot)
-        if status & (FAST | OFF_COURSE):
-            _sweep_all(world, world.bodies[slot], status & FAST != 0)
-        world.broad.moved_bodies.append_if(slot, status & OUTGROWN != 0)
+        if flags & (FAST | OFF_COURSE):
+            _sweep_all(world, world.bodies[slot], flags & FAST != 0)
+        world.broad.moved_bodies.append_if(slot, flags & LEFT_AABB != 0)

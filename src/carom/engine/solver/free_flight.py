@@ -15,7 +15,7 @@ from carom.native.maths import clamp, dot, length
 from carom.native.prefetch import prefetch
 
 REFIT, RUNAWAY, WAS_SOLVED = 1, 2, 4
-"""What a launch notes of a body for later stages, which then need not read its row."""
+"""What `predict_trajectories` notes of a body so that later stages need not read its row."""
 AHEAD = 16
 """How many bodies ahead to start fetching from memory."""
 STANDSTILL = 1e-9
@@ -31,16 +31,16 @@ def _limited(velocity: Vec, max_speed: float) -> Vec:
 
 @inline
 def _damped(
-    speed: float, accel: float, damping: float, dt: float, least: float, held: bool
+    speed: float, accel: float, damping: float, dt: float, least: float, supported: bool
 ) -> float:
-    """The mean acceleration over a step of dv/dt = pull - damping * v.
+    """The mean acceleration over a step of dv/dt = accel - damping * v.
 
-    Of a body that is `held`, only the pull that keeps up its speed is taken to move it. The rest
-    is what it weighs on its support, and damping must not lessen that.
+    Of a body that is `supported`, only the part of accel that keeps up its speed is taken to move
+    it. The rest is what it weighs on its support, and damping must not lessen that.
     """
     if accel == 0 and abs(speed) < least:
         return -speed / dt
-    moving = clamp(damping * speed, min(accel, 0.0), max(accel, 0.0)) if held else accel
+    moving = clamp(damping * speed, min(accel, 0.0), max(accel, 0.0)) if supported else accel
     return accel - moving + (speed - moving / damping) * math.expm1(-damping * dt) / dt
 
 
@@ -69,13 +69,13 @@ def _gather_forces(world: State, body: BodyRow) -> None:
 
 @inline
 def has_force_fields(world: State) -> bool:
-    """Whether fields or fluids add to `pull`. If not, `predict_trajectories` saves a pass by gathering it."""
+    """Whether fields or fluids add to `external_accel`, which then takes a pass of its own."""
     return len(world.fields.rows) > 0 or len(world.fluids.particles) > 0
 
 
 @kernel
 def gather_forces(world: State, start: int, stop: int) -> None:
-    """Start each awake body's `pull` from gravity and the user's forces."""
+    """Start each awake body's `external_accel` from gravity and the user's forces."""
     for position in range(start, stop):
         prefetch(world.bodies[world.awake_bodies[min(position + AHEAD, stop - 1)]], 4)
         _gather_forces(world, world.bodies[world.awake_bodies[position]])
@@ -83,7 +83,7 @@ def gather_forces(world: State, start: int, stop: int) -> None:
 
 @kernel
 def predict_trajectories(world: State, start: int, stop: int) -> None:
-    """Fold damping and the speed limit into `pull`, and set each awake body on its parabola."""
+    """Apply damping and the speed limit, and set each awake body on its parabola."""
     dt, least, gathered = world.dt, STANDSTILL * world.units_per_meter, has_force_fields(world)
     for position in range(start, stop):
         prefetch(world.bodies[world.awake_bodies[min(position + AHEAD, stop - 1)]], 4)
@@ -91,14 +91,24 @@ def predict_trajectories(world: State, start: int, stop: int) -> None:
         if not gathered:
             _gather_forces(world, body)
         if body.kind == DYNAMIC:
-            held = body.supported
+            supported = body.supported
             if body.has_damping and body.linear_damping > 0:
                 body.external_accel = Vec(
                     _damped(
-                        body.velocity.x, body.external_accel.x, body.linear_damping, dt, least, held
+                        body.velocity.x,
+                        body.external_accel.x,
+                        body.linear_damping,
+                        dt,
+                        least,
+                        supported,
                     ),
                     _damped(
-                        body.velocity.y, body.external_accel.y, body.linear_damping, dt, least, held
+                        body.velocity.y,
+                        body.external_accel.y,
+                        body.linear_damping,
+                        dt,
+                        least,
+                        supported,
                     ),
                 )
             if body.has_damping and body.angular_damping > 0:
@@ -109,7 +119,7 @@ def predict_trajectories(world: State, start: int, stop: int) -> None:
                     damping,
                     dt,
                     STANDSTILL,
-                    held,
+                    supported,
                 )
             if body.max_speed < math.inf:
                 final = _limited(body.velocity + body.external_accel * dt, body.max_speed)
@@ -138,7 +148,7 @@ def collect_moved_bodies(world: State) -> None:
 
 @kernel
 def finalize_bodies(world: State, start: int, stop: int) -> None:
-    """Bring each awake body to the end of its path."""
+    """Bring each awake body to the end of its trajectory."""
     for position in range(start, stop):
         prefetch(world.bodies[world.awake_bodies[min(position + AHEAD, stop - 1)]], 4)
         body = world.bodies[world.awake_bodies[position]]

@@ -1,4 +1,4 @@
-"""Kicks and drifts: the passes of a sub-step over the solver's seats, a block of seats at a time.
+"""Kicks and drifts: the passes of a sub-step over the solver bodies, a block of them at a time.
 
 A kick repeats all that the last sub-step did to a body's velocity. That is gravity and the warm
 start of every constraint at once, with no pass over the constraints.
@@ -10,45 +10,50 @@ from carom.native.kernel import kernel
 from carom.native.machine import WIDTH
 
 BODY_BLOCK = 4
-"""Classes start on multiples of this, the most seats that one vector holds."""
+"""Levels start on multiples of this, the most solver bodies that one vector holds."""
 BODIES_PER_VECTOR = WIDTH // 4
 
 
 @kernel
 def scale_accelerations(world: State, start: int, stop: int) -> None:
-    """Turn the accelerations in `earlier_speeds` into what half a sub-step gains from them."""
-    gains, impulse_duration = world.solver.warm_velocities, world.solver.substep.impulse_duration
+    """Turn the accelerations in `warm_velocities` into what half a sub-step gains from them."""
+    delta_velocities = world.solver.warm_velocities
+    impulse_duration = world.solver.substep.impulse_duration
     for solver_body in range(start * BODY_BLOCK, stop * BODY_BLOCK, BODIES_PER_VECTOR):
-        write_rows(gains, solver_body, read_rows(gains, solver_body) * impulse_duration)
+        write_rows(
+            delta_velocities,
+            solver_body,
+            read_rows(delta_velocities, solver_body) * impulse_duration,
+        )
 
 
 @kernel
 def first_kick(world: State, start: int, stop: int) -> None:
     """Half a kick. The other half ended the last step; the next kick will repeat both."""
+    solver = world.solver
     for solver_body in range(start * BODY_BLOCK, stop * BODY_BLOCK, BODIES_PER_VECTOR):
-        speed, gain = (
-            read_rows(world.solver.velocities, solver_body),
-            read_rows(world.solver.warm_velocities, solver_body),
-        )
-        write_rows(world.solver.velocities, solver_body, speed + gain)
-        write_rows(world.solver.warm_velocities, solver_body, speed - gain)
+        speed = read_rows(solver.velocities, solver_body)
+        delta_velocity = read_rows(solver.warm_velocities, solver_body)
+        write_rows(solver.velocities, solver_body, speed + delta_velocity)
+        write_rows(solver.warm_velocities, solver_body, speed - delta_velocity)
 
 
 @kernel
-def kick(world: State, start: int, stop: int, shape_id: float) -> None:
+def kick(world: State, start: int, stop: int, fraction: float) -> None:
+    solver = world.solver
     for solver_body in range(start * BODY_BLOCK, stop * BODY_BLOCK, BODIES_PER_VECTOR):
-        speed = read_rows(world.solver.velocities, solver_body)
-        gain = speed - read_rows(world.solver.warm_velocities, solver_body)
-        write_rows(world.solver.warm_velocities, solver_body, speed)
-        write_rows(world.solver.velocities, solver_body, speed + gain * shape_id)
+        speed = read_rows(solver.velocities, solver_body)
+        delta_velocity = speed - read_rows(solver.warm_velocities, solver_body)
+        write_rows(solver.warm_velocities, solver_body, speed)
+        write_rows(solver.velocities, solver_body, speed + delta_velocity * fraction)
 
 
 @kernel
 def drift(world: State, start: int, stop: int) -> None:
-    h = world.solver.substep.h
+    solver = world.solver
+    h = solver.substep.h
     for solver_body in range(start * BODY_BLOCK, stop * BODY_BLOCK, BODIES_PER_VECTOR):
-        shift = (
-            read_rows(world.solver.deltas, solver_body)
-            + read_rows(world.solver.velocities, solver_body) * h
+        delta = (
+            read_rows(solver.deltas, solver_body) + read_rows(solver.velocities, solver_body) * h
         )
-        write_rows(world.solver.deltas, solver_body, shift)
+        write_rows(solver.deltas, solver_body, delta)

@@ -82,7 +82,8 @@ def _choose_level(world: State, island: Island) -> None:
 
 @inline
 def _add_body(world: State, slot: int, down: Vec) -> None:
-    body, island = world.bodies[slot], world.solver.islands[world.solver.island_parent[slot]]
+    solver = world.solver
+    body, island = world.bodies[slot], solver.islands[solver.island_parent[slot]]
     if body.substep_level >= island.level:
         island.level_hold_steps = max(
             body.level_hold_steps,
@@ -92,61 +93,52 @@ def _add_body(world: State, slot: int, down: Vec) -> None:
     island.lightest = min(island.lightest, body.mass)
     island.mass += body.mass
     island.heaviest = max(island.heaviest, body.mass)
-    offset = body.pose.center - world.bodies[world.solver.island_parent[slot]].pose.center
-    place, margin = (
-        Vec(cross(offset, down), dot(offset, down)),
-        Vec(body.min_extent, body.min_extent),
-    )
-    island.low, island.high = (
-        vmin(island.low, place - margin),
-        vmax(island.high, place + margin),
-    )
+    offset = body.pose.center - world.bodies[solver.island_parent[slot]].pose.center
+    place = Vec(cross(offset, down), dot(offset, down))
+    margin = Vec(body.min_extent, body.min_extent)
+    island.low, island.high = (vmin(island.low, place - margin), vmax(island.high, place + margin))
 
 
 @inline
 def _connect(world: State) -> None:
-    roots, index_of_body, sizes = (
-        world.solver.island_parent,
-        world.solver.index_of_body,
-        world.solver.island_size,
-    )
+    solver = world.solver
+    parents, index_of_body, sizes = (solver.island_parent, solver.index_of_body, solver.island_size)
     for slot in world.awake_bodies:
-        roots[slot], index_of_body[slot], sizes[slot] = slot, NONE, 0
+        parents[slot], index_of_body[slot], sizes[slot] = slot, NONE, 0
     for contact in world.narrow.solver_contacts:
         index_of_body[contact.b] = IN_SOLVER
         if not contact.a_is_fixed:
             index_of_body[contact.a] = IN_SOLVER
-            union(roots, contact.a, contact.b)
+            union(parents, contact.a, contact.b)
     if world.joints.count:
         union_joints(world)
     for slot in world.awake_bodies:
-        roots[slot] = root = find_root(roots, slot)
+        parents[slot] = root = find_root(parents, slot)
         sizes[root] += 1
 
 
 @kernel
 def find_islands(world: State) -> None:
-    """Give each awake body a root and a level, and mark those that the solver needs as SEATED."""
-    roots, index_of_body, sizes, islands = (
-        world.solver.island_parent,
-        world.solver.index_of_body,
-        world.solver.island_size,
-        world.solver.islands,
-    )
-    roots.resize(len(world.bodies))
+    """Give each awake body a root and a level, and mark those that are IN_SOLVER."""
+    solver = world.solver
+    parents = solver.island_parent
+    index_of_body = solver.index_of_body
+    sizes = solver.island_size
+    islands = solver.islands
+    parents.resize(len(world.bodies))
     index_of_body.resize(len(world.bodies))
     sizes.resize(len(world.bodies))
     islands.resize(len(world.bodies))
-    world.solver.island_body_count = len(world.awake_bodies)
+    solver.island_body_count = len(world.awake_bodies)
     if not graph_unchanged(world):
         _connect(world)
     for slot in world.awake_bodies:
-        if roots[slot] == slot and (index_of_body[slot] != NONE or world.enable_sleep):
+        if parents[slot] == slot and (index_of_body[slot] != NONE or world.enable_sleep):
             islands[slot] = Island()
             islands[slot].size, islands[slot].lightest = sizes[slot], math.inf
 
     for result in world.narrow.solver_contacts:
-        island, contact = islands[roots[result.b]], world.contacts[result.contact]
+        island, contact = islands[parents[result.b]], world.contacts[result.contact]
         if island.size <= LARGEST_REFINED:
             island.required_frequency_sq = max(
                 island.required_frequency_sq, _demand(world, contact, island.size)
@@ -164,8 +156,10 @@ def find_islands(world: State) -> None:
             if position >= len(world.body_flags) or world.body_flags[position] & WAS_SOLVED:
                 body = world.bodies[slot]
                 body.substep_level, body.supported, body.speculative = 0, False, False
-        elif sizes[roots[slot]] <= (WORK // 2 if islands[roots[slot]].jointed else LARGEST_REFINED):
+        elif sizes[parents[slot]] <= (
+            WORK // 2 if islands[parents[slot]].jointed else LARGEST_REFINED
+        ):
             _add_body(world, slot, down)
     for slot in world.awake_bodies:
-        if roots[slot] == slot and index_of_body[slot] != NONE and islands[slot].heaviest > 0:
+        if parents[slot] == slot and index_of_body[slot] != NONE and islands[slot].heaviest > 0:
             _choose_level(world, islands[slot])

@@ -1,7 +1,7 @@
-"""Tells when the last step's islands and seating still hold, as in a stack or a net they mostly do.
+"""Tells when the last step's islands and batches still hold, as in a stack or a net they mostly do.
 
 Both follow from which bodies are awake and which contacts and joints are solved, so a hash of those
-stands for them. Keeping a plan changes no result.
+stands for them. Keeping them changes no result.
 """
 
 from carom.engine.state.world import State
@@ -29,9 +29,10 @@ def store_graph_hash(world: State, graph_hash: int) -> None:
 
 @kernel
 def hash_constraint_graph(world: State) -> int:
-    """Forget the plan unless it still holds. Returns the mark of this step's."""
+    """Forget the stored hash unless the graph is unchanged. Returns this step's hash."""
+    solver = world.solver
     if len(world.narrow.solver_contacts) == 0 and world.joints.count == 0:
-        world.solver.graph_hash.resize(0)
+        solver.graph_hash.resize(0)
         return 0
     graph_hash = _mix(len(world.bodies), world.joints.count << 32)
     for slot in world.awake_bodies:
@@ -41,6 +42,6 @@ def hash_constraint_graph(world: State) -> int:
         graph_hash = _mix(
             graph_hash, _mix(contact.contact << 32 | sort, 0) + (contact.a << 32 | contact.b)
         )
-    if graph_unchanged(world) and world.solver.graph_hash[0] != graph_hash:
-        world.solver.graph_hash.resize(0)
+    if graph_unchanged(world) and solver.graph_hash[0] != graph_hash:
+        solver.graph_hash.resize(0)
     return graph_hash

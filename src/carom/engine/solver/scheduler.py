@@ -1,8 +1,8 @@
 """Shares the step's loops among threads.
 
 A shared loop is cut into chunks that touch no common row, so the result does not depend on who
-does which. The stepping thread takes chunks from the front and helpers from the back, and it
-waits only for chunks that a helper has begun: a helper that never shows up costs nothing.
+does which. The stepping thread takes chunks from the front and workers from the back, and it
+waits only for chunks that a worker has begun: a worker that never shows up costs nothing.
 
 There is one chunk to a thread, so each has the same rows in every loop, in its own cache.
 """
@@ -29,14 +29,16 @@ from carom.native.kernel import inline, kernel, nogil_kernel
 from carom.native.record import Record
 
 GATHER_FORCES, PREDICT, COLLIDE, LOAD_BODIES, WRITE_BACK, FINALIZE = range(6)  # over rows
-SCALE_ACCELERATIONS, FIRST_KICK, KICK, HALF_KICK, DRIFT = range(6, 11)  # over blocks of seats
+SCALE_ACCELERATIONS, FIRST_KICK, KICK, HALF_KICK, DRIFT = range(
+    6, 11
+)  # over blocks of solver bodies
 PREPARE, SOLVE, RELAX, STORE_IMPULSES = range(11, 15)  # over batches
 MIN_ROWS, MIN_BATCHES = 128, 8
 """In a chunk."""
 SPINS_BEFORE_YIELD = 4000
-"""After so many looks, a waiting thread lets others have its processor."""
+"""After so many polls, a waiting thread lets others have its processor."""
 IDLE_SECONDS = 0.0003
-"""The seconds that a helper waits for another step. Waking it again would take nearly as long."""
+"""The seconds that a worker waits for another step. Waking it again would take nearly as long."""
 CHUNK = 1 << 32
 
 
@@ -44,7 +46,7 @@ class Task(Record, align=64):
     """A job. It fills one cache line, as each line that passes between threads is a long wait."""
 
     claims: Counter  # the chunks left, times CHUNK, plus those taken from the back
-    keep_running: Counter  # whether helpers should stay
+    keep_running: Counter  # whether workers should stay
     job: int
     start: int
     stop: int
@@ -52,7 +54,7 @@ class Task(Record, align=64):
 
 
 class TaskStatus(Record, align=64):
-    finished: Counter  # the chunks that helpers have done in this step
+    finished: Counter  # the chunks that workers have done in this step
     failed: Counter
 
 
@@ -60,7 +62,7 @@ class Scheduler(Record):
     task: Task
     status: TaskStatus
     workers: int  # how many have been called for this step
-    taken: int  # the chunks that helpers have begun in this step
+    taken: int  # the chunks that workers have begun in this step
 
 
 @kernel

@@ -1,5 +1,6 @@
-"""Sleep that changes no answer.
+"""Sleep: an island that has come to rest is stopped, and costs nothing until something wakes it.
 
+It does change results a little: motion that is too slow to notice is cut off.
 An island on the ground sleeps once none of it has gone anywhere for a while, so a block that has
 just begun to slide stays awake. Anything else sleeps only at exactly no speed and no force.
 """
@@ -43,7 +44,7 @@ def _is_inert(body: BodyRow) -> bool:
 
 
 @kernel
-def put_to_sleep(world: State, slot: int, ring: int) -> None:
+def put_to_sleep(world: State, slot: int, sleep_list: int) -> None:
     """Stop a body, and have it wake with the sleeping body `ring`, if that is not NONE."""
     body = world.bodies[slot]
     body.awake = False
@@ -52,10 +53,10 @@ def put_to_sleep(world: State, slot: int, ring: int) -> None:
     body.motion_bound = body.delta_angle = 0.0
     exclude(world.awake_set, slot)
     world.joints.active_is_valid &= body.first_joint == NONE
-    if ring == NONE:
+    if sleep_list == NONE:
         body.next_asleep = slot
     else:
-        first = world.bodies[ring]
+        first = world.bodies[sleep_list]
         body.next_asleep, first.next_asleep = first.next_asleep, slot
     edge = body.first_edge
     while edge != NONE:
@@ -67,9 +68,10 @@ def put_to_sleep(world: State, slot: int, ring: int) -> None:
 
 @kernel
 def update_sleep(world: State) -> None:
-    for position in range(world.solver.island_body_count):
+    solver = world.solver
+    for position in range(solver.island_body_count):
         slot = world.awake_bodies[position]
-        body, island = world.bodies[slot], world.solver.islands[world.solver.island_parent[slot]]
+        body, island = world.bodies[slot], solver.islands[solver.island_parent[slot]]
         inert = _is_inert(body)
         island.has_motion |= not inert
         # Nothing can push a kinematic body, so it has no need to wait.
@@ -78,9 +80,9 @@ def update_sleep(world: State) -> None:
         )
         if body.has_force:
             island.cannot_sleep |= dot(body.force, body.force) + abs(body.torque) > 0
-    for position in range(world.solver.island_body_count):
+    for position in range(solver.island_body_count):
         slot = world.awake_bodies[position]
-        island = world.solver.islands[world.solver.island_parent[slot]]
+        island = solver.islands[solver.island_parent[slot]]
         if not island.cannot_sleep and (island.grounded or not island.has_motion):
             put_to_sleep(world, slot, island.sleep_list)
             island.sleep_list = slot

@@ -37,7 +37,7 @@ def _for_bodies(world: State, scheduler: Scheduler, job: int, level: SubstepLeve
     start, stop = level.body_start // BODY_BLOCK, (level.body_stop - 1) // BODY_BLOCK + 1
     if level.batch_stop - level.batch_start > level.joint_stop - level.joint_start:
         parallel_for(world, scheduler, job, start, stop)
-    else:  # joints are not shared, so their seats stay in this thread's cache
+    else:  # joints are not shared, so their solver bodies stay in this thread's cache
         run_task(world, job, start, stop)
 
 
@@ -62,13 +62,13 @@ def _rescale(world: State, level: SubstepLevel, factor: float, warm_scale: float
 
 
 @kernel
-def take_substeps(world: State, scheduler: Scheduler, rank: int) -> None:
-    """Step one sub-step class."""
-    level, count = world.solver.levels[rank], world.substeps << rank
+def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
+    """Step one sub-step level."""
+    level, count = world.solver.levels[level_index], world.substeps << level_index
     h, jointed = world.dt / count, level.joint_stop > level.joint_start
     now = world.solver.substep
-    now.h, now.impulse_duration, now.frequency = h, 0.5 * h, contact_frequency(world, rank)
-    _begin(world, scheduler, level, h, rank > 0)
+    now.h, now.impulse_duration, now.frequency = h, 0.5 * h, contact_frequency(world, level_index)
+    _begin(world, scheduler, level, h, level_index > 0)
     for substep in range(count):
         if substep == 1:
             _rescale(world, level, 1.0, 1.0)

@@ -4,7 +4,7 @@ Following one body's contacts waits for memory at every link. Following several 
 waits for all of them together.
 """
 
-from carom.engine.spatial.sorted_grid import is_sorted_grid_active
+from carom.engine.spatial.hash_grid import is_sorted_grid_active
 from carom.engine.spatial.sorted_grid_pairs import prefetch_sorted_grid
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import DYNAMIC, NONE
@@ -18,25 +18,25 @@ LARGE = 1500
 
 @kernel
 def prefetch_bodies(world: State) -> None:
-    """Fetch the shapes and contacts of the bodies in `world.broad.prefetch_queue`, which this uses up."""
-    cursors, count = world.broad.prefetch_queue, 0
-    for slot in cursors:
+    """Fetch the shapes and contacts of the bodies in the prefetch queue, and empty it."""
+    queue, count = world.broad.prefetch_queue, 0
+    for slot in queue:
         prefetch(world.bodies[slot], 4)
     if is_sorted_grid_active(world):
         prefetch_sorted_grid(world)
-    for slot in cursors:
+    for slot in queue:
         body = world.bodies[slot]
         prefetch(world.contacts[body.first_edge >> 1], 3)
         prefetch(world.shapes[body.first_shape], 2)
         prefetch(world.broad.proxies[body.first_shape], 1)
-        cursors[count] = body.first_edge
+        queue[count] = body.first_edge
         count += (body.first_edge != NONE) & (body.kind == DYNAMIC)
     while count > 0:
         left, count = count, 0
         for position in range(left):
-            _, other, edge = next_edge(world, cursors[position])
+            _, other, edge = next_edge(world, queue[position])
             prefetch(world.contacts[edge >> 1], 3)
             prefetch(world.bodies[other.body], 3)
-            cursors[count] = edge
+            queue[count] = edge
             count += edge != NONE
-    cursors.resize(0)
+    queue.resize(0)

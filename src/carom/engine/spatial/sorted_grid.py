@@ -1,14 +1,14 @@
 """The broad phase of a step in which much moves: all boxes, sorted by cell and tested in lanes.
 
 Moving one box in the grid means chasing links. When many move it is cheaper to sort them all
-afresh. A box is filed by its centre and may stick out of its cell by half a cell, so all that it
-overlaps is in the three by three cells around it, which are three runs of places. The few boxes
-that fit no cell are strays, and come last.
+afresh. A box is binned by its centre and may stick out of its cell by half a cell, so all that it
+overlaps is in the three by three cells around it, which are three runs of entries. The few boxes
+that fit no cell are oversized, and come last.
 
-While the sheet is open it stands in for the grid, whose lists are out of date.
+While it is active it stands in for the hash grid, whose lists are out of date.
 """
 
-from carom.engine.spatial.hash_grid import GRID_LEVELS, column_of, rebuild
+from carom.engine.spatial.hash_grid import GRID_LEVELS, column_of
 from carom.engine.state.records import NONE
 from carom.engine.state.sorted_grid import CellOfProxy, SortedGrid
 from carom.engine.state.world import State
@@ -23,25 +23,13 @@ OVERHANG = 0.49
 CELL_MARGIN = 1.15
 """A cell is this much wider than the boxes, so that they can move and grow in it."""
 MIN_OVERSIZED, MAX_OVERSIZED = 128, 1024
-"""The room for strays on a small sheet, and on a large one."""
+"""The room for oversized boxes in a small grid, and in a large one."""
 MAX_OCCUPANCY = 64
-"""With more boxes than this in the typical box's cell, the grid's finer tiers do better."""
+"""With more boxes than this in the typical box's cell, the grid's finer levels do better."""
 MIN_CELLS = 64
 """On a smaller ring, a cell could be both above and below another."""
 GOLDEN = 0.618034
 """Rows of cells start this far apart around the ring, which spreads any number of them evenly."""
-
-
-@inline
-def is_sorted_grid_active(world: State) -> bool:
-    return len(world.broad.sorted_grid.entries) > 0
-
-
-@kernel
-def rebuild_hash_grid(world: State) -> None:
-    if is_sorted_grid_active(world):
-        world.broad.sorted_grid.entries.resize(0)
-        rebuild(world)
 
 
 @inline
@@ -53,27 +41,30 @@ def fits_cell(grid: SortedGrid, location: CellOfProxy, low: Vec, high: Vec) -> b
 
 
 @inline
-def write_box(grid: SortedGrid, place: int, low: Vec, high: Vec) -> None:
+def write_box(grid: SortedGrid, entry: int, low: Vec, high: Vec) -> None:
     edges, stride, low, high = grid.edges, grid.stride, low - grid.origin, high - grid.origin
-    edges[place], edges[place + stride] = low.x, low.y
-    edges[place + 2 * stride], edges[place + 3 * stride] = high.x, high.y
+    edges[entry], edges[entry + stride] = low.x, low.y
+    edges[entry + 2 * stride], edges[entry + 3 * stride] = high.x, high.y
 
 
 @inline
 def _cell_size(world: State) -> float:
     """The width of the widest box, leaving out a few, or more that are far wider than most."""
+    broad = world.broad
     fullest = oversized = 0
-    for rank in world.broad.used_levels:
+    for level_index in broad.used_levels:
         fullest = (
-            rank if world.broad.levels[rank].count > world.broad.levels[fullest].count else fullest
+            level_index
+            if broad.levels[level_index].count > broad.levels[fullest].count
+            else fullest
         )
-    for rank in range(GRID_LEVELS - 1, fullest, -1):
-        oversized += world.broad.levels[rank].count
+    for level_index in range(GRID_LEVELS - 1, fullest, -1):
+        oversized += broad.levels[level_index].count
         if 2 * oversized > (
-            world.broad.sorted_grid.max_oversized if rank > fullest + 1 else MIN_OVERSIZED
+            broad.sorted_grid.max_oversized if level_index > fullest + 1 else MIN_OVERSIZED
         ):
-            return max(world.broad.levels[rank].max_size, world.broad.levels[fullest].max_size)
-    return world.broad.levels[fullest].max_size
+            return max(broad.levels[level_index].max_size, broad.levels[fullest].max_size)
+    return broad.levels[fullest].max_size
 
 
 @inline
@@ -86,25 +77,26 @@ def _swap_boxes(world: State) -> None:
 
 @kernel
 def _count_cells(world: State) -> bool:
-    """Find each proxy's cell and where each cell ends. False if they do not suit a sheet."""
-    grid, starts, cells = world.broad.sorted_grid, world.broad.sorted_grid.starts, MIN_CELLS
-    while cells < len(world.broad.proxies):
+    """Find each proxy's cell and where each cell ends. False if they do not suit a sorted grid."""
+    broad = world.broad
+    grid, starts, cells = broad.sorted_grid, broad.sorted_grid.starts, MIN_CELLS
+    while cells < len(broad.proxies):
         cells *= 2
     grid.cells, grid.row_stride = cells, int(GOLDEN * cells)
-    grid.cell_of_proxy.resize(len(world.broad.proxies))
+    grid.cell_of_proxy.resize(len(broad.proxies))
     starts.resize(cells + 1)
     for cell in range(cells + 1):
         starts[cell] = 0
     occupancy = 0
-    for index in range(len(world.broad.proxies)):
-        proxy, location = world.broad.proxies[index], grid.cell_of_proxy[index]
+    for index in range(len(broad.proxies)):
+        proxy, location = broad.proxies[index], grid.cell_of_proxy[index]
         if proxy.in_grid:
             center = (proxy.low + proxy.high) * (0.5 * grid.inverse_cell_size)
             x, y = column_of(center.x), column_of(center.y)
             location.cell_origin = Vec(x, y)
-            at_home = fits_cell(grid, location, proxy.low, proxy.high)
-            location.cell = cell = (x + y * grid.row_stride) & (cells - 1) if at_home else cells
-            occupancy += 2 * starts[cell]  # each box has the others of its cell for company
+            fits = fits_cell(grid, location, proxy.low, proxy.high)
+            location.cell = cell = (x + y * grid.row_stride) & (cells - 1) if fits else cells
+            occupancy += 2 * starts[cell]  # each box counts the others of its cell
             starts[cell] += 1
     oversized, total = starts[cells], 0
     for cell in range(cells + 1):
@@ -116,10 +108,11 @@ def _count_cells(world: State) -> bool:
 @kernel
 def build_sorted_grid(world: State) -> bool:
     """Make all of `world.broad.move_buffer` at once, or if that is no gain, none of them."""
-    grid, starts = world.broad.sorted_grid, world.broad.sorted_grid.starts
-    grid.max_oversized = min(MIN_OVERSIZED + len(world.broad.proxies) // 8, MAX_OVERSIZED)
+    broad = world.broad
+    grid, starts = broad.sorted_grid, broad.sorted_grid.starts
+    grid.max_oversized = min(MIN_OVERSIZED + len(broad.proxies) // 8, MAX_OVERSIZED)
     grid.inverse_cell_size = 1 / (CELL_MARGIN * _cell_size(world))
-    grid.origin = world.broad.move_buffer[len(world.broad.move_buffer) >> 1].low
+    grid.origin = broad.move_buffer[len(broad.move_buffer) >> 1].low
     _swap_boxes(world)
     if not _count_cells(world):
         _swap_boxes(world)
@@ -128,16 +121,16 @@ def build_sorted_grid(world: State) -> bool:
     past = 4 * grid.stride  # where the edges are kept as they were before the moves
     grid.entries.resize(starts[grid.cells])
     grid.edges.resize(2 * past)
-    for index in range(len(world.broad.proxies) - 1, NONE, -1):
-        proxy, location = world.broad.proxies[index], grid.cell_of_proxy[index]
+    for index in range(len(broad.proxies) - 1, NONE, -1):
+        proxy, location = broad.proxies[index], grid.cell_of_proxy[index]
         if proxy.in_grid:
-            location.entry = starts[location.cell] = place = starts[location.cell] - 1
-            grid.entries[place].shape, grid.entries[place].cell = index, location.cell
-            write_box(grid, place, proxy.low, proxy.high)
-    for place in range(0, past, WIDTH):
-        write_rows(grid.edges, past + place, read_rows(grid.edges, place))
+            location.entry = starts[location.cell] = entry = starts[location.cell] - 1
+            grid.entries[entry].shape, grid.entries[entry].cell = index, location.cell
+            write_box(grid, entry, proxy.low, proxy.high)
+    for entry in range(0, past, WIDTH):
+        write_rows(grid.edges, past + entry, read_rows(grid.edges, entry))
     grid.far_movers.resize(0)
-    for move in world.broad.move_buffer:
+    for move in broad.move_buffer:
         location = grid.cell_of_proxy[move.shape]
         write_box(grid, past + location.entry, move.low, move.high)
         if location.cell == grid.cells or not fits_cell(grid, location, move.low, move.high):

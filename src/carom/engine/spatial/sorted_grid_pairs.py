@@ -1,4 +1,4 @@
-"""Finds the pairs of boxes on the sheet whose overlap has changed, a run of lanes at a time."""
+"""Finds the pairs of boxes in the sorted grid whose overlap has changed, in SIMD lanes."""
 
 from carom.engine.spatial.hash_grid import column_of
 from carom.engine.spatial.sorted_grid import GOLDEN, fits_cell, write_box
@@ -16,7 +16,7 @@ from carom.native.prefetch import prefetch, prefetch_row
 from carom.native.record import Record
 
 CACHED = 20_000
-"""A sheet of fewer boxes stays in the cache."""
+"""A sorted grid of fewer boxes stays in the cache."""
 FAR = 1e38
 """An edge beyond all others, in float32."""
 
@@ -27,18 +27,18 @@ class _Box(Record):
 
 
 @inline
-def _read(box: _Box, grid: SortedGrid, place: int) -> None:
+def _read(box: _Box, grid: SortedGrid, entry: int) -> None:
     edges, stride = grid.edges, grid.stride
-    box.low = VecW(splat(edges[place]), splat(edges[place + stride]))
-    box.high = VecW(splat(edges[place + 2 * stride]), splat(edges[place + 3 * stride]))
+    box.low = VecW(splat(edges[entry]), splat(edges[entry + stride]))
+    box.high = VecW(splat(edges[entry + 2 * stride]), splat(edges[entry + 3 * stride]))
 
 
 @inline
-def _gaps(grid: SortedGrid, box: _Box, place: int) -> Lanes:
+def _gaps(grid: SortedGrid, box: _Box, entry: int) -> Lanes:
     """How far each of a run of boxes is from one box; negative if they overlap."""
     edges, stride = grid.edges, grid.stride
-    low = VecW(read_rows(edges, place), read_rows(edges, place + stride))
-    high = VecW(read_rows(edges, place + 2 * stride), read_rows(edges, place + 3 * stride))
+    low = VecW(read_rows(edges, entry), read_rows(edges, entry + stride))
+    high = VecW(read_rows(edges, entry + 2 * stride), read_rows(edges, entry + 3 * stride))
     gap = vmax(low - box.high, box.low - high)
     return maximum(gap.x, gap.y)
 
@@ -47,7 +47,7 @@ def _gaps(grid: SortedGrid, box: _Box, place: int) -> Lanes:
 def _scan(
     grid: SortedGrid, shape: int, now: _Box, was: _Box, past: int, start: int, stop: int
 ) -> None:
-    """Note the boxes at some places that have come to overlap a shape's box, or ceased to.
+    """Note the boxes at some entries that have come to overlap a shape's box, or ceased to.
 
     Their old edges lie `past` after their new ones, which is zero if they have not moved.
     Rounding keeps the order of two edges or makes them equal, so only a gap of zero is in doubt.
@@ -69,7 +69,7 @@ def _scan(
 def _scan_cells(
     grid: SortedGrid, shape: int, now: _Box, was: _Box, past: int, start: int, end: int
 ) -> None:
-    """Scan from a place up to the cell `end`, which may be around the ring."""
+    """Scan from an entry up to the cell `end`, which may be around the ring."""
     _scan(grid, shape, now, was, past, start, grid.starts[min(end, grid.cells)])
     if end > grid.cells:
         _scan(grid, shape, now, was, past, 0, grid.starts[end - grid.cells])
@@ -79,7 +79,7 @@ def _scan_cells(
 def _scan_under(
     grid: SortedGrid, shape: int, proxy: Proxy, now: _Box, was: _Box, past: int
 ) -> None:
-    """Scan the cells that a stray covers or borders on."""
+    """Scan the cells that an oversized box covers or borders on."""
     low, high = proxy.low * grid.inverse_cell_size, proxy.high * grid.inverse_cell_size
     span = high - low + Vec(4.0, 4.0)
     if not span.y * (span.x + span.y) < (1 - GOLDEN) * grid.cells:  # its rows might overlap
@@ -94,24 +94,24 @@ def _scan_under(
 
 @kernel
 def find_pair_updates(world: State) -> None:
-    """List the pairs of proxies that the moves of `open_sheet` brought together or took apart.
+    """List the pairs of proxies that `build_sorted_grid` brought together or took apart.
 
-    To meet each pair once, a box looks only to its right and above. A stray looks at the cells
-    under it and at earlier strays.
+    To meet each pair once, a box looks only to its right and above. An oversized one looks at the
+    cells under it and at earlier oversized ones.
     """
     grid, now, was = world.broad.sorted_grid, _Box(), _Box()
     past, starts, cells = 4 * grid.stride, grid.starts, grid.cells
     grid.pair_updates.resize(0)
-    for place in range(len(grid.entries)):
-        shape, cell = grid.entries[place].shape, grid.entries[place].cell
-        _read(now, grid, place)
-        _read(was, grid, past + place)
+    for entry in range(len(grid.entries)):
+        shape, cell = grid.entries[entry].shape, grid.entries[entry].cell
+        _read(now, grid, entry)
+        _read(was, grid, past + entry)
         if cell == cells:
             _scan_under(grid, shape, world.broad.proxies[shape], now, was, past)
-            _scan(grid, shape, now, was, past, starts[cells], place)
+            _scan(grid, shape, now, was, past, starts[cells], entry)
             continue
         above = (cell + grid.row_stride - 1) & (cells - 1)
-        _scan_cells(grid, shape, now, was, past, place + 1, cell + 2)
+        _scan_cells(grid, shape, now, was, past, entry + 1, cell + 2)
         _scan_cells(grid, shape, now, was, past, starts[above], above + 3)
 
 
@@ -119,7 +119,7 @@ def find_pair_updates(world: State) -> None:
 def prefetch_sorted_grid(world: State) -> None:
     """Fetch what `enlarge` will need for the bodies in `world.broad.prefetch_queue`."""
     grid = world.broad.sorted_grid
-    for stage in range(3 if len(grid.entries) > CACHED else 1):  # filings, then starts, then edges
+    for stage in range(3 if len(grid.entries) > CACHED else 1):  # cells, then starts, then edges
         for slot in world.broad.prefetch_queue:
             location = grid.cell_of_proxy[world.bodies[slot].first_shape]
             prefetch(location, 1)
@@ -132,7 +132,7 @@ def prefetch_sorted_grid(world: State) -> None:
 
 @kernel
 def enlarge(world: State, shape: int, low: Vec, high: Vec) -> bool:
-    """Make a proxy cover a box too, and list its changes. False if the sheet has no room."""
+    """Make a proxy cover a box too, and list its changes. False if the sorted grid has no room."""
     grid, proxy, now, was = world.broad.sorted_grid, world.broad.proxies[shape], _Box(), _Box()
     location, low, high = grid.cell_of_proxy[shape], vmin(low, proxy.low), vmax(high, proxy.high)
     _read(was, grid, location.entry)

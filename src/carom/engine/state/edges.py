@@ -14,7 +14,7 @@ def edge_of(world: State, edge: int) -> ContactEdge:
 
 @inline
 def next_edge(world: State, edge: int) -> tuple[Contact, ContactEdge, int]:
-    """A link's contact, the far end of that contact, and the next link."""
+    """An edge's contact, the far end of that contact, and the next edge."""
     contact = world.contacts[edge >> 1]
     if edge & 1:
         return contact, contact.a, contact.b.next

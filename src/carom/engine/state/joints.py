@@ -12,8 +12,6 @@ from carom.native.lanes import Lanes
 from carom.native.record import F32, I8, I32, Record, Vec2f
 from carom.native.table import Scratch, Table
 
-PIN, GRAB, SLIDER, WHEEL, DISTANCE, GEAR, PULLEY = range(7)
-KINDS = 7
 NO_LIMIT = 1e20
 
 
@@ -88,7 +86,7 @@ class ActiveJoint(Record):
     a: I32
     b: I32
     island_body: I32  # the dynamic body that stands for it in its island
-    batch_key: I32  # joints of one group may share a batch
+    batch_key: I32  # joints of one key may share a batch
     batch_slot: I32
     level: I8
     has_fixed_body: bool  # one of its bodies is not dynamic
@@ -110,7 +108,7 @@ class NoCollideCache(Record):
 
 
 class JacobianRow(Record):
-    """A coordinate, and how it changes: a unit impulse gives -along_a to a and along_b to b."""
+    """A coordinate, and how it changes: a unit impulse gives -linear_a to a and linear_b to b."""
 
     angular_a: Lanes
     angular_b: Lanes
@@ -147,7 +145,7 @@ class JointBatch(Record, align=64):
     gap: VecW
     first: JacobianRow
     second: JacobianRow
-    first_mass: Lanes  # the held coordinates' 2 x 2 mass, factored as L D Lᵀ
+    first_mass: Lanes  # the equality rows' 2 x 2 mass, factored as L D Lᵀ
     second_mass: Lanes
     coupling: Lanes
     total_torque: Lanes
@@ -171,9 +169,9 @@ class JointBatch(Record, align=64):
 
 
 class Equation(Record):
-    """One held, stopped or driven coordinate, in the exact solver."""
+    """One held, stopped or driven coordinate, in the direct solver."""
 
-    a: I32  # seats
+    a: I32  # solver bodies
     b: I32
     batch_slot: I32
     role: I8  # which of the joint's impulses it is
@@ -195,7 +193,7 @@ class Equation(Record):
 
 
 class Joints(Record):
-    count: int  # of those that are linked
+    count: int  # of those that are active
     pending_settings: JointSettings  # input to set_joint
     rows: Table[JointRow]
     free: Table[I32]
@@ -203,7 +201,7 @@ class Joints(Record):
     active: Table[ActiveJoint]
     broken: Scratch[I32]  # in this step
     color_masks: Scratch[int]  # by body
-    no_collide_cache: Scratch[NoCollideCache]  # by body, while `listed`
+    no_collide_cache: Scratch[NoCollideCache]  # by body, while `active_is_valid`
     starts: Scratch[I32]  # by body: its first equation
     bin_counts: Scratch[I32]
     batches: Scratch[JointBatch]

@@ -12,7 +12,7 @@ UNSOLVED = -1
 
 
 class BodyRow(Record, align=64):
-    pose: Pose  # of the centre of mass, at `clock`
+    pose: Pose  # of the centre of mass, at `local_time`
     velocity: Vec
     min_extent: float  # the radius of a circle that fits into its thinnest shape
     motion_bound: F32  # the farthest that any of it moves in this step, if it meets nothing
@@ -33,8 +33,8 @@ class BodyRow(Record, align=64):
     toi_frozen: bool  # out of impacts for this step, so held still
     compound: bool  # it has more than one convex piece
 
-    # On its path it moves at velocity + glide. That is how a body from the solver reaches the
-    # solver's end pose while holding the solver's end velocity.
+    # On its trajectory it moves at velocity + pseudo_velocity. That is how a body from the solver
+    # reaches the solver's end pose while holding the solver's end velocity.
     pseudo_velocity: Vec
     pseudo_angular_velocity: float
     angular_accel: float
@@ -53,10 +53,10 @@ class BodyRow(Record, align=64):
     first_joint: I32
     substep_level: I8  # its island takes substeps * 2 ** level sub-steps
     level_hold_steps: I8  # the steps for which it keeps its level unneeded
-    has_force: bool  # it is listed in world.forced
+    has_force: bool  # it is listed in `bodies_with_forces`
     has_damping: bool
 
-    sleep_center: Vec  # where it has been for `rest_time`
+    sleep_center: Vec  # where it has been for `sleep_time`
     sleep_angle: float
     sleep_time: F32
     next_asleep: I32  # a sleeping island is a ring
@@ -125,7 +125,7 @@ class GridLevel(Record):
 
 
 class ContactEdge(Record):
-    """One side of a contact. A link is twice a contact's row, plus one for side b."""
+    """One side of a contact. An edge key is twice a contact's row, plus one for side b."""
 
     body: I32
     shape: I32
@@ -172,7 +172,7 @@ class Contact(Record, align=16):
     friction_force: F32
     rolling_torque: F32
     rolling_arm: F32  # rolling resistance times radius
-    toi_generation: I32  # of its valid entry in the agenda
+    toi_generation: I32  # of its valid entry in the TOI queue
     allowed_overlap: F32  # a slight overlap that the shapes were made with, and may keep
 
 

@@ -10,7 +10,7 @@ from carom.native.kernel import inline, kernel
 
 @inline
 def is_in_range(world: State, body: BodyRow) -> bool:
-    """Whether a body's path is finite and of a speed that the step can work with."""
+    """Whether a body's trajectory is finite and of a speed that the step can work with."""
     velocity = body.velocity + body.pseudo_velocity + body.acceleration * world.dt
     angular_velocity = (
         body.angular_velocity + body.pseudo_angular_velocity + body.angular_accel * world.dt

@@ -6,11 +6,11 @@ from carom.native.lanes import Lanes
 from carom.native.record import F32, I8, I32, Record, Vec2f
 
 LEVELS = 5
-"""Sub-step classes: an island takes 1, 2, 4, 8 or 16 times the world's sub-steps."""
+"""Sub-step levels: an island takes 1, 2, 4, 8 or 16 times the world's sub-steps."""
 
 
 class ContactStatus(Record):
-    """What the narrow phase made of a contact, and all that planning needs to know of it."""
+    """The narrow phase's result for a contact: all that islands and batches need to know."""
 
     contact: I32
     a: I32
@@ -54,11 +54,11 @@ class SolverBody(Record, align=16):
     inverse_inertia: F32
     body: I32
     has_impulse: bool
-    flags: I8  # what its new path calls for
+    flags: I8  # what its new trajectory calls for
 
 
 class SubstepLevel(Record):
-    """The seats and batches of one sub-step class."""
+    """The solver bodies and batches of one sub-step level."""
 
     body_start: int
     body_stop: int
@@ -98,21 +98,21 @@ class ContactPointW(Record):
 
 
 class BatchIndices(Record):
-    """One contact in each lane. No two share a seat, so they are solved at once."""
+    """One contact in each lane. No two share a body, so they are solved at once."""
 
     a: Indices
     b: Indices
     contacts: Indices
     count: I32  # of lanes in use
-    color_stop: I32  # the first lineup that may share a seat with it
-    event_mask: I32  # a bit for each lane whose contact has news
+    color_stop: I32  # the first batch that may share a body with it
+    event_mask: I32  # a bit for each lane whose contact has an event to report
     two_points: bool  # two points each
     a_is_fixed: bool
     rolling: bool
 
 
 class ContactBatch(Record):
-    """A lineup, and the numbers that the solver works on."""
+    """A batch's indices, and the numbers that the solver works on."""
 
     indices: BatchIndices
     normal: VecW
@@ -138,7 +138,7 @@ class ContactBatch(Record):
 
 
 class ToiEvent(Record):
-    """A foreseen impact."""
+    """A predicted impact."""
 
     time: float
     contact: I32
@@ -154,7 +154,7 @@ class ImpactRow(Record):
     contact: I32
     joint: I32
     normal_row: I32  # for friction, the row whose impulse bounds it; otherwise -1
-    linear_a: Vec  # a unit impulse gives -along_a to a and along_b to b
+    linear_a: Vec  # a unit impulse gives -linear_a to a and linear_b to b
     linear_b: Vec
     angular_a: float
     angular_b: float

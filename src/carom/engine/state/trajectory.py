@@ -27,13 +27,13 @@ def rotation_until(body: BodyRow, time: float) -> float:
 
 @inline
 def velocity_at_time(body: BodyRow, time: float) -> Vec:
-    """The velocity of its path."""
+    """The velocity of its trajectory."""
     return body.velocity + body.pseudo_velocity + body.acceleration * (time - body.local_time)
 
 
 @inline
 def rotation_bound(body: BodyRow, time: float) -> float:
-    """The farthest that turning can move any of its surface from its clock until `time`."""
+    """The farthest that turning can move any of its surface from its `local_time` until `time`."""
     span = time - body.local_time
     return (
         (abs(body.angular_velocity + body.pseudo_angular_velocity) + abs(body.angular_accel) * span)
@@ -44,7 +44,7 @@ def rotation_bound(body: BodyRow, time: float) -> float:
 
 @inline
 def update_motion_bound(body: BodyRow, dt: float) -> None:
-    """Set the `stride` of a path that has just been laid."""
+    """Set the `motion_bound` of a new trajectory."""
     drift = length(body.velocity + body.pseudo_velocity) + 0.5 * dt * length(body.acceleration)
     body.motion_bound = drift * dt + rotation_bound(body, dt)
 
@@ -58,18 +58,18 @@ def relative_motion_bound(a: BodyRow, b: BodyRow, span: float) -> float:
 
 
 @kernel
-def make_sweep(path: Sweep, body: BodyRow, time: float) -> None:
-    """The rest of a body's path, as a sweep sees it."""
-    path.pose.center, path.pose.rotation = center_at(body, time), body.pose.rotation
-    path.velocity, path.acceleration = velocity_at_time(body, time), body.acceleration
+def make_sweep(sweep: Sweep, body: BodyRow, time: float) -> None:
+    """The rest of a body's trajectory, as a sweep sees it."""
+    sweep.pose.center, sweep.pose.rotation = center_at(body, time), body.pose.rotation
+    sweep.velocity, sweep.acceleration = velocity_at_time(body, time), body.acceleration
     if not body.is_circle:
-        path.pose.rotation = turned(body.pose.rotation, rotation_until(body, time))
-        path.angular_velocity = (
+        sweep.pose.rotation = turned(body.pose.rotation, rotation_until(body, time))
+        sweep.angular_velocity = (
             body.angular_velocity
             + body.pseudo_angular_velocity
             + body.angular_accel * (time - body.local_time)
         )
-        path.angular_accel = body.angular_accel
+        sweep.angular_accel = body.angular_accel
 
 
 @kernel
@@ -80,7 +80,7 @@ def pose_at(pose: Pose, body: BodyRow, time: float) -> None:
 
 @inline
 def advance_to(body: BodyRow, time: float) -> None:
-    """Bring a body along its path to `time`."""
+    """Bring a body along its trajectory to `time`."""
     span, turn = time - body.local_time, rotation_until(body, time)
     body.pose.center = center_at(body, time)
     if turn != 0:

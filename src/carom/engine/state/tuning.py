@@ -1,4 +1,4 @@
-"""The engine's tolerances. Lengths are in metres, and are scaled by a world's `unit`."""
+"""The tolerances that several stages share. Lengths are in metres, before `units_per_meter`."""
 
 SLOP = 0.005
 """An overlap or gap that nobody would see."""

@@ -42,7 +42,7 @@ def wake(world: State, slot: int) -> None:
 
 @kernel
 def wake_during_step(world: State, slot: int) -> None:
-    """Wake an island after the paths have been laid, in time for the solver."""
+    """Wake an island after the trajectories are set, in time for the solver."""
     start = len(world.awake_bodies)
     wake(world, slot)
     for position in range(start, len(world.awake_bodies)):
