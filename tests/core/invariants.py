@@ -40,8 +40,8 @@ class Tables:
         self.pairs = in_use(self.contacts["b"]["body"] != NONE)
         self.links = in_use(self.joints["active"])
 
-    def end(self, link):
-        return self.contacts["b" if link & 1 else "a"][link >> 1]
+    def end(self, edge):
+        return self.contacts["b" if edge & 1 else "a"][edge >> 1]
 
     def handles_match_rows(self):
         assert sorted(body._slot for body in self.core.bodies) == self.slots
@@ -74,11 +74,11 @@ class Tables:
             shapes = chain(body["first_shape"], self.shapes["next"].__getitem__)
             assert sorted(shapes) == in_use(self.shapes["body"] == slot)
 
-            links = chain(body["first_edge"], lambda link: self.end(link)["next"])
+            links = chain(body["first_edge"], lambda edge: self.end(edge)["next"])
             ends = np.column_stack([self.contacts[side]["body"] for side in "ab"])
             ends[ends[:, 1] == NONE] = NONE
             assert sorted(links) == in_use(ends.ravel() == slot)
-            assert [self.end(link)["previous"] for link in links] == [NONE, *links][:-1]
+            assert [self.end(edge)["previous"] for edge in links] == [NONE, *links][:-1]
 
             following = np.where(joints["a"] == slot, joints["next_a"], joints["next_b"])
             ours = joints["active"] & ((joints["a"] == slot) | (joints["b"] == slot))
@@ -86,13 +86,13 @@ class Tables:
 
     def grid_holds_each_piece_once(self):
         assert in_use(self.proxies["in_grid"]) == self.pieces
-        buckets, tiers = self.rows("broad.buckets"), self.rows("broad.levels")
-        lists = {"next_in_bucket": buckets, "next_in_level": tiers["first"]}
+        buckets, levels = self.rows("broad.buckets"), self.rows("broad.levels")
+        lists = {"next_in_bucket": buckets, "next_in_level": levels["first"]}
         for field, firsts in lists.items():
             following = self.proxies[field].__getitem__
             held = [row for first in firsts[firsts != NONE] for row in chain(first, following)]
             assert sorted(held) == self.pieces, field
-        assert sorted(self.rows("broad.used_levels")) == np.flatnonzero(tiers["count"]).tolist()
+        assert sorted(self.rows("broad.used_levels")) == np.flatnonzero(levels["count"]).tolist()
 
     def proxies_cover_their_pieces(self):
         points = self.rows("vertices")["point"] @ (1, 1j)
@@ -155,8 +155,8 @@ class Tables:
             if self.contacts["touching"][row]:
                 ends = [self.shapes[self.end(2 * row + side)["shape"]] for side in (0, 1)]
                 shapes.add(frozenset((end["body"], end["shape_id"]) for end in ends))
-        owners = self.core.handle_by_row
-        return Counter(frozenset(owners[slot] for slot, _ in pair) for pair in shapes)
+        handles = self.core.handle_by_row
+        return Counter(frozenset(handles[slot] for slot, _ in pair) for pair in shapes)
 
 
 def check(world):

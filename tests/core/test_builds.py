@@ -40,7 +40,7 @@ def test_world_with_every_feature_repeats_itself_when_pickled_or_restored():
     future = medley.fingerprint(world, 30)
     invariants.check(world)
     assert world._core.memory.count("broad.sorted_grid.edges"), (
-        "the other builds would never try the sheet"
+        "the other builds would never try the sorted grid"
     )
     world.restore(state)
     assert medley.fingerprint(world, 30) == medley.fingerprint(twin, 30) == future

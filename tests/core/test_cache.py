@@ -40,7 +40,7 @@ from carom.caller import answer
 from carom.native.kernel import load
 
 compiled = []
-load([answer], lambda *news: compiled.append(news))
+load([answer], lambda *report: compiled.append(report))
 print(answer(20), "compiled" if compiled else "cached")
 """
 DIE_WHILE_WRITING = """

@@ -27,7 +27,7 @@ def pile(seed, count=60):
     return world
 
 
-def crowd(threads):
+def large_pile(threads):
     """Enough contacts for a step to be shared among threads."""
     world = World.screen(500, 500, threads=threads)
     world.add_bodies(Box(10, 10), np.mgrid[5:500:10, 105:500:10].reshape(2, -1).T)
@@ -54,10 +54,10 @@ def test_worlds_in_threads_give_the_bits_of_a_serial_run(quick_switches):
     assert threaded == [run(pile(seed)) for seed in range(8)]
 
 
-def test_large_worlds_that_compete_for_helpers_give_the_bits_of_one_thread(quick_switches):
+def test_large_worlds_that_compete_for_workers_give_the_bits_of_one_thread(quick_switches):
     with ThreadPoolExecutor(3) as pool:
-        threaded = list(pool.map(lambda threads: run(crowd(threads), 10), [None, 2, 3]))
-    assert threaded == [run(crowd(threads=1), 10)] * 3
+        threaded = list(pool.map(lambda threads: run(large_pile(threads), 10), [None, 2, 3]))
+    assert threaded == [run(large_pile(threads=1), 10)] * 3
 
 
 def test_step_lets_other_threads_run():
@@ -131,9 +131,9 @@ def in_a_fork(job):
 @needs_fork
 @forks_with_threads
 def test_forked_child_steps_on_as_the_parent_does():
-    world = crowd(threads=2)
+    world = large_pile(threads=2)
     run(world, 5)
-    assert world._core.use_threads  # so the parent has helper threads, which the child will lack
+    assert world._core.use_threads  # so the parent has worker threads, which the child will lack
     assert in_a_fork(lambda: run(world, 5)) == run(world, 5)
 
 

@@ -18,23 +18,23 @@ KINDS = ("circle", "capsule", "segment", "box", "polygon")
 PAIRS = [(a, b) for a in KINDS for b in KINDS]
 
 
-class Mover(NamedTuple):
+class MovingShape(NamedTuple):
     corners: tuple
     radius: float
     center: Vec2
     angle: float
     velocity: Vec2
     acceleration: Vec2
-    spin: float
-    spin_rate: float
+    angular_velocity: float
+    angular_accel: float
 
     def core(self, times=0.0):
         """Its corners at some times, as complex numbers."""
         t = np.asarray(times)[..., None]
-        angle = self.angle + self.spin * t + self.spin_rate * t * t / 2
-        center, velocity, pull = (complex(*v) for v in (self.center, *self[4:6]))
+        angle = self.angle + self.angular_velocity * t + self.angular_accel * t * t / 2
+        center, velocity, accel = (complex(*v) for v in (self.center, *self[4:6]))
         corners = np.array(self.corners) @ (1, 1j)
-        return center + velocity * t + pull * t * t / 2 + corners * np.exp(1j * angle)
+        return center + velocity * t + accel * t * t / 2 + corners * np.exp(1j * angle)
 
 
 def hull(points):
@@ -57,7 +57,7 @@ def gap(a, b, times=0.0):
     return np.where(distance > 0, distance, -depth) - a.radius - b.radius
 
 
-def mover(kind, rng, spread):
+def moving_shape(kind, rng, spread):
     def vector(size):
         return Vec2(rng.uniform(-size, size), rng.uniform(-size, size))
 
@@ -70,8 +70,8 @@ def mover(kind, rng, spread):
         "polygon": Polygon([Vec2.from_angle(turn * math.tau / 24) for turn in turns]),
     }[kind]
     angle = rng.choice([0, math.pi / 2, rng.uniform(-4, 4), rng.uniform(-4, 4)])
-    center, spins = vector(spread), vector(rng.choice([0, 2, 10]))
-    return Mover(*shape.pieces[0], center, angle, vector(1) - center, vector(2), *spins)
+    center, angular = vector(spread), vector(rng.choice([0, 2, 10]))
+    return MovingShape(*shape.pieces[0], center, angle, vector(1) - center, vector(2), *angular)
 
 
 def lay_out(a, b):
@@ -96,7 +96,7 @@ def manifold(a, b, within=math.inf):
 def test_manifold_has_the_true_gap_and_a_normal_that_parts_the_shapes(kinds):
     rng = random.Random(0)
     for _ in range(60):
-        a, b = (mover(kind, rng, 1.2) for kind in kinds)
+        a, b = (moving_shape(kind, rng, 1.2) for kind in kinds)
         found, expected = manifold(a, b), gap(a, b)
         normal, separation = complex(*found["normal"]), found["point1"]["separation"]
         along = (b.core() / normal).real.min() - (a.core() / normal).real.max()
@@ -114,7 +114,7 @@ def test_manifold_has_the_true_gap_and_a_normal_that_parts_the_shapes(kinds):
 def test_shapes_are_called_out_of_range_only_when_they_are(kinds):
     rng = random.Random(1)
     for _ in range(30):
-        a, b = (mover(kind, rng, 1.5) for kind in kinds)
+        a, b = (moving_shape(kind, rng, 1.5) for kind in kinds)
         found = manifold(a, b, within=0.2)
         if found["point_count"] == 0:
             assert 0.2 < found["point1"]["separation"] <= gap(a, b) + 1e-12
@@ -126,7 +126,7 @@ def test_shapes_are_called_out_of_range_only_when_they_are(kinds):
 def test_time_of_impact_is_never_late_and_seldom_early(kinds):
     rng, times, outcomes = random.Random(2), np.linspace(0, 1, 150), []
     while len(outcomes) < 12:
-        a, b = (mover(kind, rng, 3) for kind in kinds)
+        a, b = (moving_shape(kind, rng, 3) for kind in kinds)
         if gap(a, b) < 0.01:
             continue
         memory = lay_out(a, b)

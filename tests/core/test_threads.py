@@ -13,7 +13,7 @@ from carom.host import workers
 
 
 def heap(count):
-    """Enough falling balls and boxes for helpers to be called, and a heavy hinged bar."""
+    """Enough falling balls and boxes for workers to be called, and a heavy hinged bar."""
     rng = np.random.default_rng(0)
     world = World(threads=count)
     world.add_walls((0, 0), (31, 30))
@@ -42,16 +42,16 @@ def alone():
 @pytest.mark.parametrize("count", [2, 3, None])
 def test_any_number_of_threads_gives_the_same_bits(alone, count):
     assert outcome(heap(count)) == alone
-    helpers = sum(thread.name == "carom helper" for thread in threading.enumerate())
-    assert helpers >= (count or 1) - 1
+    started = sum(thread.name == "carom worker" for thread in threading.enumerate())
+    assert started >= (count or 1) - 1
 
 
-def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
+def test_a_worker_is_called_for_every_step_of_a_run(monkeypatch):
     world, called = heap(2), []
 
-    def step(state, crew, dt):
+    def step(state, scheduler, dt):
         called.append(int(world._core.scheduler.fields["workers"]))
-        return real_step(state, crew, dt)
+        return real_step(state, scheduler, dt)
 
     monkeypatch.setattr("carom.host.workers.step", step)
     for _ in range(30):
@@ -60,20 +60,20 @@ def test_a_helper_is_called_for_every_step_of_a_run(monkeypatch):
     assert set(called) == {1}
 
 
-def test_an_interrupt_while_helpers_are_called_loses_none(monkeypatch):
-    world, call = heap(2), workers._call_helpers
+def test_an_interrupt_while_workers_are_called_loses_none(monkeypatch):
+    world, call = heap(2), workers._wake_workers
 
     def interrupted(core, wanted):
         call(core, wanted)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(workers, "_call_helpers", interrupted)
+    monkeypatch.setattr(workers, "_wake_workers", interrupted)
     with pytest.raises(KeyboardInterrupt):
         outcome(world)
-    assert world._core not in workers._bookings.values()
+    assert world._core not in workers._assignments.values()
 
 
-def test_a_small_world_calls_no_helper(monkeypatch):
+def test_a_small_world_calls_no_worker(monkeypatch):
     calls = []
     monkeypatch.setattr("carom.host.stepping.step_in_parallel", lambda *call: calls.append(call))
     world = World.screen(800, 600, threads=4)
@@ -88,7 +88,7 @@ def _compare(expected):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_child_steps_without_its_parents_helpers(alone):
+def test_a_forked_child_steps_without_its_parents_workers(alone):
     outcome(heap(2))
     child = multiprocessing.get_context("fork").Process(target=_compare, args=(alone,), daemon=True)
     child.start()

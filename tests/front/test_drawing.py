@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from carom import Box, Capsule, Circle, Filter, Hinge, Look, Polygon, Segment, World
 from carom.view import Camera, draw
-from carom.view.bodies import Figures
+from carom.view.bodies import BodyArrays
 from carom.view.canvas import painting
 from carom.view.texture import Texture
 
@@ -161,7 +161,7 @@ wild = st.floats(-60, 120) | st.floats(allow_nan=True, allow_infinity=True)
 
 
 @given(st.lists(st.tuples(wild, wild), min_size=3, max_size=3), wild)
-def test_no_figure_paints_outside_the_clip(corners, size):
+def test_no_primitive_paints_outside_the_clip(corners, size):
     surface = pygame.Surface((60, 60), depth=32)
     surface.set_clip(20, 20, 21, 19)
     points = np.array(corners)
@@ -275,8 +275,10 @@ def test_only_a_changed_body_is_read_again(render, monkeypatch):
     world = World.screen(160, 120)
     world.add_bodies(Circle(2), np.full((50, 2), 60))
     render(world)
-    read, seen = Figures._read, []
-    monkeypatch.setattr(Figures, "_read", lambda self, body: seen.append(body) or read(self, body))
+    read, seen = BodyArrays._read, []
+    monkeypatch.setattr(
+        BodyArrays, "_read", lambda self, body: seen.append(body) or read(self, body)
+    )
     world.remove(world.bodies[10])
     added = world.add_body(Box(9, 9), position=(20, 20))
     render(world)

@@ -144,9 +144,8 @@ class Body(Handle):
     @property
     def angular_velocity(self) -> float:
         """In radians a second."""
-        value: float = self._core.floats[
-            (self._slot or self._raise_removed()) * STRIDE + _ANGULAR_VELOCITY
-        ]
+        at = (self._slot or self._raise_removed()) * STRIDE
+        value: float = self._core.floats[at + _ANGULAR_VELOCITY]
         return value
 
     @angular_velocity.setter

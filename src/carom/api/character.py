@@ -10,7 +10,7 @@ import numpy as np
 
 from carom import checks
 from carom.api.body import Body
-from carom.engine.characters import step as control
+from carom.engine.characters import step as character_step
 from carom.engine.state.characters import CharacterRow
 from carom.engine.state.records import NONE
 from carom.engine.state.waking import wake
@@ -88,8 +88,8 @@ class Character(Handle):
 
     __slots__ = ()
     _kernels = (
-        *(control.set_character_velocities, control.move_characters),
-        *(control.probe_ground, control.jump, control.drop_through),
+        *(character_step.set_character_velocities, character_step.move_characters),
+        *(character_step.probe_ground, character_step.jump, character_step.drop_through),
     )
     _table = _TABLE
     _details: CharacterDef
@@ -130,33 +130,33 @@ class Character(Handle):
         return f"<Character{name}, {place}>"
 
     def _enter(self, core: Core) -> int:
-        plan, memory = self._details, core.memory
-        body = plan.body or core.world.add_body(  # A save has made the body already.
-            Box(*plan.size, filter=plan.filter),
-            position=plan.position,
+        details, memory = self._details, core.memory
+        body = details.body or core.world.add_body(  # A save has made the body already.
+            Box(*details.size, filter=details.filter),
+            position=details.position,
             material=_SLICK,
-            mass=plan.mass,
+            mass=details.mass,
             fixed_rotation=True,
-            look=plan.look,
-            name=plan.name,
-            data=plan.data,
+            look=details.look,
+            name=details.name,
+            data=details.data,
         )
-        self._details = plan._replace(body=body)
+        self._details = details._replace(body=body)
         free = np.flatnonzero(memory.rows(_TABLE)["body"] == NONE)
         index = int(free[0]) if len(free) else memory.count(_TABLE)
         rows = memory.resize(_TABLE, max(index + 1, memory.count(_TABLE)))
         rows.view(np.uint8).reshape(-1, CharacterRow.dtype.itemsize)[index] = 0
-        row, rules = rows[index], plan.filter
-        row["body"], row["half_size"], row["center"] = body._slot, plan.size / 2, plan.position
-        row["max_slope"], row["step_height"] = plan.max_slope, plan.step_height
+        row, rules = rows[index], details.filter
+        row["body"] = body._slot
+        row["half_size"] = details.size / 2
+        row["center"] = details.position
+        row["max_slope"], row["step_height"] = details.max_slope, details.step_height
         row["normal"], row["teleported"] = (0, -1 if core.y_down else 1), True
-        sieve = row["filter"]
-        sieve["category"], sieve["mask"] = (
-            body_def.signed(rules.category),
-            body_def.signed(rules.mask),
-        )
-        sieve["group"] = rules.group
-        control.probe_ground(core.state, index)
+        bits = row["filter"]
+        bits["category"] = body_def.signed(rules.category)
+        bits["mask"] = body_def.signed(rules.mask)
+        bits["group"] = rules.group
+        character_step.probe_ground(core.state, index)
         return index + 1
 
     def _leave(self) -> None:
@@ -173,7 +173,7 @@ class Character(Handle):
 
     @property
     def _was_added(self) -> bool:
-        """True after its removal too, when using it must raise rather than read its plan."""
+        """True after its removal too, when using it must raise rather than read its definition."""
         return hasattr(self, "_core")
 
     @property
@@ -208,13 +208,15 @@ class Character(Handle):
         """
         speed, index = _check_speed(checks.positive("speed", speed)), self._index
         with self._core.lock:
-            return control.jump(self._core.state, index, speed, checks.flag("midair", midair))
+            return character_step.jump(
+                self._core.state, index, speed, checks.flag("midair", midair)
+            )
 
     def drop_through(self) -> bool:
         """Fall through the one-way platform that it stands on. Returns whether there was one."""
         index, core = self._index, self._core
         with core.lock:
-            dropped = control.drop_through(core.state, index)
+            dropped = character_step.drop_through(core.state, index)
             core.events.note_edit(core)
         return dropped
 
@@ -238,7 +240,7 @@ class Character(Handle):
             self.body.position, self.body.velocity = position, ZERO
             row = self._row
             row["external_velocity"], row["velocity"], row["teleported"] = ZERO, ZERO, True
-            control.probe_ground(self._core.state, self._index)
+            character_step.probe_ground(self._core.state, self._index)
 
     @property
     def velocity(self) -> Vec2:

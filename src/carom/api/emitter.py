@@ -26,11 +26,11 @@ from carom.host.regions import add_rows
 Color = str | tuple[int, ...]
 Range = float | tuple[float, float]
 
-MOST_PARTICLES = 10_000_000
+MAX_PARTICLES = 10_000_000
 DEFAULT_SIZE = 0.05
 """In metres."""
 _EVERYTHING = Filter()
-_SOURCES = "emitters.rows"
+_TABLE = "emitters.rows"
 
 
 def _range(check: Callable[[str, object], float]) -> Callable[[str, object], Range]:
@@ -178,9 +178,9 @@ class Emitter(ConfigurableHandle):
 
     def _check(self, values: Values) -> None:
         most = values["rate"] * _ends(values["lifetime"])[1]
-        if most > MOST_PARTICLES:
+        if most > MAX_PARTICLES:
             raise ValueError(
-                f"rate times lifetime is {most:g} particles, and must be {MOST_PARTICLES:,} at most"
+                f"rate times lifetime is {most:g} particles, and must be {MAX_PARTICLES:,} at most"
             )
 
     def _fill(self, row: Any, body: int) -> None:
@@ -202,32 +202,32 @@ class Emitter(ConfigurableHandle):
 
     def _enter(self, core: Core) -> int:
         body, memory = self._body_slot(core), core.memory
-        free = np.flatnonzero(~memory.rows(_SOURCES)["used"])
-        index = int(free[0]) if len(free) else memory.count(_SOURCES)
+        free = np.flatnonzero(~memory.rows(_TABLE)["used"])
+        index = int(free[0]) if len(free) else memory.count(_TABLE)
         if not len(free):
-            add_rows(core, _SOURCES, 1)
-        row, shared = memory.rows(_SOURCES)[index], memory.fields["emitters"]
+            add_rows(core, _TABLE, 1)
+        row, shared = memory.rows(_TABLE)[index], memory.fields["emitters"]
         row["used"], row["rng_stream"] = True, shared["streams"]
         shared["streams"] += 1
         self._fill(row, body)
         return index + 1
 
     def _rewrite(self, old: Values) -> None:
-        self._fill(self._core.memory.rows(_SOURCES)[self._slot - 1], self._body_slot(self._core))
+        self._fill(self._core.memory.rows(_TABLE)[self._slot - 1], self._body_slot(self._core))
 
     def _leave(self) -> None:
         self.clear()
         memory = self._core.memory
-        rows = memory.rows(_SOURCES)
+        rows = memory.rows(_TABLE)
         rows[self._slot - 1 : self._slot].view(np.uint8)[:] = 0
-        if not rows["used"].any():  # then the step skips sparks altogether
-            memory.resize(_SOURCES, 0)
+        if not rows["used"].any():  # then the step skips emitters altogether
+            memory.resize(_TABLE, 0)
 
     def burst(self, n: int) -> None:
         """Emit `n` particles at once."""
         core = self._live_core()
         with core.lock:
-            n = checks.integer("n", n, 0, max(MOST_PARTICLES - self.count, 0))
+            n = checks.integer("n", n, 0, max(MAX_PARTICLES - self.count, 0))
             step.burst(core.state, self._slot - 1, n)
 
     def clear(self) -> None:
@@ -241,9 +241,7 @@ class Emitter(ConfigurableHandle):
         """How many of its particles are alive."""
         core = self._live_core()
         with core.lock:
-            return int(
-                core.memory.rows(_SOURCES)["alive"][(self._slot or self._raise_removed()) - 1]
-            )
+            return int(core.memory.rows(_TABLE)["alive"][(self._slot or self._raise_removed()) - 1])
 
     def _read(self, what: int) -> NDArray[np.float64]:
         core = self._live_core()

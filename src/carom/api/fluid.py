@@ -24,7 +24,7 @@ from carom.host.core import Core
 from carom.host.handle import Handle
 from carom.host.regions import add_rows
 
-MOST_PARTICLES = 2_000_000
+MAX_PARTICLES = 2_000_000
 """In all the fluids of one world."""
 WIDEST_RATIO = 4
 """Between the spacings of two fluids in one world."""
@@ -72,10 +72,10 @@ def _check_region(region: object) -> Shape:
 
 
 def _check_count(count: float, spacing: float) -> None:
-    if count > MOST_PARTICLES:
+    if count > MAX_PARTICLES:
         raise ValueError(
             f"a spacing of {spacing:g} would make about {count:,.0f} particles, and the limit is "
-            f"{MOST_PARTICLES:,} in a world; use a larger spacing or a smaller region"
+            f"{MAX_PARTICLES:,} in a world; use a larger spacing or a smaller region"
         )
 
 
@@ -155,32 +155,32 @@ class Fluid(Handle):
         return f"<Fluid of {size}spacing {self.spacing:g}>"
 
     def _enter(self, core: Core) -> int:
-        recipe, memory = self._details, core.memory
+        details, memory = self._details, core.memory
         spacings = memory.rows("fluids.materials")["spacing"].tolist()
         for other in filter(None, spacings):
-            if max(other / recipe.spacing, recipe.spacing / other) > WIDEST_RATIO * (1 + 1e-9):
+            if max(other / details.spacing, details.spacing / other) > WIDEST_RATIO * (1 + 1e-9):
                 raise ValueError(
                     f"spacing must be within {WIDEST_RATIO} times that of the world's other "
-                    f"fluids, but it is {recipe.spacing:g} and one of them has {other:g}"
+                    f"fluids, but it is {details.spacing:g} and one of them has {other:g}"
                 )
         sites = np.empty((0, 2))
-        if recipe.region is not None:
+        if details.region is not None:
             present = memory.count("fluids.particles")
-            sites = _sites(recipe.region, recipe.spacing, core.y_down, present)
+            sites = _sites(details.region, details.spacing, core.y_down, present)
         row = [*spacings, 0].index(0)  # the first free row, or else a new one
         memory.resize("fluids.materials", max(row + 1, len(spacings)))
-        self._describe(core, row)
-        self._fill(core, row, sites, recipe.velocity)
+        self._write_material(core, row)
+        self._fill(core, row, sites, details.velocity)
         return row + 1
 
     def _leave(self) -> None:
         self.drain()
         self._core.memory.rows("fluids.materials")["spacing"][self._slot - 1] = 0
 
-    def _describe(self, core: Core, row: int) -> None:
-        recipe, liquids = self._details, core.memory.rows("fluids.materials")
-        bits = np.array([recipe.filter.category, recipe.filter.mask], np.uint64).view(np.int64)
-        liquids[row] = (recipe.spacing, recipe.viscosity, *bits, recipe.filter.group)
+    def _write_material(self, core: Core, row: int) -> None:
+        details, materials = self._details, core.memory.rows("fluids.materials")
+        bits = np.array([details.filter.category, details.filter.mask], np.uint64).view(np.int64)
+        materials[row] = (details.spacing, details.viscosity, *bits, details.filter.group)
 
     def _append(self, core: Core, row: int, positions: ArrayLike, velocities: ArrayLike) -> None:
         positions = np.asarray(positions)
@@ -190,8 +190,10 @@ class Fluid(Handle):
         if len(new):  # until it has been measured, expect the pressure of water this deep
             fields = core.memory.fields
             gravity = np.clip(fields["gravity"], -1e30, 1e30)
-            stress = np.ptp(positions @ gravity) / self.spacing**2
-            fields["fluids"]["pressure_rate_sq"] = max(fields["fluids"]["pressure_rate_sq"], stress)
+            rate_sq = np.ptp(positions @ gravity) / self.spacing**2
+            fields["fluids"]["pressure_rate_sq"] = max(
+                fields["fluids"]["pressure_rate_sq"], rate_sq
+            )
 
     def _fill(self, core: Core, row: int, sites: NDArray[np.float64], velocity: Any) -> int:
         first = core.memory.count("fluids.particles")
@@ -201,19 +203,19 @@ class Fluid(Handle):
         return core.memory.count("fluids.particles") - first
 
     def _own(self) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        """All the world's drops, and which are ours. Hold the lock."""
-        drops = self._live_core().memory.rows("fluids.particles")
-        return drops, drops["fluid"] == self._slot - 1
+        """All the world's fluid particles, and which are ours. Hold the lock."""
+        particles = self._live_core().memory.rows("fluids.particles")
+        return particles, particles["fluid"] == self._slot - 1
 
     def _read(self, field: str) -> NDArray[np.float64]:
         with self._live_core().lock:
-            drops, own = self._own()
-            return column(np.compress(own, drops[field], axis=0).astype(np.float64, copy=False))
+            particles, own = self._own()
+            return column(np.compress(own, particles[field], axis=0).astype(np.float64, copy=False))
 
     def _write(self, field: str, name: str, values: ArrayLike, most: float) -> None:
         with self._live_core().lock:
-            drops, own = self._own()
-            drops[field][own] = _bounded(name, checks.pairs(name, values, int(own.sum())), most)
+            particles, own = self._own()
+            particles[field][own] = _bounded(name, checks.pairs(name, values, int(own.sum())), most)
 
     def _change(self, **changes: Any) -> None:
         if self.removed:
@@ -221,20 +223,22 @@ class Fluid(Handle):
         self._details = self._details._replace(**changes)
         if self._slot:
             with self._core.lock:
-                self._describe(self._core, self._slot - 1)
-                drops, own = self._own()
-                drops["mass"][own] = self.density * self.spacing**2
+                self._write_material(self._core, self._slot - 1)
+                particles, own = self._own()
+                particles["mass"][own] = self.density * self.spacing**2
 
-    def _herd(self, old: NDArray[np.float64], new: NDArray[np.float64]) -> None:
+    def _keep_inside(self, old: NDArray[np.float64], new: NDArray[np.float64]) -> None:
         """Shift, and if need be squeeze, what was between two corners to between two others."""
-        drops, own = self._own()
-        own &= ((drops["position"] >= old[0]) & (drops["position"] <= old[1])).all(axis=1)
-        points, margin = drops["position"][own], np.minimum(self.spacing, new[1] - new[0]) / 4
+        particles, own = self._own()
+        own &= ((particles["position"] >= old[0]) & (particles["position"] <= old[1])).all(axis=1)
+        points, margin = particles["position"][own], np.minimum(self.spacing, new[1] - new[0]) / 4
         if len(points):
             least, span = points.min(axis=0), np.ptp(points, axis=0)
             fitted = np.minimum(span, new[1] - new[0] - 2 * margin)
             start = np.clip(least, new[0] + margin, new[1] - margin - fitted)
-            drops["position"][own] = start + (points - least) * (fitted / np.maximum(span, 1e-300))
+            particles["position"][own] = start + (points - least) * (
+                fitted / np.maximum(span, 1e-300)
+            )
 
     def _set_particles(self, positions: ArrayLike, velocities: ArrayLike) -> None:
         """Replace all its particles with just these, as when a save is opened."""
@@ -262,17 +266,17 @@ class Fluid(Handle):
         """Remove its particles in a region, or all of them, and return how many there were."""
         core = self._live_core()
         with core.lock:
-            drops, doomed = self._own()
+            particles, drained = self._own()
             if region is not None:
-                doomed &= holds(_check_region(region), drops["position"])
-            elif doomed.any():
+                drained &= holds(_check_region(region), particles["position"])
+            elif drained.any():
                 core.memory.resize("fluids.loads", 0)
-            if doomed.any():
-                kept = drops[~doomed]
+            if drained.any():
+                kept = particles[~drained]
                 core.memory.resize("fluids.particles", len(kept))[:] = kept
                 if not len(kept):
                     core.memory.resize("fluids.loads", 0)
-            return int(doomed.sum())
+            return int(drained.sum())
 
     def __len__(self) -> int:
         """The number of its particles."""

@@ -38,7 +38,7 @@ from carom.host.body_def import check_mass
 from carom.host.core import Core
 from carom.host.events import frozen
 from carom.host.handle import Handle
-from carom.host.soft_model import MOST_PARTICLES, Model, boundary_of, ring_area
+from carom.host.soft_model import MAX_PARTICLES, Model, boundary_of, ring_area
 
 ROPE_THICKNESS = 0.05
 _FIELDS = {"positions": "position", "velocities": "velocity"}
@@ -138,7 +138,7 @@ class SoftBody(Handle):
                 f"length must be at least the {span:g} from start to end, not {length}"
             )
         slack = length > span * (1 + 1e-9)
-        segments = checks.integer("segments", segments, 2 if slack else 1, MOST_PARTICLES - 1)
+        segments = checks.integer("segments", segments, 2 if slack else 1, MAX_PARTICLES - 1)
         thickness = None if thickness is None else ranges.size("thickness", thickness)
         layout = {"start": start, "end": end, "length": length, "segments": segments}
         layout |= {"thickness": thickness, "spacing": length / segments}
@@ -159,10 +159,8 @@ class SoftBody(Handle):
         corner, opposite = ranges.point("corner", corner), ranges.point("opposite", opposite)
         ranges.size("the width between corner and opposite", abs(opposite.x - corner.x))
         ranges.size("the height between corner and opposite", abs(opposite.y - corner.y))
-        spacing, settings = (
-            ranges.size("spacing", spacing),
-            check_options("SoftBody.cloth", options),
-        )
+        spacing = ranges.size("spacing", spacing)
+        settings = check_options("SoftBody.cloth", options)
         height, width = soft_model.cloth_size(corner, opposite, spacing)
         layout = {"corner": corner, "opposite": opposite, "spacing": spacing}
         cloth, made = cls.__new__(cls), soft_model.cloth(corner, opposite, spacing)

@@ -127,17 +127,17 @@ class Walls(Handle):
                         wall.remove_shape(old)
                         wall.add_shape(box)
             self._details = room._replace(low=low, high=high)
-            self._herd(room.low, room.high)
+            self._keep_inside(room.low, room.high)
             for fluid in self.world.fluids:
-                fluid._herd(np.array([room.low, room.high]), np.array([low, high]))
+                fluid._keep_inside(np.array([room.low, room.high]), np.array([low, high]))
 
-    def _herd(self, old_low: Vec2, old_high: Vec2) -> None:
+    def _keep_inside(self, old_low: Vec2, old_high: Vec2) -> None:
         group, (low, high, _, _) = self.world.bodies.dynamic, self._details
         least, most = group.bounds.reshape(-1, 2, 2).transpose(1, 0, 2)
         middle = (least + most) / 2
         inside = ((middle >= old_low) & (middle <= old_high)).all(axis=1)
         shift = np.maximum(low - least, 0) + np.minimum(high - most, 0)
         shift = np.where(most - least > high - low, (low + high) / 2 - middle, shift)
-        strays = np.flatnonzero(inside & shift.any(axis=1))
-        herd = Bodies(self._core, [group[index] for index in strays.tolist()])
-        herd.positions += shift[strays]
+        outside = np.flatnonzero(inside & shift.any(axis=1))
+        moved = Bodies(self._core, [group[index] for index in outside.tolist()])
+        moved.positions += shift[outside]

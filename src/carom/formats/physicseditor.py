@@ -223,21 +223,21 @@ def _point(node: Node) -> Vec2:
 def _shapes(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> list[Shape]:
     """Made twice, since a density may depend on the area."""
     with fixture.node.blamed():
-        figures = list(_figures(fixture, stretch, slivers))
-        area = sum(kind(*arguments).area for kind, arguments in figures)
+        outlines = list(_outlines(fixture, stretch, slivers))
+        area = sum(kind(*arguments).area for kind, arguments in outlines)
         options = {
             "material": _material(fixture.settings, area, stretch.x),
             "sensor": "sensor" in fixture.settings and fixture.settings["sensor"].flag(),
             "filter": _filter(fixture.settings),
         }
-        return [kind(*arguments, **options) for kind, arguments in figures]
+        return [kind(*arguments, **options) for kind, arguments in outlines]
 
 
 def _loop(points: list[Vec2], **options: Any) -> Chain:
     return Chain(points, loop=len(set(points)) > 2, **options)
 
 
-def _figures(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> Iterator[tuple[Any, Any]]:
+def _outlines(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> Iterator[tuple[Any, Any]]:
     def placed(point: Vec2) -> Vec2:
         return Vec2(point.x * stretch.x, point.y * stretch.y + 0.0)  # Adding 0 turns -0 into 0.
 

@@ -84,7 +84,7 @@ def _entries(section: Node | None) -> list[Node]:
     return [] if section is None else [section] if isinstance(section.value, dict) else [*section]
 
 
-def _crowding(shapes: list[Shape], places: Any, scales: Any, margin: float) -> float:
+def _estimate_pairs(shapes: list[Shape], places: Any, scales: Any, margin: float) -> float:
     """About how many pairs of a group overlap: those that share a cell of one body's size."""
     pieces = [piece for shape in shapes for piece in shape.pieces]
     if not pieces or not len(places):
@@ -227,7 +227,9 @@ class _Scene:
             places = checks.pairs("positions", options.pop("grid", options.pop("positions", None)))
             shapes = self._shapes(node, options, len(places))
             scales = checks.numbers("scales", options.get("scales", 1), len(places))
-            pairs = _crowding(shapes, places, scales, SPECULATION * self.world.units_per_meter)
+            pairs = _estimate_pairs(
+                shapes, places, scales, SPECULATION * self.world.units_per_meter
+            )
             node.limit(pairs, limits.PAIRS, "pairs of overlapping shapes")
             self.world.add_bodies(shapes, places, **options)
 

@@ -22,14 +22,14 @@ def convex_parts(vertices: Ring, holes: Sequence[Ring] = ()) -> list[Ring]:
 
     Raises ValueError if an outline has no area or crosses itself, or a hole is out of place.
     """
-    shell = _tidied("vertices", vertices)
+    shell = _cleaned("vertices", vertices)
     if not holes and rings.is_convex(shell):
         return [shell]
 
     from carom.geometry import triangulation  # It loads shapely, which convex outlines never need.
 
     tolerance = rings.noise(shell)
-    gaps = [_tidied(f"holes[{index}]", hole) for index, hole in enumerate(holes)]
+    gaps = [_cleaned(f"holes[{index}]", hole) for index, hole in enumerate(holes)]
     triangles = triangulation.triangles(shell, gaps, tolerance)
     attempts = [_merged(triangles, order, tolerance) for order in _orders(triangles)]
     parts = min(attempts, key=lambda parts: (len(parts), -min(map(_fatness, parts), default=0.0)))
@@ -38,7 +38,7 @@ def convex_parts(vertices: Ring, holes: Sequence[Ring] = ()) -> list[Ring]:
     return parts
 
 
-def _tidied(name: str, points: Ring) -> Ring:
+def _cleaned(name: str, points: Ring) -> Ring:
     """An outline's true corners, wound positively."""
     if len(points) < 3:
         raise ValueError(f"{name} must hold at least 3 points, not {len(points)}")

@@ -14,10 +14,10 @@ Points = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 ROW = math.sqrt(3) / 2
-FEWEST_ON_A_CIRCLE = 12
+MIN_CIRCLE_POINTS = 12
 _MARGIN = 0.6  # between the outline and the lattice, as nearer points would make slivers
 _SMOOTHINGS = 4
-_MOST_HALVINGS = 6
+_MAX_HALVINGS = 6
 
 
 def _keys(points: Points) -> NDArray[np.complexfloating]:
@@ -28,7 +28,7 @@ def _keys(points: Points) -> NDArray[np.complexfloating]:
 
 def _arc(center: Any, radius: float, start: float, sweep: float) -> Points:
     """Points a little outside an arc, so that their chords enclose its area."""
-    count = max(round(radius * sweep), round(FEWEST_ON_A_CIRCLE * sweep / math.tau))
+    count = max(round(radius * sweep), round(MIN_CIRCLE_POINTS * sweep / math.tau))
     angles, turn = np.linspace(start, start + sweep, count + 1), sweep / count
     radius *= math.sqrt(turn / math.sin(turn))
     points: Points = center + radius * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -127,7 +127,7 @@ def fill(rings: list[Points]) -> tuple[Points, Indices]:
     shapely.prepare(region)
     points, fixed = np.concatenate([*rings, _lattice(region)]), sum(map(len, rings))
     inner = _smoothed(points, _delaunay(points, region), fixed, region)[fixed:]
-    for _ in range(_MOST_HALVINGS):  # halve each piece of the outline that is no triangle's side
+    for _ in range(_MAX_HALVINGS):  # halve each piece of the outline that is no triangle's side
         points = np.concatenate([*rings, inner])
         triangles = _delaunay(points, region)
         sides = set(map(tuple, _keys(points)[sides_of(triangles)].tolist()))

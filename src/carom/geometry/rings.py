@@ -1,4 +1,4 @@
-"""Closed rings of points: tidying them, and telling which way they turn."""
+"""Closed rings of points: cleaning them, and telling which way they turn."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence

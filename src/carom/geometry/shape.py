@@ -81,7 +81,7 @@ class Shape(Value):
         put(self, "filter", checks.instance("filter", filter, Filter))
         put(self, "one_way", None if one_way is None else _direction("one_way", one_way))
 
-    def _set_figure(self, pieces: tuple[Piece, ...], measures: mass.Measures) -> None:
+    def _set_geometry(self, pieces: tuple[Piece, ...], measures: mass.Measures) -> None:
         put(self, "pieces", pieces)
         put(self, "area", measures[0])
         put(self, "centroid", measures[1])

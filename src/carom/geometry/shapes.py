@@ -46,7 +46,7 @@ class Circle(Shape):
         radius, center = ranges.size("radius", radius), ranges.point("center", center)
         put(self, "radius", radius)
         put(self, "center", center)
-        self._set_figure((_new(Piece, ((center,), radius)),), mass.circle(center, radius))
+        self._set_geometry((_new(Piece, ((center,), radius)),), mass.circle(center, radius))
 
     def _set_scaled(self, original: Circle, factor: float) -> None:
         self._set(original.radius * factor, original.center * factor)
@@ -100,7 +100,7 @@ class Box(Shape):
         put(self, "height", height)
         put(self, "center", center)
         put(self, "angle", angle)
-        self._set_figure((_new(Piece, (corners, 0.0)),), mass.box(center, width, height))
+        self._set_geometry((_new(Piece, (corners, 0.0)),), mass.box(center, width, height))
 
     def _set_scaled(self, original: Box, factor: float) -> None:
         width, height = original.width * factor, original.height * factor
@@ -137,7 +137,7 @@ class Capsule(Shape):
         put(self, "a", a)
         put(self, "b", b)
         put(self, "radius", radius)
-        self._set_figure((Piece(core, radius),), mass.capsule(a, b, radius))
+        self._set_geometry((Piece(core, radius),), mass.capsule(a, b, radius))
 
     def _set_scaled(self, original: Capsule, factor: float) -> None:
         self._set(original.a * factor, original.b * factor, original.radius * factor)
@@ -187,7 +187,7 @@ class Polygon(Shape):
         span = ranges.size("the extent of vertices", rings.extent(self.vertices))
         if measures[0] < span * ranges.MIN_SIZE / 4:
             raise ValueError(f"vertices make a polygon thinner than {ranges.MIN_SIZE:g}")
-        self._set_figure(tuple([Piece(part, 0.0) for part in parts]), measures)
+        self._set_geometry(tuple([Piece(part, 0.0) for part in parts]), measures)
 
     def _set_scaled(self, original: Polygon, factor: float) -> None:
         holes = [_times(hole, factor) for hole in original.holes]
@@ -241,7 +241,7 @@ class Segment(Shape):
         a, b = ranges.point("a", a), ranges.point("b", b)
         put(self, "a", a)
         put(self, "b", b)
-        self._set_figure((Piece(_line("a", a, "b", b), 0.0),), mass.wire((a, b)))
+        self._set_geometry((Piece(_line("a", a, "b", b), 0.0),), mass.wire((a, b)))
 
     def _set_scaled(self, original: Segment, factor: float) -> None:
         self._set(original.a * factor, original.b * factor)
@@ -281,7 +281,7 @@ class Chain(Shape):
         if self.loop:
             path.append(path[0])
         lines = [_line("one of points", a, "the next", b) for a, b in pairwise(path)]
-        self._set_figure(tuple([Piece(line, 0.0) for line in lines]), mass.wire(path))
+        self._set_geometry(tuple([Piece(line, 0.0) for line in lines]), mass.wire(path))
 
     def _set_scaled(self, original: Chain, factor: float) -> None:
         self._set(_times(original.points, factor), original.loop)

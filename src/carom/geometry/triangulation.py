@@ -113,10 +113,10 @@ def _check_holes(shell: Any, holes: Sequence[Any], tolerance: float) -> None:
             raise ValueError(f"holes[{i}] and holes[{j}] overlap at {_place(shared)}")
 
 
-def _is_thick(figure: Any, tolerance: float) -> bool:
-    return bool(figure.area > tolerance * figure.length)
+def _is_thick(geometry: Any, tolerance: float) -> bool:
+    return bool(geometry.area > tolerance * geometry.length)
 
 
-def _place(figure: Any) -> str:
-    x, y = shapely.get_coordinates(figure)[0] + 0.0  # Adding zero turns -0 into 0.
+def _place(geometry: Any) -> str:
+    x, y = shapely.get_coordinates(geometry)[0] + 0.0  # Adding zero turns -0 into 0.
     return f"({x:.10g}, {y:.10g})"

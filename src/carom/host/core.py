@@ -167,10 +167,8 @@ class Core:
         """Call this before rows are freed, so that events still know what their rows were."""
         if self.shared_with_events:
             self._handle_by_row, self.shared_with_events = HandleTable(self.handle_by_row), False
-            self.shape_by_row, self.scale_by_row = (
-                self.shape_by_row.copy(),
-                self.scale_by_row.copy(),
-            )
+            self.shape_by_row = self.shape_by_row.copy()
+            self.scale_by_row = self.scale_by_row.copy()
 
     def check_own(self, name: str, thing: object, kind: type[Handle]) -> int:
         """The slot of an argument that must be live in this world."""

@@ -61,23 +61,23 @@ class EventDispatcher:
             raise ValueError(f"callback {checks.shown(callback)} is not listening to this world")
 
     def note_edit(self, core: Core) -> None:
-        """Call this after an edit that may end touches, while its rows still have their owners."""
+        """Call this after an edit that may end touches, while its rows still have their handles."""
         if core.memory.count("touches"):
             self.pending.append(EventRows.drain_few(core, "touches"))
 
-    def collect_events(self, core: Core, news: int) -> None:
-        if news & HAS_TOUCHES:
+    def collect_events(self, core: Core, flags: int) -> None:
+        if flags & HAS_TOUCHES:
             self.pending.append(EventRows.drain(core, "touches"))
         touches, self.pending = self.pending, []
         self.events._touches += touches
-        if news & HAS_HITS:
+        if flags & HAS_HITS:
             self.events._hits.append(EventRows.drain(core, "hits"))
-        if news & HAS_BROKEN:
+        if flags & HAS_BROKEN:
             self.note_broken(core)
         if self.has_listeners:
             for batch in touches:
                 self._enqueue(batch, [_TOPICS.get(c) for c in batch.rows["change"].tolist()])
-            if news & HAS_HITS:
+            if flags & HAS_HITS:
                 self._enqueue(self.events._hits[-1], ["hit"] * len(self.events._hits[-1].rows))
 
     def note_broken(self, core: Core) -> None:
@@ -93,8 +93,8 @@ class EventDispatcher:
         wanted = {topic for topic, _ in self.listeners}
         ends = zip(topics, batch.rows["a"].tolist(), batch.rows["b"].tolist(), strict=True)
         for row, (topic, a, b) in enumerate(ends):
-            heeded = topic in wanted or batch.owners[a]._listeners or batch.owners[b]._listeners
-            if topic and heeded:
+            listened = topic in wanted or batch.handles[a]._listeners or batch.handles[b]._listeners
+            if topic and listened:
                 self._queue.append((topic, batch, row))
 
     def announce_step(self, dt: float) -> None:

@@ -57,8 +57,8 @@ class EventRows(NamedTuple):
     """Rows of an event table, with the objects that their numbers stood for at the time."""
 
     rows: NDArray[Any]
-    owners: Any  # these three are looked up by row number
-    sources: Any
+    handles: Any  # these three are looked up by row number
+    shapes: Any
     scales: Any
 
     @classmethod
@@ -85,12 +85,12 @@ class EventRows(NamedTuple):
         )
 
     def _shape(self, row: int) -> Shape:
-        shape: Shape = self.sources[row]
+        shape: Shape = self.shapes[row]
         return shape if self.scales[row] == 1 else shape.scaled(float(self.scales[row]))
 
     def touch(self, row: int) -> Touch:
         a, b, shape_a, shape_b = self.rows[row].item()[:4]
-        return Touch(self.owners[a], self.owners[b], self._shape(shape_a), self._shape(shape_b))
+        return Touch(self.handles[a], self.handles[b], self._shape(shape_a), self._shape(shape_b))
 
     def hit(self, row: int) -> Hit:
         *_, point, normal, speed, impulse = self.rows[row].item()

@@ -22,20 +22,20 @@ class HandleTable(list[Any]):
 
 
 class LazyHandleTable(Sequence[Any]):
-    """Owners, some of whom have no handle yet."""
+    """A table some of whose bodies have no handle yet. Reading it makes them."""
 
-    def __init__(self, core: Core, owners: HandleTable) -> None:
-        self._core, self._owners = core, owners
+    def __init__(self, core: Core, table: HandleTable) -> None:
+        self._core, self._table = core, table
 
-    def _kept(self) -> HandleTable:
+    def _filled(self) -> HandleTable:
         self._core.create_handles()
-        return self._owners
+        return self._table
 
     def __len__(self) -> int:
-        return len(self._owners)
+        return len(self._table)
 
     def __getitem__(self, slot: Any) -> Any:
-        return self._kept()[slot]
+        return self._filled()[slot]
 
     def take(self, slots: NDArray[np.integer[Any]]) -> NDArray[np.object_]:
-        return self._kept().take(slots)
+        return self._filled().take(slots)

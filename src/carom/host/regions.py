@@ -53,16 +53,16 @@ def _add_convex(core: Core, points: NDArray[np.float64], radius: float) -> tuple
 
 
 def write_region(core: Core, row: Any, shape: Shape | None) -> None:
-    """Append the patches of a region, and point a field's row at them."""
+    """Append the pieces of a region, and point a field's row at them."""
     if shape is None:
         return
     row["first_piece"] = core.memory.count("fields.region_pieces")
-    patches = add_rows(core, "fields.region_pieces", len(shape.pieces))
+    rows = add_rows(core, "fields.region_pieces", len(shape.pieces))
     row["last_piece"] = core.memory.count("fields.region_pieces")
-    for patch, piece in zip(patches, shape.pieces, strict=True):
+    for piece_row, piece in zip(rows, shape.pieces, strict=True):
         points = np.array(piece.vertices)
-        patch["convex"] = convex = _add_convex(core, points, piece.radius)
-        patch["polygon"] = _add_convex(core, _polygon(piece), 0.0) if piece.radius else convex
-        patch["low"] = points.min(axis=0) - piece.radius
-        patch["high"] = points.max(axis=0) + piece.radius
-    row["low"], row["high"] = patches["low"].min(axis=0), patches["high"].max(axis=0)
+        piece_row["convex"] = convex = _add_convex(core, points, piece.radius)
+        piece_row["polygon"] = _add_convex(core, _polygon(piece), 0.0) if piece.radius else convex
+        piece_row["low"] = points.min(axis=0) - piece.radius
+        piece_row["high"] = points.max(axis=0) + piece.radius
+    row["low"], row["high"] = rows["low"].min(axis=0), rows["high"].max(axis=0)

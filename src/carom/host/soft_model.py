@@ -10,7 +10,7 @@ from carom.geometry.shapes import Capsule, Circle, Polygon, Shape
 from carom.geometry.triangles import Floats, Indices, doubled_areas, sides_of
 from carom.geometry.vec2 import Vec2
 
-MOST_PARTICLES = 50_000
+MAX_PARTICLES = 50_000
 DASHPOT = 1 / math.sqrt(3)
 """The width ratio of jelly's links, at which a lattice of them is as viscous as the material."""
 
@@ -43,7 +43,7 @@ def lengths_of(points: Floats, links: Indices) -> Floats:
 
 def boundary_of(triangles: Indices) -> Indices:
     """The sides that no two triangles share."""
-    sides, weights = sides_of(triangles), (MOST_PARTICLES, 1)
+    sides, weights = sides_of(triangles), (MAX_PARTICLES, 1)
     boundary: Indices = sides[~np.isin(sides @ weights, sides[:, ::-1] @ weights)]
     return boundary
 
@@ -54,10 +54,10 @@ def ring_area(points: Floats) -> float:
 
 
 def _refuse_if_many(count: float, spacing: float) -> None:
-    if count > MOST_PARTICLES:
+    if count > MAX_PARTICLES:
         raise ValueError(
             f"spacing {spacing:g} would make about {count:.3g} particles, "
-            f"and a soft body may have {MOST_PARTICLES:,}"
+            f"and a soft body may have {MAX_PARTICLES:,}"
         )
 
 
@@ -90,7 +90,7 @@ def balloon(shape: Shape, position: Vec2, spacing: float) -> Model:
     _refuse_if_many(_perimeter(shape) / spacing, spacing)
     from carom.geometry import meshing
 
-    scale = min(spacing, _perimeter(shape) / meshing.FEWEST_ON_A_CIRCLE)
+    scale = min(spacing, _perimeter(shape) / meshing.MIN_CIRCLE_POINTS)
     ring, *others = meshing.outlines(shape, scale)
     if others:
         raise ValueError("a shape under pressure must have one outline and no holes")

@@ -63,11 +63,9 @@ def _write_triangles(rows: NDArray[Any], model: Model, first: int) -> None:
     doubled = doubled_areas(model.rest, model.triangles)[:, None]
     gradient_b = (model.rest[c] - model.rest[a])[:, ::-1] * (1, -1) / doubled
     gradient_c = (model.rest[b] - model.rest[a])[:, ::-1] * (-1, 1) / doubled
-    rows["shape_gradient_b"], rows["shape_gradient_c"], rows["area"] = (
-        gradient_b,
-        gradient_c,
-        doubled[:, 0] / 2,
-    )
+    rows["shape_gradient_b"] = gradient_b
+    rows["shape_gradient_c"] = gradient_c
+    rows["area"] = doubled[:, 0] / 2
     rows["gradient_norm_sq"] = (gradient_b**2 + gradient_c**2 + (gradient_b + gradient_c) ** 2).sum(
         axis=1
     )
@@ -79,11 +77,9 @@ def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
     starts = first, _, first_triangle = [core.memory.count(f"soft.{name}") for name in _RUNS]
     nodes, links, triangles = (extend(core, *run) for run in zip(_RUNS, counts, strict=True))
     nodes["position"] = nodes["last"] = model.positions
-    nodes["velocity"], nodes["rest"], nodes["rest_area_scale"] = (
-        model.velocities,
-        model.rest,
-        model.rest_area_scales,
-    )
+    nodes["velocity"] = model.velocities
+    nodes["rest"] = model.rest
+    nodes["rest_area_scale"] = model.rest_area_scales
     nodes["mass"] = masses = model.areas * settings["density"]
     nodes["inverse_mass"], nodes["owner"] = 1 / masses, core.memory.count("soft.bodies")
     links["a"], links["b"] = (model.links + first).T
@@ -101,11 +97,9 @@ def write(core: Core, model: Model, settings: dict[str, Any]) -> int:
     for name, start, count in zip(_RUNS, starts, counts, strict=True):
         soft[name] = (start, start + count)
     springs = np.bincount(model.links.ravel(), model.width_ratios.repeat(2), len(masses))
-    soft["serial"], soft["topology_dirty"], soft["rest_area_scale"] = (
-        shared["serial"],
-        True,
-        model.rest_area_scales[0],
-    )
+    soft["serial"] = shared["serial"]
+    soft["topology_dirty"] = True
+    soft["rest_area_scale"] = model.rest_area_scales[0]
     soft["spacing"], soft["max_frequency_sq"] = lengths.mean(), 2 * (springs / masses).max()
     soft["mass"] = masses.sum()
     if settings["kind"] == BALLOON:

@@ -14,13 +14,11 @@ _ESSENTIAL = (
     step,
     worker_loop,
     compute_aabbs,
-    *(
-        bodies.new_body,
-        bodies.set_corner,
-        bodies.new_piece,
-        bodies.set_surface,
-        bodies.clone_bodies,
-    ),
+    bodies.new_body,
+    bodies.set_corner,
+    bodies.new_piece,
+    bodies.set_surface,
+    bodies.clone_bodies,
     *(motion.teleport, motion.set_velocity, motion.add_force, motion.clear_forces),
 )
 

@@ -12,7 +12,7 @@ from carom.host.workers import step_in_parallel
 
 SHORTEST_STEP, LONGEST_STEP = 1e-20, 1e18
 LONGEST_FRAME = 0.25
-MOST_STEPS_A_FRAME = 1_000_000
+MAX_STEPS_PER_FRAME = 1_000_000
 _WHOLE = 1 - 1e-6  # keeps rounding from making 144 frames of 1/144 s fall short of a second
 
 
@@ -52,7 +52,7 @@ def advance(core: Core, elapsed: float) -> int:
     with core.lock:
         speed = core.speed
         due = min(elapsed, LONGEST_FRAME) * speed
-        if due > core.dt * MOST_STEPS_A_FRAME:
+        if due > core.dt * MAX_STEPS_PER_FRAME:
             raise ValueError(
                 f"elapsed * speed is {due:g} s, which is over a million steps of dt={core.dt:g}"
             )

@@ -91,11 +91,9 @@ def _verify_contacts(contacts: Rows, bodies: Rows, shapes: Rows) -> None:
 
 
 def _verify_grid(tables: Mapping[str, Rows], in_use: Rows) -> None:
-    proxies, buckets, levels = (
-        tables["broad.proxies"],
-        tables["broad.buckets"],
-        tables["broad.levels"],
-    )
+    proxies = tables["broad.proxies"]
+    buckets = tables["broad.buckets"]
+    levels = tables["broad.levels"]
     in_grid, count = proxies["in_grid"], len(buckets)
     require(len(proxies) <= len(in_use), "broad.proxies")
     check_all_once(np.flatnonzero(in_grid), in_use, "broad.proxies")

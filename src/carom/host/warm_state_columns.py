@@ -45,19 +45,13 @@ def _all(rule: Rule, names: str) -> dict[str, Rule]:
 # A name covers the columns nested in it, and "*" all floats and flags that have no rule.
 RULES: dict[str, dict[str, Rule]] = {
     "bodies": {
-        **_all(
-            REBUILT,
-            "kind first_joint angle velocity angular_velocity",
-        ),
+        **_all(REBUILT, "kind first_joint angle velocity angular_velocity"),
         **_all(REBUILT, "local_time in_impact toi_frozen last_hit"),
         **_all(REBUILT, "gravity_scale linear_damping angular_damping has_damping max_speed"),
-        **_all(
-            REBUILT, "has_force force torque step_force step_torque has_target velocity_from_target"
-        ),
-        **_all(
-            NEAR,
-            "pose min_extent max_extent local_center mass inertia inverse_mass inverse_inertia",
-        ),
+        **_all(REBUILT, "has_force force torque step_force step_torque"),
+        **_all(REBUILT, "has_target velocity_from_target"),
+        **_all(NEAR, "pose min_extent max_extent local_center"),
+        **_all(NEAR, "mass inertia inverse_mass inverse_inertia"),
         **_all(LINK, "first_shape first_edge next_asleep awake"),
         **_all(SOLVER, "aabb_slack"),
         "sleep_steps": Within(0, 127),

@@ -1,4 +1,4 @@
-"""The helper threads that large steps share. They are started when first wanted."""
+"""The worker threads that large steps share. They are started when first wanted."""
 
 from __future__ import annotations
 
@@ -14,74 +14,74 @@ from carom.native.machine import processors
 if TYPE_CHECKING:
     from carom.host.core import Core
 
-MOST_BY_DEFAULT = 4
+MAX_DEFAULT_THREADS = 4
 
 
-class _Helper(threading.Thread):
+class _Worker(threading.Thread):
     def __init__(self) -> None:
-        super().__init__(name="carom helper", daemon=True)
-        self.bell = threading.Lock()
-        self.bell.acquire()
+        super().__init__(name="carom worker", daemon=True)
+        self.wakeup = threading.Lock()
+        self.wakeup.acquire()
 
     def run(self) -> None:
-        while self.bell.acquire():
-            core = _bookings.get(self)
+        while self.wakeup.acquire():
+            core = _assignments.get(self)
             if core is not None:
                 try:
                     worker_loop(core.state, core.scheduler.handle)
                 except BaseException:
                     core.scheduler.fields["status"]["failed"] = 1  # or the step would wait for ever
-                    _everyone.remove(self)
+                    _pool.remove(self)
                     raise
             del core
 
 
-_everyone: list[_Helper] = []
-_bookings: dict[_Helper, Core] = {}
-"""The stepping thread ends a booking: a helper would not get the GIL before the next step."""
+_pool: list[_Worker] = []
+_assignments: dict[_Worker, Core] = {}
+"""The stepping thread ends an assignment: a worker would not get the GIL before the next step."""
 
 
 def _forget() -> None:
     """A forked child has none of its parent's threads."""
-    _everyone.clear()
-    _bookings.clear()
+    _pool.clear()
+    _assignments.clear()
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget)
 
 
-def _start_helpers(count: int) -> None:
+def _start_workers(count: int) -> None:
     with contextlib.suppress(RuntimeError):  # the system has no thread to give, and none is needed
-        while len(_everyone) < count:
-            helper = _Helper()
-            helper.start()
-            _everyone.append(helper)
+        while len(_pool) < count:
+            worker = _Worker()
+            worker.start()
+            _pool.append(worker)
 
 
-def _call_helpers(core: Core, wanted: int) -> int:
-    """Book and wake helpers. Worlds share them, so there may be fewer than asked for."""
-    called = 0
-    if len(_everyone) < len(_bookings) + wanted:
-        _start_helpers(min(len(_bookings) + wanted, max(wanted, processors() - 1)))
-    for helper in _everyone:
-        if called < wanted and _bookings.setdefault(helper, core) is core:
-            called += 1
-            if helper.bell.locked():
-                helper.bell.release()
-    return called
+def _wake_workers(core: Core, wanted: int) -> int:
+    """Assign and wake workers. Worlds share them, so there may be fewer than asked for."""
+    woken = 0
+    if len(_pool) < len(_assignments) + wanted:
+        _start_workers(min(len(_assignments) + wanted, max(wanted, processors() - 1)))
+    for worker in _pool:
+        if woken < wanted and _assignments.setdefault(worker, core) is core:
+            woken += 1
+            if worker.wakeup.locked():
+                worker.wakeup.release()
+    return woken
 
 
 def step_in_parallel(core: Core, dt: float) -> int:
-    wanted = (core.threads or min(processors(), MOST_BY_DEFAULT)) - 1
+    wanted = (core.threads or min(processors(), MAX_DEFAULT_THREADS)) - 1
     fields = core.scheduler.fields
     try:
         fields["task"]["keep_running"], fields["status"], fields["taken"] = 1, (0, 0), 0
-        fields["workers"] = called = _call_helpers(core, wanted)
-        fields["task"]["keep_running"] = called > 0
+        fields["workers"] = woken = _wake_workers(core, wanted)
+        fields["task"]["keep_running"] = woken > 0
         return step(core.state, core.scheduler.handle, dt)
     finally:
         fields["task"]["keep_running"] = fields["workers"] = 0
-        for helper, booker in _bookings.copy().items():
-            if booker is core:
-                del _bookings[helper]
+        for worker, assigned in _assignments.copy().items():
+            if assigned is core:
+                del _assignments[worker]

@@ -30,9 +30,9 @@ class Command:
         return "  ".join(key.title() for key in self.actions)
 
 
-def _nudges(label: str, dial: sliders.Dial, steps: dict[str, float]) -> Command:
+def _nudges(label: str, slider: sliders.Slider, steps: dict[str, float]) -> Command:
     def nudge(change: float, app: Sandbox) -> None:
-        dial.nudge(app.session, change)
+        slider.nudge(app.session, change)
 
     return Command(label, {key: partial(nudge, step) for key, step in steps.items()}, repeats=True)
 

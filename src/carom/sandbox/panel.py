@@ -12,7 +12,7 @@ from pygame import Rect
 
 from carom import Vec2
 from carom.sandbox import energy
-from carom.sandbox.sliders import DIALS
+from carom.sandbox.sliders import SLIDERS
 from carom.sandbox.widgets import ACCENT, MUTED, TEXT, WARM
 from carom.view import Camera
 from carom.view.canvas import painting
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 WIDTH = 216
 _PADDING, _GAP, _LINE = 12, 6, 16
-_DIAL_HEIGHT = 34
+_SLIDER_HEIGHT = 34
 _LEGEND_OFFSETS = (0, 50, 110)
 _OVERLAY_COLUMNS, _OVERLAY_WIDTH, _OVERLAY_HEIGHT = 3, 68, 26  # with a gap of 4
 
@@ -66,13 +66,13 @@ def _inspector(app: Sandbox, claim: Callable[[int], Rect]) -> None:
 
 
 def _sliders(app: Sandbox, claim: Callable[[int], Rect]) -> None:
-    area, session = claim(_DIAL_HEIGHT * len(DIALS) - 4), app.session
-    for index, dial in enumerate(DIALS):
-        y = area.y + _DIAL_HEIGHT * index
-        app.ui.text(dial.label, MUTED, topleft=(area.x, y))
-        app.ui.text(dial.text.format(dial.get(session)), TEXT, topright=(area.right, y))
+    area, session = claim(_SLIDER_HEIGHT * len(SLIDERS) - 4), app.session
+    for index, slider in enumerate(SLIDERS):
+        y = area.y + _SLIDER_HEIGHT * index
+        app.ui.text(slider.label, MUTED, topleft=(area.x, y))
+        app.ui.text(slider.text.format(slider.get(session)), TEXT, topright=(area.right, y))
         track = Rect(area.x, y + 13, area.width, 18)
-        app.ui.slider(dial.label, track, dial.share(session), partial(dial.slide, session))
+        app.ui.slider(slider.label, track, slider.share(session), partial(slider.slide, session))
 
 
 def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:

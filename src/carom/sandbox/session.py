@@ -17,14 +17,14 @@ from carom.sandbox.energy import EnergyLog
 from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
 from carom.view import Camera, Sounds, record
-from carom.view.bodies import figures_of
+from carom.view.bodies import arrays_of
 from carom.view.extent import extent, room
 from carom.view.framing import screen_size
 
 SLOW_MOTION = 0.2
 _LONGEST_FRAME = 1 / 30  # a world too heavy for real time slows down, and the window stays usable
 _NOTICE_SECONDS = 4.0
-_MOST_ZOOM = 1000.0
+_MAX_ZOOM = 1000.0
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Session:
         self.slow = False
         self.random = random.Random()
         self.down = world.gravity.normalized() if any(world.gravity) else self._screen_down()
-        figures_of(world)  # sizes a group's shapes now, and not after every reset
+        arrays_of(world)  # sizes a group's shapes now, and not after every reset
         self.timeline = Timeline(world)
         self.energy = EnergyLog(world)
         self.sounds = Sounds(world, camera=self.camera)
@@ -173,7 +173,7 @@ class Session:
     def zoom(self, factor: float, pixel: tuple[float, float]) -> None:
         """Magnify the view about a pixel."""
         self._at_home = False
-        if 1 / _MOST_ZOOM < self.camera.scale * factor / self._home[1] < _MOST_ZOOM:
+        if 1 / _MAX_ZOOM < self.camera.scale * factor / self._home[1] < _MAX_ZOOM:
             self.camera.zoom(factor, about=pixel)
 
     def follow_selected(self) -> None:

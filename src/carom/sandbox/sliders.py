@@ -1,4 +1,4 @@
-"""The settings that have a slider. To add one, list it in `DIALS`."""
+"""The settings that have a slider. To add one, list it in `SLIDERS`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from carom.sandbox.session import Session
 
 
 @dataclass(frozen=True)
-class Dial:
+class Slider:
     """A number that is read from the world each time, so that it follows a rewind."""
 
     label: str
@@ -59,18 +59,20 @@ def _set_rate(session: Session, value: float) -> None:
     session.world.dt = 1 / value
 
 
-GRAVITY = Dial("Gravity", "{:.1f} m/s²", 0, 30, 0.1, _get_gravity, _set_gravity)
-FRICTION = Dial(
+GRAVITY = Slider("Gravity", "{:.1f} m/s²", 0, 30, 0.1, _get_gravity, _set_gravity)
+FRICTION = Slider(
     "Friction", "{:.2f}", 0, 1.5, 0.01,
     lambda session: session.material.friction,
     lambda session, value: set_all_materials(session.world, "friction", value),
 )  # fmt: skip
-BOUNCE = Dial(
+BOUNCE = Slider(
     "Bounce", "{:.2f}", 0, 1, 0.01,
     lambda session: session.material.restitution,
     lambda session, value: set_all_materials(session.world, "restitution", value),
 )  # fmt: skip
-SPEED = Dial("Speed", "{:.2f}×", 0, 4, 0.05, lambda session: session.world.speed, _set_speed)
-RATE = Dial("Update rate", "{:.0f} Hz", 5, 240, 5, lambda session: 1 / session.world.dt, _set_rate)
+SPEED = Slider("Speed", "{:.2f}×", 0, 4, 0.05, lambda session: session.world.speed, _set_speed)
+RATE = Slider(
+    "Update rate", "{:.0f} Hz", 5, 240, 5, lambda session: 1 / session.world.dt, _set_rate
+)
 
-DIALS = (GRAVITY, FRICTION, BOUNCE, SPEED, RATE)
+SLIDERS = (GRAVITY, FRICTION, BOUNCE, SPEED, RATE)

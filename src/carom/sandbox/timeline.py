@@ -9,7 +9,7 @@ from carom import World
 _INTERVAL = 0.05  # world seconds between snapshots
 _BYTES_PER_SECOND = 64 * 2**20  # a large world is copied less often, so as not to slow it
 _BUDGET = 128 * 2**20
-_MOST_SNAPSHOTS = 1200
+_MAX_SNAPSHOTS = 1200
 
 
 class Timeline:
@@ -76,7 +76,7 @@ class Timeline:
         self.times[earlier:] = [self._world.time]
         self.accept()
         while len(self.times) > 2 and (
-            len(self.times) > _MOST_SNAPSHOTS or self.nbytes > self._budget
+            len(self.times) > _MAX_SNAPSHOTS or self.nbytes > self._budget
         ):
             # Drop the one that leaves the smallest gap for its age.
             times = np.array(self.times)

@@ -42,7 +42,7 @@ def poses(world: World) -> tuple[Floats, Floats]:
     return world.bodies.interpolated_positions, world.bodies.interpolated_angles
 
 
-class Figures:
+class BodyArrays:
     """What is needed to paint the bodies, bar their poses. Arrays follow `world.bodies`.
 
     It holds no body, or the cache would keep the world alive.
@@ -179,24 +179,24 @@ class Figures:
             canvas.balls(centers, part.radii, part.pick(colors), angles[part.owners], stripes)
 
 
-_cache: WeakKeyDictionary[World, Figures] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[World, BodyArrays] = WeakKeyDictionary()
 
 
-def figures_of(world: World) -> Figures:
-    """The figures of a world as it is now."""
-    if (figures := _cache.get(world)) is None:
-        figures = _cache[world] = Figures()
-    if figures.revision != world.revision:
-        figures.update(world)
-    return figures
+def arrays_of(world: World) -> BodyArrays:
+    """The arrays of a world as it is now."""
+    if (arrays := _cache.get(world)) is None:
+        arrays = _cache[world] = BodyArrays()
+    if arrays.revision != world.revision:
+        arrays.update(world)
+    return arrays
 
 
 def paint(canvas: Canvas, world: World) -> None:
     """Paint the world's bodies, but for those that `paint_backdrop` has."""
-    figures_of(world).paint(canvas, *poses(world), backdrop=False)
+    arrays_of(world).paint(canvas, *poses(world), backdrop=False)
 
 
 def paint_backdrop(canvas: Canvas, world: World) -> None:
     """Paint the static bodies of a world with trails, which they would otherwise hide."""
-    if (figures := figures_of(world)).trails.any():
-        figures.paint(canvas, *poses(world), backdrop=True)
+    if (arrays := arrays_of(world)).trails.any():
+        arrays.paint(canvas, *poses(world), backdrop=True)

@@ -20,9 +20,9 @@ _RGB_SHIFTS, _BGR_SHIFTS = (16, 8, 0), (0, 8, 16)
 
 
 class Canvas:
-    """Paints arrays of figures as a camera sees them. Get one from `painting`.
+    """Paints arrays of primitives as a camera sees them. Get one from `painting`.
 
-    Points are arrays of shape (n, 2). Any other argument is one value, or one for each figure.
+    Points are arrays of shape (n, 2). Any other argument is one value, or one for each primitive.
     Colours are RGBA.
     """
 

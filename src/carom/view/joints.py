@@ -26,7 +26,7 @@ _COIL_SHARES = np.array([0, 0.12, *np.linspace(0.15, 0.85, 12), 0.88, 1])
 _ROPE_SHARES = np.linspace(0, 1, 13)
 
 
-class Fittings:
+class JointArrays:
     """The joints of one kind, as arrays. It holds them weakly, or it would keep a world alive."""
 
     def __init__(self, joints: list[Joint], numbers: dict[Any, int]) -> None:
@@ -45,16 +45,16 @@ class Fittings:
         return origins + arms
 
 
-_cache: WeakKeyDictionary[World, tuple[int, dict[type, Fittings]]] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[World, tuple[int, dict[type, JointArrays]]] = WeakKeyDictionary()
 
 
-def _fittings(world: World) -> dict[type, Fittings]:
+def _arrays_by_kind(world: World) -> dict[type, JointArrays]:
     if world not in _cache or _cache[world][0] != world.revision:
         kinds: dict[type, list[Joint]] = defaultdict(list)
         for joint in world.joints:
             kinds[next(kind for kind in _KINDS if isinstance(joint, kind))].append(joint)
         numbers = {body: i for i, body in enumerate((*world.bodies, None) if kinds else ())}
-        _cache[world] = world.revision, {k: Fittings(own, numbers) for k, own in kinds.items()}
+        _cache[world] = world.revision, {k: JointArrays(own, numbers) for k, own in kinds.items()}
     return _cache[world][1]
 
 
@@ -112,10 +112,10 @@ def _paint_tracks(canvas: Canvas, sliders: list[Any], a: Floats, b: Floats, size
 
 def paint_links(canvas: Canvas, world: World) -> None:
     """Paint what goes behind the bodies."""
-    if not (fittings := _fittings(world)):
+    if not (by_kind := _arrays_by_kind(world)):
         return
     (positions, angles), size = _frames(world), _pin_size(canvas, world)
-    for kind, own in fittings.items():
+    for kind, own in by_kind.items():
         a, b = own.ends(positions, angles)
         if kind is Rope:
             _paint_ropes(canvas, world, own.joints, a, b)
@@ -135,10 +135,10 @@ def paint_links(canvas: Canvas, world: World) -> None:
 
 def paint_pins(canvas: Canvas, world: World) -> None:
     """Paint rods, anchors, and the pull of each grab."""
-    if not (fittings := _fittings(world)):
+    if not (by_kind := _arrays_by_kind(world)):
         return
     frames, size = _frames(world), _pin_size(canvas, world)
-    for kind, own in fittings.items():
+    for kind, own in by_kind.items():
         a, b = own.ends(*frames)
         if kind is Rod:
             canvas.lines(a, b, max(size / 3, 1.5), _STEEL)

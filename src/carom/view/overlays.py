@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from carom import World
-from carom.view.bodies import figures_of, poses
+from carom.view.bodies import arrays_of, poses
 from carom.view.canvas import Canvas, following
 from carom.view.palette import SHADOW
 
@@ -24,8 +24,8 @@ _TYPICAL_FORCE = 28.0  # the pixels of a typical force's arrow
 
 def shapes(canvas: Canvas, world: World) -> None:
     """The convex pieces that collide, and each body's origin."""
-    figures, (positions, angles) = figures_of(world), poses(world)
-    circles, capsules, polygons = figures.circles, figures.capsules, figures.polygons
+    arrays, (positions, angles) = arrays_of(world), poses(world)
+    circles, capsules, polygons = arrays.circles, arrays.capsules, arrays.polygons
     canvas.rings(circles.place(positions, angles), circles.radii, 1, _OUTLINE)
     tips = capsules.place(positions, angles)
     canvas.rings(tips, np.repeat(capsules.radii, 2), 1, _OUTLINE)
@@ -78,10 +78,10 @@ def forces(canvas: Canvas, world: World) -> None:
 
 def sleep(canvas: Canvas, world: World) -> None:
     """A shadow over each sleeping body."""
-    figures = figures_of(world)
-    shadows = np.zeros((len(figures.dynamic), 4), np.int64)
-    shadows[world.bodies.asleep & figures.dynamic] = _ASLEEP
-    figures.tint(canvas, *poses(world), shadows)
+    arrays = arrays_of(world)
+    shadows = np.zeros((len(arrays.dynamic), 4), np.int64)
+    shadows[world.bodies.asleep & arrays.dynamic] = _ASLEEP
+    arrays.tint(canvas, *poses(world), shadows)
 
 
 OVERLAYS: dict[str, Callable[[Canvas, World], None]] = {

@@ -1,6 +1,6 @@
-"""Kernels that paint thousands of antialiased figures in one call.
+"""Kernels that paint thousands of antialiased primitives in one call.
 
-A pixel is covered in proportion to its signed distance from the figure's edge, so slow motion
+A pixel is covered in proportion to its signed distance from the primitive's edge, so slow motion
 is smooth to a fraction of a pixel. Coordinates are in pixels, and pixel (x, y) has its centre
 at (x + 0.5, y + 0.5). Colours are 0xAARRGGBB; red and blue may be swapped throughout.
 

@@ -49,8 +49,8 @@ def record(
     suffix = check_suffix(path)
     seconds = checks.non_negative("seconds", seconds)
     fps = None if fps is None else checks.positive("fps", fps)
-    if suffix == ".gif" and fps is not None and not 0.01 <= fps <= gif.MOST_FPS:
-        raise ValueError(f"fps must be from 0.01 to {gif.MOST_FPS} for a GIF, got {fps:g}")
+    if suffix == ".gif" and fps is not None and not 0.01 <= fps <= gif.MAX_FPS:
+        raise ValueError(f"fps must be from 0.01 to {gif.MAX_FPS} for a GIF, got {fps:g}")
     camera = _camera(world, size, camera)
     on_frame = arguments.callback("on_frame", on_frame, "dt") or (lambda dt: None)
     if on_draw := arguments.callback("on_draw", on_draw, "surface", "camera"):

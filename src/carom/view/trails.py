@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from carom import World
-from carom.view.bodies import figures_of
+from carom.view.bodies import arrays_of
 from carom.view.canvas import Canvas
 from carom.view.raster import Floats, Ints
 
-_MOST_SAMPLES = 240  # a long trail is sampled more coarsely, so that its cost is bounded
+_MAX_SAMPLES = 240  # a long trail is sampled more coarsely, so that its cost is bounded
 
 
 class History:
@@ -32,7 +32,7 @@ class History:
         keep = (time - seconds <= self.times) & (self.times <= time)
         if len(keep) and self.times[-1] == time and np.array_equal(self.points[-1], points):
             keep[-1] = False
-        if len(keep) > 1 and self.times[-1] - self.times[-2] < seconds / _MOST_SAMPLES:
+        if len(keep) > 1 and self.times[-1] - self.times[-2] < seconds / _MAX_SAMPLES:
             keep[-1] = False
         self.times = np.append(self.times[keep], time)
         self.points = np.concatenate([self.points[keep], points[None]])
@@ -43,21 +43,21 @@ _histories: WeakKeyDictionary[World, History] = WeakKeyDictionary()
 
 def paint(canvas: Canvas, world: World) -> None:
     """Extend each trail to its body, and draw it thinner and fainter with age."""
-    figures = figures_of(world)
-    trailed = np.flatnonzero(figures.trails)
+    arrays = arrays_of(world)
+    trailed = np.flatnonzero(arrays.trails)
     if not len(trailed):
         _histories.pop(world, None)
         return
-    seconds = figures.trails[trailed]
+    seconds = arrays.trails[trailed]
     history = _histories.setdefault(world, History())
     present = world.bodies.interpolated_positions[trailed]
-    history.note(world.time, figures.keys[trailed], present, seconds.max())
+    history.note(world.time, arrays.keys[trailed], present, seconds.max())
 
     freshness = 1 - (world.time - history.times[1:, None]) / seconds
     starts, ends = history.points[:-1], history.points[1:]
     seen = (freshness > 0) & (np.abs(ends - starts).sum(axis=2) > 0)  # false for NaN too
     owners, freshness = trailed[np.nonzero(seen)[1]], freshness[seen]
-    colors = figures.colors[owners]
+    colors = arrays.colors[owners]
     colors[:, 3] = colors[:, 3] * 0.7 * freshness
-    widths = np.clip(figures.reaches[owners] * canvas.camera.scale * 0.5, 1.5, 4)
+    widths = np.clip(arrays.reaches[owners] * canvas.camera.scale * 0.5, 1.5, 4)
     canvas.lines(starts[seen], ends[seen], widths * (0.4 + 0.6 * freshness), colors)

@@ -102,18 +102,14 @@ class Joint(Handle):
     _kernels = (
         *(new_joint, set_joint, remove_joint),
         *(active.update_active_joints, islands.union_joints, islands.add_joint_demands),
-        *(
-            batching.count_joints,
-            batching.fill_joint_batches,
-            batching.update_joint_anchors,
-            prepare.prepare_joints,
-        ),
-        *(
-            solve.solve_joints,
-            solve.rescale_joints,
-            solve.relax_joints,
-            direct_solve.solve_directly,
-        ),
+        batching.count_joints,
+        batching.fill_joint_batches,
+        batching.update_joint_anchors,
+        prepare.prepare_joints,
+        solve.solve_joints,
+        solve.rescale_joints,
+        solve.relax_joints,
+        direct_solve.solve_directly,
         *(impacts.add_joint_rows, impacts.store_joint_impulses),
         *(results.store_joint_forces, results.break_joints),
     )

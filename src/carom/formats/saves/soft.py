@@ -19,7 +19,7 @@ from carom.formats.saves.arrays import checked_array
 from carom.geometry import ranges
 from carom.geometry.shapes import Shape
 from carom.geometry.triangles import Floats, doubled_areas
-from carom.host.soft_model import MOST_PARTICLES, Model, lengths_of, ring_area
+from carom.host.soft_model import MAX_PARTICLES, Model, lengths_of, ring_area
 
 Values = dict[str, Any]
 
@@ -70,7 +70,7 @@ def _check_layout(name: str, value: Any) -> Any:
     if name == "shape":
         return checks.instance(name, value, Shape)
     if name in ("segments", "rows", "columns"):
-        return checks.integer(name, value, 1, MOST_PARTICLES)
+        return checks.integer(name, value, 1, MAX_PARTICLES)
     if name == "spacing":  # A rope's is length / segments, which may be below the least size.
         return checks.positive(name, value)
     if name in ("length", "thickness"):
@@ -81,7 +81,7 @@ def _check_layout(name: str, value: Any) -> Any:
 def _check_model(values: Values, kind: str) -> Model:
     count = len(checked_array(values, "areas", "f", None))
     links = checked_array(values, "links", "i", None, 2)
-    if not 2 <= count <= MOST_PARTICLES or not 1 <= len(links) <= 3 * count:
+    if not 2 <= count <= MAX_PARTICLES or not 1 <= len(links) <= 3 * count:
         raise ValueError(f"a soft body cannot have {count} particles and {len(links)} links")
     vectors = "positions", "velocities", "rest"
     arrays = {

@@ -14,7 +14,7 @@ _MATERIAL = ("density", "friction", "restitution")
 _KINDS = ("static", "dynamic", "kinematic")
 
 
-class Marks(NamedTuple):
+class CollisionProperties(NamedTuple):
     solid: bool | None  # None if nothing says
     kind: str
     material: Material | None
@@ -52,7 +52,7 @@ def _implies_solid(found: Properties) -> bool:
     return typed or any(_votes(found, _ONE_WAY + _SENSOR)) or _slope(found) is not None
 
 
-def read(*levels: Properties) -> Marks:
+def read(*levels: Properties) -> CollisionProperties:
     """Each level, such as a layer, a tile and an object, overrides the one before."""
     solid = None
     found: Properties = {}
@@ -74,7 +74,7 @@ def read(*levels: Properties) -> Marks:
             Material(**{name: value})
     kind = found.get("bodytype")
     ours = (*SOLID_PROPERTIES, *_ONE_WAY, *_SENSOR)
-    return Marks(
+    return CollisionProperties(
         solid,
         kind.choice(_KINDS, "bodyType") if kind and kind.value else "static",
         Material(**values) if values else None,

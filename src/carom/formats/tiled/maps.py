@@ -13,9 +13,16 @@ from carom.api.world import World
 from carom.formats import limits
 from carom.formats.node import Node, folded
 from carom.formats.tiled import collision_properties, layer_data, merging, objects
-from carom.formats.tiled.collision_properties import Marks
-from carom.formats.tiled.objects import Figure, pixels
-from carom.formats.tiled.tilesets import FLIP_DIAGONAL, Library, Properties, Tile, plain, properties
+from carom.formats.tiled.collision_properties import CollisionProperties
+from carom.formats.tiled.objects import Geometry, pixels
+from carom.formats.tiled.tilesets import (
+    FLIP_DIAGONAL,
+    Properties,
+    Tile,
+    Tilesets,
+    plain,
+    properties,
+)
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2
 
@@ -39,7 +46,7 @@ class _Layer(NamedTuple):
 class _Object(NamedTuple):
     node: Node
     tile: Tile | None
-    marked: Marks
+    collision: CollisionProperties
     properties: Properties
 
 
@@ -108,7 +115,7 @@ def _picture_middle(tile: Tile, width: float, height: float) -> Vec2:
 
 class _Builder:
     def __init__(self, root: Node, world: World, chosen: bool) -> None:
-        self.world, self.library = world, Library(root)
+        self.world, self.tilesets = world, Tilesets(root)
         self.chosen = chosen  # the caller named the solid layers
         self.cell = Vec2(root["tilewidth"].integer(1, 2**20), root["tileheight"].integer(1, 2**20))
         self.strays: dict[int, Node] = {}  # objects that are only a point, each once
@@ -124,7 +131,7 @@ class _Builder:
                 self._add_tiles(layer)
         things = [self._object(layer, thing) for thing in layer.node.get("objects", [])]
         # Where some pictures are marked as ground one by one, the rest are decoration.
-        picky = any(thing.tile and thing.marked.is_ground for thing in things)
+        picky = any(thing.tile and thing.collision.is_ground for thing in things)
         for thing in things:
             by_name = not (picky and thing.tile)
             with thing.node.blamed():
@@ -140,26 +147,28 @@ class _Builder:
         self.points += points
         node.limit(self.points, limits.POINTS, "corners of shapes")
 
-    def _tile_figures(self, tile: Tile, marked: Marks, all_solid: bool) -> list[Figure]:
-        if marked.solid is False:
+    def _tile_geometries(
+        self, tile: Tile, collision: CollisionProperties, all_solid: bool
+    ) -> list[Geometry]:
+        if collision.solid is False:
             return []
         drawn = objects.of_tile(tile, self.strays)
-        if not drawn and (marked.solid or all_solid):
-            return [objects.whole_tile(tile, marked.slope)]
+        if not drawn and (collision.solid or all_solid):
+            return [objects.whole_tile(tile, collision.slope)]
         return drawn
 
-    def _marks(self, layer: _Layer, *levels: Properties) -> Marks:
+    def _collision_of(self, layer: _Layer, *levels: Properties) -> CollisionProperties:
         """Naming a layer overrides its own word that it is not solid, but not that of a tile."""
         solid = collision_properties.read(*levels).solid
         return collision_properties.read(layer.properties, *levels)._replace(solid=solid)
 
     def _object(self, layer: _Layer, thing: Node) -> _Object:
-        own, tile = self.library.resolve(thing)
+        own, tile = self.tilesets.resolve(thing)
         inherited = tile.properties if tile else {}
-        return _Object(thing, tile, self._marks(layer, inherited, own), inherited | own)
+        return _Object(thing, tile, self._collision_of(layer, inherited, own), inherited | own)
 
     def _add_object(self, layer: _Layer, found: _Object, all_solid: bool) -> None:
-        thing, tile, marked, _ = found
+        thing, tile, collision, _ = found
         width = pixels(thing, "width", tile.width if tile else 0)
         height = pixels(thing, "height", tile.height if tile else 0)
         middle = Vec2(width / 2, height / 2)  # from the object's origin
@@ -167,35 +176,35 @@ class _Builder:
             width, height = width or tile.width, height or tile.height
             middle = _picture_middle(tile, width, height)
             gid = thing["gid"].integer() & ~FLIP_DIAGONAL
-            parts = self._tile_figures(tile, marked, all_solid)
+            parts = self._tile_geometries(tile, collision, all_solid)
             parts = [objects.fitted(part, tile, gid, width, height) for part in parts]
-        elif "text" in thing or not (all_solid if marked.solid is None else marked.solid):
+        elif "text" in thing or not (all_solid if collision.solid is None else collision.solid):
             return
-        elif figure := objects.of_object(thing):
-            parts = [figure.mapped(shift=-middle)]
+        elif geometry := objects.of_object(thing):
+            parts = [geometry.mapped(shift=-middle)]
         else:
             self.strays[id(thing.value)] = thing
             return
         if parts:
             self._add_body(layer, found, parts, middle)
 
-    def _add_body(self, layer: _Layer, found: _Object, parts: list[Figure], middle: Vec2) -> None:
+    def _add_body(self, layer: _Layer, found: _Object, parts: list[Geometry], middle: Vec2) -> None:
         """The parts are about `middle`, which is measured from the object's origin, unturned."""
-        thing, tile, marked, own = found
+        thing, tile, collision, own = found
         self._count(thing, sum(len(part.points) for part in parts))
         thing.limit(len(self.world.bodies) + 1, limits.BODIES, "bodies")
-        angle, options = objects.turn_of(thing), marked.options
-        if marked.one_way:
+        angle, options = objects.turn_of(thing), collision.options
+        if collision.one_way:
             options["one_way"] = Vec2(0, -1).rotated(-angle)
         origin = layer.offset + Vec2(pixels(thing, "x"), pixels(thing, "y"))
         owners = [thing, tile.entry] if tile else [thing]
         kinds = [owner.get(key, "").text() for owner in owners for key in ("type", "class")]
         self.world.add_body(
             *(shape for part in parts for shape in objects.shapes(part, **options)),
-            kind=marked.kind,
+            kind=collision.kind,
             position=origin + middle.rotated(angle),
             angle=angle,
-            material=marked.material,
+            material=collision.material,
             name=thing.get("name", "").text() or None,
             data={
                 "layer": layer.names[-1],
@@ -226,26 +235,26 @@ class _Builder:
 
     def _add_tiles(self, layer: _Layer) -> None:
         """One static body, and one more for each set of the game's own flags."""
-        groups: dict[Marks, list[merging.Stamp]] = defaultdict(list)
+        groups: dict[CollisionProperties, list[merging.Stamp]] = defaultdict(list)
         for gid, places in self._cells(layer.node).items():
-            tile = self.library.tile(gid, layer.node)
-            marked = self._marks(layer, tile.properties)
+            tile = self.tilesets.tile(gid, layer.node)
+            collision = self._collision_of(layer, tile.properties)
             to_grid = tile.tileset.get("tilerendersize").value == "grid"
             width, height = self.cell if to_grid else (tile.width, tile.height)
             across, down = (height, width) if gid & FLIP_DIAGONAL else (width, height)
             # A tile that is larger than its cell stands in the cell's bottom left corner.
             middle = Vec2(across / 2, self.cell.y - down / 2) + tile.offset
-            for figure in self._tile_figures(tile, marked, self._is_solid(layer)):
-                placed = objects.fitted(figure, tile, gid, width, height).mapped(shift=middle)
-                groups[marked._replace(solid=True, kind="", slope=None)].append((placed, places))
+            for geometry in self._tile_geometries(tile, collision, self._is_solid(layer)):
+                placed = objects.fitted(geometry, tile, gid, width, height).mapped(shift=middle)
+                groups[collision._replace(solid=True, kind="", slope=None)].append((placed, places))
 
         def count(points: int) -> None:
             layer.node.limit(points, limits.LAYER_POINTS, "corners of solid tiles")
             self._count(layer.node, points)
 
         bodies: dict[tuple[str, ...], list[Shape]] = defaultdict(list)
-        for marked, members in groups.items():
-            bodies[marked.tags] += merging.merged(members, self.cell, marked, count)
+        for collision, members in groups.items():
+            bodies[collision.tags] += merging.merged(members, self.cell, collision, count)
         for tags, shapes in sorted(bodies.items()):
             flags = plain(layer.properties) | dict.fromkeys(tags, True)
             self.world.add_body(

@@ -8,42 +8,42 @@ import shapely
 from numpy.typing import NDArray
 
 from carom.formats.tiled import objects
-from carom.formats.tiled.collision_properties import Marks
-from carom.formats.tiled.objects import Figure
+from carom.formats.tiled.collision_properties import CollisionProperties
+from carom.formats.tiled.objects import Geometry
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2
 
-Stamp = tuple[Figure, NDArray[np.int64]]
-"""A figure within its cell, and the column and row of each cell that holds it."""
+Stamp = tuple[Geometry, NDArray[np.int64]]
+"""A geometry within its cell, and the column and row of each cell that holds it."""
 
 
 def merged(
-    members: list[Stamp], cell: Vec2, marked: Marks, count: Callable[[int], None]
+    members: list[Stamp], cell: Vec2, collision: CollisionProperties, count: Callable[[int], None]
 ) -> Iterator[Shape]:
     """`count` is told how many corners there are before the work begins, and may refuse."""
-    options = {**marked.options, "material": marked.material}
+    options = {**collision.options, "material": collision.material}
     whole = set(map(tuple, objects.rectangle(*cell).points.tolist()))
     full, stamps = [], []
-    for figure, places in members:
-        is_full = len(figure.points) == 4 and set(map(tuple, figure.points.tolist())) == whole
-        if figure.kind == "area" and is_full:
+    for geometry, places in members:
+        is_full = len(geometry.points) == 4 and set(map(tuple, geometry.points.tolist())) == whole
+        if geometry.kind == "area" and is_full:
             full.append(places)
         else:
-            stamps.append((figure, places))
+            stamps.append((geometry, places))
     starts, lengths = _runs(np.concatenate(full or [np.empty((0, 2), np.int64)]))
     points = 4 * len(starts) + sum(len(f.points) * len(places) for f, places in stamps)
     count(points)
     low, size = starts * cell, np.column_stack([lengths, np.ones_like(lengths)])
     areas, rows = [shapely.box(*low.T, *(low + size * cell).T)], [starts[:, 1]]
-    for figure, places in stamps:
-        if figure.kind == "area":
-            areas.append(shapely.polygons(figure.points + (places * cell)[:, None]))
+    for geometry, places in stamps:
+        if geometry.kind == "area":
+            areas.append(shapely.polygons(geometry.points + (places * cell)[:, None]))
             rows.append(places[:, 1])
         else:
             for corner in places * cell:
-                yield from objects.shapes(figure.mapped(shift=corner), **options)
+                yield from objects.shapes(geometry.mapped(shift=corner), **options)
     # Each row of one-way tiles is a floor of its own.
-    floors: Any = np.concatenate(rows) * marked.one_way
+    floors: Any = np.concatenate(rows) * collision.one_way
     order = np.argsort(floors, kind="stable")
     breaks = np.flatnonzero(np.diff(floors[order])) + 1
     for floor in np.split(np.concatenate(areas)[order], breaks):

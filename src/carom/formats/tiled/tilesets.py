@@ -69,7 +69,7 @@ def linked(link: Node) -> Path:
     return Path(link.file).parent / link.text().replace("\\", "/")
 
 
-class Library:
+class Tilesets:
     """Reads each file that a map links to once."""
 
     def __init__(self, root: Node) -> None:

@@ -14,7 +14,7 @@ _SPACING = 14
 _SMOOTHING = 2
 _LEAST_AREA = 600
 _LEAST_REACH = 8
-_MOST_ACROSS = 20  # particles; a large jelly gets a wider spacing, to stay quick
+_MAX_ACROSS = 20  # particles; a large jelly gets a wider spacing, to stay quick
 _FIRMNESS = 15  # its own weight strains it by one part in this many
 
 
@@ -85,7 +85,7 @@ class JellyTool(Tool):
         jelly = SoftBody(
             shape,
             position,
-            max(_SPACING * self.pixel, size / _MOST_ACROSS),
+            max(_SPACING * self.pixel, size / _MAX_ACROSS),
             density=material.density,
             stiffness=_FIRMNESS * material.density * gravity * size,
             friction=material.friction,

@@ -10,7 +10,7 @@ from carom.view.canvas import Canvas
 _SPACING = 7  # in pixels, so that zooming chooses how fine the first water is
 _SPOUT = 3.6  # its radius, in spacings
 _SPEED = 45  # in spacings a second
-_MOST_PARTICLES = 30_000
+_MAX_PARTICLES = 30_000
 
 
 class PourTool(Tool):
@@ -37,7 +37,7 @@ class PourTool(Tool):
         session, world = self.session, self.session.world
         try:
             fluid = (world.fluids or [world.add(Fluid(None, _SPACING * self.pixel))])[0]
-            if len(fluid) >= _MOST_PARTICLES:
+            if len(fluid) >= _MAX_PARTICLES:
                 session.notify("That is all the water there is. Erase some to pour more.")
                 return
             radius = _SPOUT * fluid.spacing

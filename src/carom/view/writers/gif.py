@@ -14,7 +14,7 @@ from PIL import GifImagePlugin, Image
 
 from carom.view.writers.png import to_image
 
-MOST_FPS = 50  # browsers slow down anything faster
+MAX_FPS = 50  # browsers slow down anything faster
 _UNCHANGED = 255  # the transparent index, through which the last frame shows
 _KEEP_LAST_FRAME = 1
 _POOR_MATCH, _POOR_SHARE = 28, 0.02  # colours are chosen anew if so many pixels are so far off

@@ -1,4 +1,4 @@
-"""The broad phase of crowds, against brute force: the sheet, and the sorting of contacts."""
+"""Many moving bodies, against brute force: the sorted grid, and the sorting of contacts."""
 
 import copy
 import itertools
@@ -16,7 +16,7 @@ from carom.engine.spatial.sorted_grid import MIN_OVERSIZED
 BOUNCY = Material(friction=0, restitution=1)
 
 
-def crowd(seed, count, side, origin=0.0, speed=10.0, **options):
+def gas(seed, count, side, origin=0.0, speed=10.0, **options):
     rng, columns = np.random.default_rng(seed), int(count**0.5) + 1
     world = World(**options)
     world.add_walls((origin, origin), (origin + side, origin + side), material=BOUNCY)
@@ -27,7 +27,7 @@ def crowd(seed, count, side, origin=0.0, speed=10.0, **options):
     return world
 
 
-def used_the_sheet(world):
+def used_sorted_grid(world):
     return world._core.memory.count("broad.sorted_grid.edges") > 0
 
 
@@ -39,8 +39,8 @@ def used_the_sheet(world):
     gravity=st.sampled_from([0.0, -50.0]),
     outlier=st.sampled_from([30.0, 1e9]),
 )
-def test_a_mixed_crowd_has_contacts_just_where_boxes_overlap(seed, origin, speed, gravity, outlier):
-    world = crowd(seed, 70, 7, origin, speed, gravity=(0, gravity))
+def test_mixed_bodies_have_contacts_just_where_boxes_overlap(seed, origin, speed, gravity, outlier):
+    world = gas(seed, 70, 7, origin, speed, gravity=(0, gravity))
     balls, middle = world.bodies.dynamic, (origin + 3.5, origin + 3.5)
     world.add(Hinge(balls[0], balls[1], balls[0].position))
     world.add_body(Circle(1.5, sensor=True), kind="static", position=middle)
@@ -51,20 +51,20 @@ def test_a_mixed_crowd_has_contacts_just_where_boxes_overlap(seed, origin, speed
         for _ in range(3):
             world.step()
         check(world)
-    assert used_the_sheet(world)
+    assert used_sorted_grid(world)
 
 
-def test_a_crowd_far_from_the_rest_is_paired_though_float32_cannot_tell_its_boxes_apart():
-    world = crowd(0, 80, 6, gravity=(0, 0))
+def test_a_gas_far_from_the_rest_is_paired_though_float32_cannot_tell_its_boxes_apart():
+    world = gas(0, 80, 6, gravity=(0, 0))
     far = 1e9 + np.mgrid[:6, :6].reshape(2, -1).T * 0.45
     world.add_bodies(Circle(0.2), far, velocities=np.random.default_rng(0).normal(0, 5, far.shape))
     for _ in range(8):
         world.step()
         check(world)
-    assert used_the_sheet(world)
+    assert used_sorted_grid(world)
 
 
-def test_a_blast_that_makes_too_many_strays_falls_back_on_the_grid():
+def test_a_blast_that_makes_too_many_oversized_proxies_falls_back_on_the_hash_grid():
     """A heavy, fast bar throws a whole row of slow balls far out of their cells in one step."""
     count, world = MIN_OVERSIZED + 60, World((0, 0))
     places = [(0.5 * i, 0) for i in range(count)]
@@ -74,24 +74,24 @@ def test_a_blast_that_makes_too_many_strays_falls_back_on_the_grid():
     balls.velocities = (0, -4)
     world.step()
     check(world)
-    assert used_the_sheet(world)
+    assert used_sorted_grid(world)
     assert balls.velocities[:, 1] == pytest.approx(2 * 100 + 4)
 
 
 def test_a_gas_keeps_its_energy_and_never_overlaps():
-    world = crowd(1, 400, 16, gravity=(0, 0))
+    world = gas(1, 400, 16, gravity=(0, 0))
     balls, energy = world.bodies.dynamic, world.kinetic_energy
     for _ in range(60):
         world.step()
         points = balls.positions @ (1, 1j)
         distances = abs(points[:, None] - points) + np.eye(len(points))
         assert distances.min() > 0.4 - 1e-6
-    assert used_the_sheet(world)
+    assert used_sorted_grid(world)
     assert world.kinetic_energy == pytest.approx(energy, rel=1e-9)
 
 
-def test_a_query_between_steps_finds_a_crowd_and_changes_nothing():
-    asked, left = (crowd(2, 200, 12) for _ in range(2))
+def test_a_query_between_steps_finds_a_gas_and_changes_nothing():
+    asked, left = (gas(2, 200, 12) for _ in range(2))
     for _ in range(20):
         asked.step()
         left.step()
@@ -123,8 +123,8 @@ def test_a_settling_pile_has_its_contacts_sorted_and_can_be_rewound_across_that(
 
 
 @pytest.mark.parametrize("kind", ["static", "kinematic"])
-def test_a_crowd_among_many_large_shapes_is_paired_with_them(kind):
-    world = crowd(3, 600, 40, gravity=(0, 0))
+def test_a_gas_among_many_large_shapes_is_paired_with_them(kind):
+    world = gas(3, 600, 40, gravity=(0, 0))
     ledges = np.mgrid[3:38:6, 1.6:39:3.2].reshape(2, -1).T
     spin = 3 if kind == "kinematic" else 0
     world.add_bodies(Box(5, 0.1), ledges, kind=kind, angular_velocity=spin, material=BOUNCY)
@@ -132,20 +132,20 @@ def test_a_crowd_among_many_large_shapes_is_paired_with_them(kind):
         world.step()
         world.step()
         check(world)
-    assert used_the_sheet(world)
+    assert used_sorted_grid(world)
 
 
-def test_a_character_in_a_crowd_is_paired_with_what_it_runs_into():
-    world = crowd(4, 150, 9, gravity=(0, -10))
+def test_a_character_in_a_gas_is_paired_with_what_it_runs_into():
+    world = gas(4, 150, 9, gravity=(0, -10))
     world.add(Character((4.5, 4.5), (0.5, 1))).walk(8)
     for _ in range(12):
         world.step()
         check(world)
-    assert used_the_sheet(world)
+    assert used_sorted_grid(world)
 
 
-def test_a_kept_plan_changes_no_bit():
-    """A copy starts with no plan, so one that is copied before each step always plans afresh."""
+def test_reusing_islands_and_batches_changes_no_bit():
+    """A copy has no graph hash, so one that is copied before each step always rebuilds them."""
     kept = World(sleep=False)
     kept.add_walls((0, 0), (10, 10))
     boxes = kept.add_bodies(Box(1, 1), [(2, 0.5 + i) for i in range(4)])
@@ -153,7 +153,7 @@ def test_a_kept_plan_changes_no_bit():
     kept.add(Hinge(links[0], None, (4.75, 8)))
     for a, b in itertools.pairwise(links):
         kept.add(Hinge(a, b, (a.position + b.position) / 2))
-    fresh, marks = copy.deepcopy(kept), []
+    fresh, hashes = copy.deepcopy(kept), []
     for step in range(80):
         if step == 40:  # the stack then needs finer sub-steps, with the same contacts
             boxes[3].mass = fresh.bodies.dynamic[3].mass = 500
@@ -161,5 +161,5 @@ def test_a_kept_plan_changes_no_bit():
         kept.step()
         fresh.step()
         assert motion(kept) == motion(fresh)
-        marks += kept._core.memory.rows("solver.graph_hash").tolist()
-    assert len(set(marks)) < len(marks) / 2
+        hashes += kept._core.memory.rows("solver.graph_hash").tolist()
+    assert len(set(hashes)) < len(hashes) / 2
