@@ -109,8 +109,9 @@ def test_a_change_to_the_package_is_caught(monkeypatch, owner, name, value, mess
 
 
 def test_a_removed_member_is_caught(monkeypatch):
-    monkeypatch.delattr(carom.Vec2, "from_angle")
-    assert breaks(read(FIRST), describe()) == ["carom.Vec2: from_angle is gone"]
+    # Putting a member back moves it last, which in any larger class would reorder the reference.
+    monkeypatch.delattr(carom.Snapshot, "nbytes")
+    assert breaks(read(FIRST), describe()) == ["carom.Snapshot: nbytes is gone"]
 
 
 def command(name="record", **arguments):
