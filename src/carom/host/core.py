@@ -18,6 +18,7 @@ from carom.host.event_dispatch import EventDispatcher
 from carom.host.handle import Handle
 from carom.host.handle_table import HandleTable, LazyHandleTable
 from carom.host.interrupts import Uninterrupted
+from carom.host.reclaiming import RECLAIMER
 from carom.host.startup import prepare
 from carom.native.memory import Memory, MemoryCopy
 
@@ -84,6 +85,7 @@ class Core:
         self.y_down, self.units_per_meter, self.threads = y_down, units_per_meter, threads
         self.lock = threading.RLock()
         self.memory = Memory(State)
+        RECLAIMER.track(self.memory)
         self.state = self.memory.handle
         self.scheduler = Memory(Scheduler)
         self.use_threads = 0  # whether the last step was worth sharing among threads

@@ -42,6 +42,15 @@ def _tables_of(record: Any, start: int = 0) -> dict[str, _TableInfo]:
     return tables
 
 
+@functools.cache
+def _row_sizes(record: Any) -> NDArray[np.int64]:
+    """For each word of a record that is a table's capacity, the size of its rows; else zero."""
+    sizes = np.zeros(record.dtype.itemsize // 8, np.int64)
+    for header, dtype, _ in _tables_of(record).values():
+        sizes[header + _CAPACITY] = dtype.itemsize
+    return sizes
+
+
 class MemoryCopy(NamedTuple):
     """A copy of a record and its tables, free of addresses."""
 
@@ -63,12 +72,18 @@ class Memory(Generic[Root]):
         self.handle = cast(Root, self.fields.ctypes.data)
         self._words = self.fields.reshape(1).view(np.int64).data
         self._tables = _tables_of(cast(Any, root))
+        self._row_sizes = _row_sizes(cast(Any, root))
         self._views: dict[str, tuple[int, NDArray[Any]]] = {}
 
     def __del__(self, free: Any = _free, heap: int = _HEAP) -> None:
         for header, _, _ in self._tables.values():
             if self._words[header + heap]:
                 free(self._words[header + heap])
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that its tables hold."""
+        return int(self._row_sizes.dot(self._words))
 
     def count(self, table: str) -> int:
         return self._words[self._tables[table][0] + _COUNT]
