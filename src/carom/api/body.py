@@ -12,7 +12,7 @@ from carom import checks
 from carom.engine.edits import bodies, motion
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.solver.sleep import put_to_sleep
-from carom.engine.state.records import NONE
+from carom.engine.state.records import NONE, UNTIMED
 from carom.engine.state.waking import wake
 from carom.geometry import ranges
 from carom.geometry.look import Look
@@ -253,14 +253,21 @@ class Body(Handle):
                 self._set_velocity(velocity_x, velocity_y, angular_velocity)
 
     def move_to(self, position: VecLike, angle: float | None = None) -> None:
-        """Steer a kinematic body so that it arrives during the next step, pushing what it meets."""
+        """Steer a kinematic body there through the next `step` or `advance`, pushing what it meets.
+
+        From a callback, it arrives during the next fixed step.
+        """
         target = ranges.point("position", position)
         present = self.angle
         angle = present if angle is None else checks.number("angle", angle)
         if self._details.kind != "kinematic":
             raise ValueError(f"move_to needs a kinematic body, and {self!r} is not one")
         check_motion(self._details, False, angle != present)
-        self._write(target=target, target_angle=angle, has_target=True)
+        core = self._core
+        with core.lock:
+            time = 0.0 if core.in_step else UNTIMED
+            self._write(target=target, target_angle=angle, target_time=time, has_target=True)
+            core.new_targets.add(self._slot)
 
     @property
     def kind(self) -> str:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.engine.solver.scheduler import Scheduler
-from carom.engine.state.records import NONE
+from carom.engine.state.records import NONE, UNTIMED
 from carom.engine.state.world import LAYOUT, State
 from carom.host.event_dispatch import EventDispatcher
 from carom.host.handle import Handle
@@ -101,6 +101,7 @@ class Core:
         self.revision = 0
         self.in_step = False
         self.has_forces = False
+        self.new_targets: set[int] = set()  # the rows whose `target_time` may be UNTIMED
         self.dt, self.speed = 1 / 60, 1.0
         self.accumulator = self.dropped = 0.0  # time that `advance` has yet to step, or never will
         self.interpolation_alpha = 1.0  # how far drawing is from the last poses to the present ones
@@ -263,6 +264,8 @@ class Core:
         self.refresh_views()
         self.revision += 1
         self.has_forces = True
+        untimed = self.memory.rows("bodies")["target_time"] == UNTIMED
+        self.new_targets = set(np.flatnonzero(untimed).tolist())
 
     def __getstate__(self) -> tuple[Any, ...]:
         with self.lock:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from carom import checks
 from carom.engine.edits.motion import clear_forces
+from carom.engine.state.records import UNTIMED
 from carom.engine.step import HAS_RUNAWAYS, IS_LARGE, step
 from carom.errors import RunawayError
 from carom.host.core import Core
@@ -60,6 +61,8 @@ def advance(core: Core, elapsed: float) -> int:
         try:
             core.dropped += max(elapsed - LONGEST_FRAME, 0.0)
             core.accumulator += due
+            if due and core.new_targets:
+                _time_targets(core)
             while due and core.accumulator >= core.dt * _WHOLE:
                 dt = core.dt
                 if core.events.has_listeners:
@@ -78,6 +81,15 @@ def advance(core: Core, elapsed: float) -> int:
             if core.has_forces:
                 core.has_forces = clear_forces(core.state)
     return steps
+
+
+def _time_targets(core: Core) -> None:
+    """A new target is where its body should be when the frame ends, which may be in mid-step."""
+    times = core.rows["target_time"]
+    for slot in core.new_targets:
+        if times[slot] == UNTIMED:
+            times[slot] = max(core.accumulator, 0.0)
+    core.new_targets.clear()
 
 
 def _begin(core: Core) -> None:

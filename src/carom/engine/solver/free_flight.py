@@ -20,6 +20,8 @@ AHEAD = 16
 """How many bodies ahead to start fetching from memory."""
 STANDSTILL = 1e-9
 """Damping never quite stops a body, so below this speed we do."""
+WHOLE_STEP = 1 + 1e-6
+"""Keeps rounding from leaving a sliver of a move for one more step."""
 
 
 @inline
@@ -46,12 +48,15 @@ def _damped(
 
 @inline
 def _follow_target(body: BodyRow, dt: float) -> None:
+    arrives = body.target_time < dt * WHOLE_STEP
     if body.has_target:
-        body.velocity = (body.target - body.pose.center) / dt
-        body.angular_velocity = (body.target_angle - body.angle) / dt
+        duration = dt if arrives else body.target_time
+        body.velocity = (body.target - body.pose.center) / duration
+        body.angular_velocity = (body.target_angle - body.angle) / duration
+        body.target_time = duration - dt
     elif body.velocity_from_target:
         body.velocity, body.angular_velocity = Vec(0.0, 0.0), 0.0
-    body.velocity_from_target, body.has_target = body.has_target, False
+    body.velocity_from_target, body.has_target = body.has_target, body.has_target and not arrives
 
 
 @inline
@@ -157,7 +162,7 @@ def finalize_bodies(world: State, start: int, stop: int) -> None:
         body.local_time, body.toi_frozen, body.last_hit = 0.0, False, 0
         if body.kind == DYNAMIC and body.max_speed < math.inf:
             body.velocity = _limited(body.velocity, body.max_speed)
-        elif body.kind != DYNAMIC and body.velocity_from_target:
+        elif body.kind != DYNAMIC and body.velocity_from_target and not body.has_target:
             body.pose.center, body.angle = body.target, body.target_angle
         body.delta_angle = turn = body.angle - body.last_angle
         moved = body.pose.center - body.last_center

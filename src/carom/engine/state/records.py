@@ -9,6 +9,8 @@ NONE = 0
 
 FREE, STATIC, KINEMATIC, DYNAMIC = range(4)
 UNSOLVED = -1
+UNTIMED = -1.0
+"""A target that is to take the whole of the next `step` or `advance`."""
 
 
 class BodyRow(Record, align=64):
@@ -62,7 +64,7 @@ class BodyRow(Record, align=64):
     next_asleep: I32  # a sleeping island is a ring
     sleep_speed: F32  # as it got there
     sleep_steps: I8
-    has_target: bool  # move_to was called for the next step
+    has_target: bool  # it has yet to arrive where move_to sent it
     velocity_from_target: bool  # its velocity comes from move_to
     color_mask: int  # a bit for each colour that its contacts hold
     linear_damping: float
@@ -78,6 +80,7 @@ class BodyRow(Record, align=64):
     local_center: Vec
     target: Vec
     target_angle: float
+    target_time: float  # the seconds left to get there, or UNTIMED
 
 
 class ShapeRow(Record, align=16):
