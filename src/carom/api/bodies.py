@@ -12,6 +12,7 @@ from carom import checks
 from carom.api.body import Body
 from carom.api.lazy_bodies import LazyBodies
 from carom.engine.edits import motion
+from carom.engine.edits.forces import add_forces
 from carom.engine.edits.materials import remix_materials
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.state.records import DYNAMIC, STATIC
@@ -280,7 +281,7 @@ class Bodies(Sequence[Body]):
             core.set_bulk_bodies(self._slots)
             core.memory.resize("io.vectors", len(checked))[:] = checked
             core.has_forces = True
-            motion.add_forces(core.state, core.in_step)
+            add_forces(core.state, core.in_step)
 
 
 # For the view and the sandbox, where a loop over handles would drop a frame.

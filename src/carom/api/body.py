@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from carom import checks
-from carom.engine.edits import bodies, motion
+from carom.engine.edits import bodies, forces, motion
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.solver.sleep import put_to_sleep
 from carom.engine.state.records import NONE, UNTIMED
@@ -222,7 +222,7 @@ class Body(Handle):
         core = self._core
         with core.lock:
             core.has_forces = True
-            motion.add_force(
+            forces.add_force(
                 core.state, self._slot or self._raise_removed(), x, y, torque, core.in_step
             )
 

@@ -21,7 +21,7 @@ from carom.api.soft_body import SoftBody
 from carom.api.soft_options import SoftBodyDef
 from carom.api.walls import Walls, WallsDef
 from carom.api.world import World
-from carom.engine.edits import motion
+from carom.engine.edits.forces import add_force
 from carom.engine.joints.results import deactivate_joint
 from carom.engine.state.records import NONE
 from carom.geometry.shapes import Shape
@@ -153,7 +153,7 @@ def restore_body(body: Body, state: BodyState) -> None:
     forces = (state.force, state.torque, False), (state.step_force, state.step_torque, True)
     for (x, y), torque, one_step in forces:
         if x or y or torque:
-            motion.add_force(core.state, body._slot, x, y, torque, one_step)
+            add_force(core.state, body._slot, x, y, torque, one_step)
             core.has_forces = True
 
 

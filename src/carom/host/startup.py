@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from carom.engine.edits import bodies, motion
+from carom.engine.edits import bodies, forces, motion
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.solver.scheduler import worker_loop
 from carom.engine.step import step
@@ -19,7 +19,8 @@ _ESSENTIAL = (
     bodies.new_piece,
     bodies.set_surface,
     bodies.clone_bodies,
-    *(motion.teleport, motion.set_velocity, motion.add_force, motion.clear_forces),
+    *(motion.teleport, motion.set_velocity, forces.add_force),
+    *(forces.correct_velocities, forces.clear_forces),
 )
 
 

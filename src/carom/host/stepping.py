@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from carom import checks
-from carom.engine.edits.motion import clear_forces
+from carom.engine.edits.forces import clear_forces, correct_velocities, forget_forces
 from carom.engine.state.records import UNTIMED
 from carom.engine.step import HAS_RUNAWAYS, IS_LARGE, step
 from carom.errors import RunawayError
@@ -40,7 +40,7 @@ def step_once(core: Core, dt: float) -> None:
                 core.interpolation_alpha = 1.0
                 if core.events.has_listeners:
                     core.events.announce_step(dt)
-                _take_step(core, dt)
+                _take_step(core, dt, True)
         finally:
             core.in_step = False  # before any call, where Ctrl-C could strike
             if core.has_forces:
@@ -69,7 +69,7 @@ def advance(core: Core, elapsed: float) -> int:
                     core.events.announce_step(dt)
                 core.accumulator = max(core.accumulator - dt, (_WHOLE - 1) * core.dt)
                 steps += 1
-                _take_step(core, dt)
+                _take_step(core, dt, steps == 1)
         finally:
             core.in_step = False
             if due and core.accumulator >= core.dt * _WHOLE:  # an exception cut the frame short
@@ -99,8 +99,10 @@ def _begin(core: Core) -> None:
     core.in_step = True
 
 
-def _take_step(core: Core, dt: float) -> None:
+def _take_step(core: Core, dt: float, first: bool) -> None:
     events = core.events
+    if core.has_forces:
+        correct_velocities(core.state, dt, first)
     try:
         flags = (
             step_in_parallel(core, dt)
@@ -118,6 +120,8 @@ def _take_step(core: Core, dt: float) -> None:
     runaways = ()
     if flags & HAS_RUNAWAYS:
         runaways = tuple(dict.fromkeys(core.handle_by_row.take(core.memory.rows("runaways"))))
+        for slot in core.memory.rows("runaways").tolist():
+            forget_forces(core.state, slot)
     if events.has_listeners:
         events.dispatch()
     if runaways:

@@ -132,6 +132,10 @@ class CacheReader:
         tables["awake_contact_set"] = _bits(
             awake[contacts["a"]["body"]] | awake[contacts["b"]["body"]]
         )
+        forced = tables["bodies"]["has_force"]
+        tables["bodies_with_forces"] = np.flatnonzero(forced)
+        tables["force_history"]["listed"] = forced[: len(tables["force_history"])]
+        core.has_forces = True
         for table, rows in tables.items():
             core.memory.resize(table, len(rows))[:] = rows
         for name, value in scalars.items():

@@ -63,6 +63,8 @@ def verify(tables: Mapping[str, Rows]) -> None:
     free = (tables["contacts"]["b"]["body"] == NONE) & ~_is_row_zero(tables["contacts"])
     check_all_once(tables["free_contacts"], free, "free contacts")
     _verify_grid(tables, in_use)
+    require(not bodies["has_force"][len(tables["force_history"]) :].any(), "forces")
+    require(len(tables["force_history"]) <= len(bodies), "forces")
     # What was removed since the last step may still be named, so any row will do.
     check_members(tables["characters.rows"]["ground"], np.ones(len(shapes), bool), "grounds")
     check_members(tables["fluids.loads"]["body"], np.ones(len(bodies), bool), "loads")

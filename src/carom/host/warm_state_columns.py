@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.contacts.coloring import COLORS
+from carom.engine.edits.forces import SMOOTH_RUN
 from carom.engine.spatial.hash_grid import GRID_LEVELS
 from carom.engine.state.records import UNSOLVED
 from carom.engine.state.solver import LEVELS
@@ -48,7 +49,7 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(REBUILT, "kind first_joint angle velocity angular_velocity"),
         **_all(REBUILT, "local_time in_impact toi_frozen last_hit"),
         **_all(REBUILT, "gravity_scale linear_damping angular_damping has_damping max_speed"),
-        **_all(REBUILT, "has_force force torque step_force step_torque"),
+        **_all(REBUILT, "force torque step_force step_torque"),
         **_all(REBUILT, "has_target velocity_from_target"),
         **_all(NEAR, "pose min_extent max_extent local_center"),
         **_all(NEAR, "mass inertia inverse_mass inverse_inertia"),
@@ -63,6 +64,11 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(REBUILT, "* convex.start convex.stop body shape_id category mask group"),
         **_all(NEAR, "convex.radius min_extent"),
         "next": LINK,
+    },
+    "force_history": {
+        "listed": REBUILT,
+        **_all(Within(0, SMOOTH_RUN), "force.changes torque.changes"),
+        **_all(Within(0, SMOOTH_RUN), "step_force.changes step_torque.changes"),
     },
     "vertices": {"*": NEAR},
     "contacts": {
@@ -113,6 +119,7 @@ RULES: dict[str, dict[str, Rule]] = {
 }
 
 REPLACED = (
+    "force_history",
     "contacts",
     "broad.proxies",
     "broad.buckets",

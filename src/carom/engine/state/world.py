@@ -4,6 +4,7 @@ Snapshots and pickles are made from this schema, so a new field cannot be left o
 """
 
 from carom.engine.geometry.convex import Vertex
+from carom.engine.state.applied_forces import ForceHistory
 from carom.engine.state.characters import Characters
 from carom.engine.state.emitters import Emitters
 from carom.engine.state.fields import Fields
@@ -121,6 +122,7 @@ class State(Record):
     free_contacts: Table[I32]
     free_vertices: Table[I32]  # the first free run of each power-of-two length
     bodies_with_forces: Table[I32]
+    force_history: Table[ForceHistory]  # by body, up to the last that was ever pushed
     awake_set: Table[int]  # a bit for each awake body
     awake_contact_set: Table[int]  # and for each of their contacts
     awake_bodies: Scratch[I32]  # the same two sets as lists, during a step
