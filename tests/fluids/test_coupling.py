@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from lab import SHAPES, G, Lab, cases
 from tests.fluids.tank import Water
 
-from carom import Capsule, Hinge, Rod
+from carom import Capsule, Filter, Hinge, Rod, Vec2
+from carom.scenes.ragdoll import add_doll
 
 METRES = Lab(pixels=False, sleep=True)
 CUP = [(-0.5, 2), (-0.5, 0), (0.5, 0), (0.5, 2)]
@@ -76,6 +77,28 @@ def test_a_sunken_box_weighs_less_by_the_water_that_it_displaces():
     rig.run(2)
     weight = rig.track(1, lambda: rig.world.contacts.forces.sum()).mean()
     assert weight == pytest.approx(G * (5 - 2), rel=0.1)
+
+
+@pytest.mark.parametrize(("dolls", "spacing"), [(3, 0.08), (2, 0.12), (1, 0.06)])
+def test_ragdolls_do_not_churn_still_water(dolls, spacing):
+    rig = METRES.room(dolls + 2.1, 8)
+    for i in range(dolls):
+        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i)
+    water = Water(rig, (0, 0), (dolls + 2.1, 2), spacing)
+    rig.run(15)
+    assert rig.track(2, lambda: np.hypot(*rig.velocities().T).max()).max() < 0.5
+    assert water.speeds.mean() < 0.05
+
+
+@pytest.mark.parametrize(("radius", "spacing"), [(0.05, 0.12), (0.09, 0.08), (0.09, 0.05)])
+def test_bodies_that_overlap_float_at_rest(lab, radius, spacing):
+    rig, end = lab.room(2, 3), lab.vector((0.15, 0))
+    for x, angle in ((0.6, 0), (0.62, 0.1)):
+        limb = Capsule(-end, end, radius * lab.scale, filter=Filter(group=-1))
+        rig.add(limb, at=(x, 0.9), angle=angle, density=0.7)
+    Water(rig, (0, 0), (2, 0.7), spacing)
+    rig.run(8)
+    assert rig.track(1, lambda: np.hypot(*rig.velocities().T).max()).max() < 0.1
 
 
 def test_rising_water_lifts_a_sleeping_ball():

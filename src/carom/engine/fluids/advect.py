@@ -63,7 +63,7 @@ def _confine(world: State, row: int, target: Vec) -> Vec:
                 push_out = 0.0 if attempt else PUSH_OUT
                 clearance = min(CLEARANCE, contact.distance / spacing + push_out)
                 depth, normal = _sweep(world, contact, target, clearance)
-                if depth > 0 and visible_fraction(fluids, particle, index, spacing) == 0:
+                if depth > 0 and visible_fraction(world, particle, index, spacing) == 0:
                     # It may be only the corner of a flush neighbour, which must not trip it.
                     depth, normal = _sweep(world, contact, target, min(clearance, 0.5 * CLEARANCE))
                 if depth > 0:

@@ -3,6 +3,7 @@
 import math
 
 from carom.engine.fluids.cells import accepts
+from carom.engine.fluids.overlap import contacts_may_overlap
 from carom.engine.fluids.rigid_coupling import (
     proxy_of,
     set_proxy_mass,
@@ -17,7 +18,6 @@ from carom.engine.state.fluids import (
     BoundaryContact,
     BoundarySum,
     FluidParticle,
-    Fluids,
     SortedParticle,
 )
 from carom.engine.state.records import DYNAMIC, BodyRow
@@ -137,13 +137,18 @@ def find_boundaries(world: State, time: float, span: float) -> None:
 
 
 @kernel
-def visible_fraction(fluids: Fluids, particle: SortedParticle, index: int, spacing: float) -> float:
-    """How much of a shape is not hidden by nearer ones, so that flush shapes count only once."""
+def visible_fraction(world: State, particle: SortedParticle, index: int, spacing: float) -> float:
+    """How much of a shape is not hidden by nearer ones, so that flush shapes count only once.
+
+    Bodies that overlap do not hide each other, or the whole load would jump between them.
+    """
+    fluids = world.fluids
     contact, share = fluids.boundary_contacts[index], 1.0
     for other_index in range(particle.contact_start, particle.contact_stop):
         other = fluids.boundary_contacts[other_index]
         tied = other.distance == contact.distance and other_index < index
-        if other.distance > 0 and (other.distance < contact.distance or tied):
+        nearer = other.distance > 0 and (other.distance < contact.distance or tied)
+        if nearer and not contacts_may_overlap(world, contact, other):
             alignment = max(dot(contact.normal, other.normal), 0.0)
             behind = contact.distance * alignment > other.distance - 0.01 * spacing
             share *= 0.0 if behind and alignment > 0 else 1 - alignment
@@ -163,7 +168,7 @@ def _sum_boundary_terms(world: State, row: int) -> None:
         if not 0 < depth < WALL_RANGE:
             continue
         proxy = fluids.proxies[contact.proxy]
-        visible = visible_fraction(fluids, particle, index, constants.spacing)
+        visible = visible_fraction(world, particle, index, constants.spacing)
         slope = WALL_STIFFNESS * depth * visible
         if slope > 0 and contact.distance < (CLEARANCE + 0.03) * constants.spacing:
             fluids.touching_contacts.append(index)

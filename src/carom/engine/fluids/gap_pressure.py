@@ -6,6 +6,7 @@ Without it, whatever touched the bottom would stay there, like a suction cup.
 import math
 
 from carom.engine.fluids.cells import accepts, bucket_of, row_of_cells
+from carom.engine.fluids.overlap import may_overlap
 from carom.engine.fluids.rigid_coupling import add_velocity, proxy_of
 from carom.engine.fluids.sph_kernel import WALL_GRADIENT, WALL_RANGE, WALL_STIFFNESS
 from carom.engine.geometry.convex import bounds, turned
@@ -94,27 +95,37 @@ def _pressure_on(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> f
     return pressure
 
 
+@inline
+def _distance(world: State, shape: ShapeRow, point: Vec) -> float:
+    pose = world.bodies[shape.body].pose
+    return nearest(world.vertices, shape.convex, unrotate(pose.rotation, point - pose.center))[0]
+
+
 @kernel
-def _probe(world: State, row: int, point: Vec, normal: Vec, width: float) -> None:
+def _probe(world: State, row: int, own: ShapeRow, point: Vec, normal: Vec, width: float) -> None:
     """Top up the pressure on a bit of a body's outline, if it faces one of the shapes found."""
     fluids = world.fluids
     proxy = fluids.proxies[row]
     body, spacing = world.bodies[proxy.body], fluids.materials[proxy.fluid].spacing
     arm, outwards = rotate(body.pose.rotation, point), rotate(body.pose.rotation, normal)
+    surface, facing = body.pose.center + arm, NONE
     for index in world.broad.query_results:
         shape = world.shapes[index]
-        other = world.bodies[shape.body]
-        offset = body.pose.center + arm + outwards * (0.5 * spacing) - other.pose.center
-        local = unrotate(other.pose.rotation, offset)
-        if nearest(world.vertices, shape.convex, local)[0] < (THIN_GAP - 0.5) * spacing:
-            present = _pressure_on(fluids, proxy.pose.center + arm, outwards, spacing)
-            hydrostatic = proxy.ambient_pressure + dot(proxy.pressure_gradient, arm)
-            force = outwards * (-width * max(hydrostatic - present, 0.0))
-            _add_gap_force(proxy, arm, force)
-            if other.kind == DYNAMIC and other.compound:  # which does not probe for itself
-                other_row = fluids.proxy_of_body[shape.body]
-                _add_gap_force(fluids.proxies[other_row], offset, -force)
-            return
+        if may_overlap(world, own, shape):
+            if _distance(world, shape, surface) < 0:  # no fluid could reach it, however fine
+                return
+        elif facing == NONE:
+            distance = _distance(world, shape, surface + outwards * (0.5 * spacing))
+            facing = shape.body if distance < (THIN_GAP - 0.5) * spacing else NONE
+    if facing != NONE:
+        present = _pressure_on(fluids, proxy.pose.center + arm, outwards, spacing)
+        hydrostatic = proxy.ambient_pressure + dot(proxy.pressure_gradient, arm)
+        force = outwards * (-width * max(hydrostatic - present, 0.0))
+        _add_gap_force(proxy, arm, force)
+        other = world.bodies[facing]
+        if other.kind == DYNAMIC and other.compound:  # which does not probe for itself
+            other_proxy = fluids.proxies[fluids.proxy_of_body[facing]]
+            _add_gap_force(other_proxy, surface - other.pose.center, -force)
 
 
 @inline
@@ -148,13 +159,13 @@ def _probe_outline(world: State, row: int, shape: ShapeRow) -> None:
         samples = math.ceil(clamp(2 * length(edge) / spacing, 0.0, MAX_SAMPLES))
         for sample in range(samples):
             point = start.point + edge * ((sample + 0.5) / samples) + normal * convex.radius
-            _probe(world, row, point, normal, length(edge) / samples)
+            _probe(world, row, shape, point, normal, length(edge) / samples)
         arc = math.tau / count  # only circles and capsules have a radius
         samples = math.ceil(clamp(2 * arc * convex.radius / spacing, 0.0, MAX_SAMPLES))
         for sample in range(samples):
             outwards = turned(normal, arc * (sample + 0.5) / samples)
             point = end.point + outwards * convex.radius
-            _probe(world, row, point, outwards, arc * convex.radius / samples)
+            _probe(world, row, shape, point, outwards, arc * convex.radius / samples)
 
 
 @kernel

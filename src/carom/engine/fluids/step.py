@@ -9,6 +9,7 @@ from carom.engine.fluids.coarse_grid import build_coarse_grid
 from carom.engine.fluids.density import compute_density
 from carom.engine.fluids.gap_pressure import apply_gap_pressure, find_gap_pressure
 from carom.engine.fluids.neighbors import find_neighbors
+from carom.engine.fluids.overlap import damp_overlaps
 from carom.engine.fluids.pressure import apply_pressure_to_bodies, solve_pressure
 from carom.engine.fluids.rigid_coupling import (
     apply_to_bodies,
@@ -98,6 +99,7 @@ def _take_round(world: State, number: int, rounds: int) -> None:
         apply_pressure_to_bodies(fluids, h)
         xsph(fluids, h)
         diffuse(world, h)
+        damp_overlaps(world, h)
         solve_pressure(fluids, h)
         advect(world, number * span + index * h, h)
     if number == rounds - 1:
