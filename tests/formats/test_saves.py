@@ -191,6 +191,39 @@ def test_particles_go_on_alike_after_others_were_removed(busy, path):
     assert_goes_on_alike(busy, copy, 20)
 
 
+def test_jitter_goes_on_alike_after_a_soft_body_was_removed(path):
+    world = World()
+    world.add(carom.Jitter(5))
+    world.remove(world.add(SoftBody(Box(1, 1), (0, 0), 0.3)))
+    world.add(SoftBody(Box(1, 1), (0, 0), 0.3))
+    run(world, 1).save(path)
+    assert_goes_on_alike(world, load(path), 10)
+
+
+def test_an_emptied_world_opens_and_fills_again(path):
+    world = World()
+    ball = world.add_body(Circle(1))
+    run(world, 1).remove(ball)
+    world.save(path)
+    copy = load(path)
+    for each in (world, copy):
+        each.add_bodies(ELL, [(0, 0), (0.1, 0.1)])
+    assert_goes_on_alike(world, copy, 10)
+
+
+@pytest.mark.parametrize(("data", "kept"), [({"score": 5}, {"score": 5}), (object(), None)])
+def test_the_end_of_a_removed_bodys_touch_is_still_reported(data, kept, reopen):
+    world, ends = World(), []
+    world.add_body(Box(9, 9, sensor=True), kind="static", name="goal")
+    coin = world.add_body(Circle(0.5), name="coin", data=data)
+    run(world, 2).remove(coin)
+    copy = reopen(reopen(world))
+    copy.bodies[0].on_end(ends.append)
+    (touch,) = run(copy, 2) and ends
+    assert (touch.a.name, touch.shape_a) == ("goal", Box(9, 9, sensor=True))
+    assert (touch.b.removed, touch.b.name, touch.b.data) == (True, "coin", kept)
+
+
 def test_fluids_go_on_alike_after_pouring_in_turns(path):
     world = World()
     world.add_walls((0, 0), (2, 3))
@@ -382,6 +415,7 @@ def test_a_cut_or_corrupt_save_is_refused(busy, path):
         (lambda m: m["members"][1].update(a={"body": 999}), r"members\[1\]: body must be from"),
         (lambda m: m["members"][1].update(a={"body": -1}), r"members\[1\]: body must be from"),
         (lambda m: m["bodies"][5].update(mass=-1), r"bodies\[5\]: mass must be positive"),
+        (lambda m: m.update(touches=[{"a": -1}]), r"touches\[0\]"),
         (lambda m: m.update(bodies=[0] * (10**6 + 1)), "too many bodies"),
     ],
 )
@@ -415,6 +449,9 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(path):
             "order/soft.pins",
             "order/fluids.particles",
             "order/characters.rows",
+            "order/emitters.rows",
+            "order/emitters.particles",
+            "order/fluids.materials",
         ),
         *(
             f"{table}/{column}"

@@ -114,6 +114,7 @@ class Emitter(ConfigurableHandle):
         *(step.emit_particles, apply_fields_to_particles, step.move_particles),
         *(step.burst, step.clear_particles, step.list_particles),
     )
+    _table = _TABLE
     position = Property(place)
     rate = Property(checks.non_negative)
     lifetime = Property(_range(ranges.size))

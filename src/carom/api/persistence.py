@@ -23,13 +23,14 @@ from carom.api.walls import Walls, WallsDef
 from carom.api.world import World
 from carom.engine.edits.forces import add_force
 from carom.engine.joints.results import deactivate_joint
-from carom.engine.state.records import NONE
+from carom.engine.state.records import BEGAN, CANCELLED, ENDED, NONE, TouchRow
 from carom.geometry.shapes import Shape
 from carom.geometry.triangles import Floats
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 from carom.host import soft_pins, soft_tables, warm_state
 from carom.host.body_def import DEFAULT_MATERIAL, BodyDetails
 from carom.host.body_rows import AT, rebuild, scaled_details
+from carom.host.events import EventRows, Touch
 from carom.host.handle import Handle
 from carom.host.regions import add_rows
 
@@ -116,9 +117,31 @@ def cache_reader(
     return warm_state.CacheReader(entries, world._core, limits)
 
 
-def clear_pending_events(world: World) -> None:
-    """Rebuilding a world may end touches that its user never saw begin."""
-    world._core.events.pending.clear()
+def pending_touches(world: World) -> list[tuple[Touch, bool]]:
+    """What the next step has still to report, and whether each is a begin."""
+    return [
+        (batch.touch(row), change == BEGAN)
+        for batch in world._core.events.pending
+        for row, change in enumerate(batch.rows["change"].tolist())
+        if change != CANCELLED
+    ]
+
+
+def restore_touches(world: World, pending: Sequence[tuple[Touch, bool]]) -> None:
+    rows = np.zeros(len(pending), TouchRow.dtype)
+    rows["a"] = rows["shape_a"] = 2 * np.arange(len(rows))
+    rows["b"] = rows["shape_b"] = rows["a"] + 1
+    rows["change"] = [BEGAN if began else ENDED for _, began in pending]
+    bodies = [body for touch, _ in pending for body in touch[:2]]
+    shapes = [shape for touch, _ in pending for shape in touch[2:]]
+    batch = EventRows(rows, bodies, shapes, np.ones(len(shapes)))
+    world._core.events.pending = [batch] if pending else []
+
+
+def removed_body(world: World, name: str | None = None, data: Any = None) -> Body:
+    """Stands for a body that left the world before it was saved."""
+    gone = BodyDetails("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
+    return Body._make(world._core, NONE, gone._replace(name=name, data=data))
 
 
 def body_state(body: Body) -> tuple[BodyDetails, BodyState]:
@@ -164,8 +187,7 @@ def walls_def(walls: Walls) -> WallsDef:
 def restore_walls(world: World, walls: Walls, sides: Sequence[Body | None]) -> None:
     """Add walls whose bodies are in the world already. None comes back as a removed body."""
     core = world._core
-    gone = BodyDetails("static", (), (), DEFAULT_MATERIAL, None, False, None, None, None)
-    bodies = tuple(Body._make(core, NONE, gone) if side is None else side for side in sides)
+    bodies = tuple(removed_body(world) if side is None else side for side in sides)
     walls._core, walls._slot, walls._details = core, 1, walls._details._replace(bodies=bodies)
     core.register(walls)
 

@@ -73,6 +73,7 @@ class SoftBody(Handle):
 
     __slots__ = ()
     _details: SoftBodyDef
+    _table = "soft.bodies"
     _kernels = (
         apply_fields_to_soft_bodies,
         step_soft_bodies,

@@ -8,13 +8,20 @@ import numpy as np
 
 from carom.engine.state.records import NONE
 from carom.host.core import Core
+from carom.host.soft_pins import PinOwner
 from carom.host.warm_state_checks import Rows, check_all_once, require
 
 FREE_LISTS = {"bodies": "free_bodies", "shapes": "free_shapes", "joints.rows": "joints.free"}
 """Tables whose rows are pointed at. Their things are rebuilt in place, by stacking these lists."""
-CHARACTERS = "characters.rows"
-MOVED = (CHARACTERS, "soft.pins", "fluids.particles")
-"""Tables whose rows no table points at, and so can be moved once they are rebuilt."""
+MEMBERS = ("characters.rows", "emitters.rows", "fluids.materials")
+"""Tables with a row for each handle, whose slot is one more. A removal leaves a free row."""
+PARTICLES = {
+    "emitters.particles": ("emitter", "emitters.rows"),
+    "fluids.particles": ("fluid", "fluids.materials"),
+}
+"""Tables that are rebuilt an owner at a time: the column that names the owner, and its table."""
+MOVED = (*MEMBERS, *PARTICLES, "soft.pins")
+"""Tables whose rows are moved once they are rebuilt."""
 
 
 def record_order(core: Core) -> dict[str, Any]:
@@ -26,16 +33,16 @@ def record_order(core: Core) -> dict[str, Any]:
         "joints.rows": [joint._slot for joint in core.handles_in("joints.rows")],
     }
     pin_owners = rows("soft.nodes")["owner"][rows("soft.pins")["node"]]
-    fluids = [thing._slot - 1 for thing in core.handles_in("fluids.materials")]
-    particles = [np.flatnonzero(rows("fluids.particles")["fluid"] == fluid) for fluid in fluids]
-    return {
-        "fluids.particles": np.concatenate(particles) if particles else [],
-        **{
-            table: [*rows(free).tolist(), *taken[table][::-1]] for table, free in FREE_LISTS.items()
-        },
-        CHARACTERS: [thing._slot - 1 for thing in core.handles_in(CHARACTERS)],
-        "soft.pins": np.argsort(pin_owners, kind="stable"),
-    }
+    orders: dict[str, Any] = {"soft.pins": np.argsort(pin_owners, kind="stable")}
+    for table, free in FREE_LISTS.items():
+        orders[table] = [*rows(free).tolist(), *taken[table][::-1]]
+    for table in MEMBERS:
+        used = [thing._slot - 1 for thing in core.handles_in(table)]
+        orders[table] = [*used, *sorted({*range(len(rows(table)))} - {*used})]
+    for table, (field, owners) in PARTICLES.items():
+        ranks = np.argsort(orders[owners])
+        orders[table] = np.argsort(ranks[rows(table)[field]], kind="stable")
+    return orders
 
 
 def _piece_rows(core: Core) -> list[int]:
@@ -78,17 +85,26 @@ def reserve_in_order(core: Core, orders: Mapping[str, Rows], max_rows: int) -> N
     core.refresh_views()
 
 
-def reordered(rows: Rows, places: Rows, table: str, max_characters: int) -> Rows:
-    """A table with each row in its old place. Only characters leave gaps, which are zeroed."""
-    size, what = max_characters if table == CHARACTERS else len(rows), f"the rows of {table}"
-    require(len(places) == len(np.unique(places)) == len(rows), what)
-    require((places >= 0) & (places < size), what)
-    result = np.zeros(places.max(initial=-1) + 1, rows.dtype)
-    result[places] = rows
+def reordered(rows: Rows, places: Rows, table: str, max_members: int) -> Rows:
+    """A table with each row in its old place. Any further places are free, and zeroed."""
+    what = f"the rows of {table}"
+    require(len(rows) <= len(places) <= (max_members if table in MEMBERS else len(rows)), what)
+    check_all_once(places, np.ones(len(places), bool), what)
+    result = np.zeros(len(places), rows.dtype)
+    result[places[: len(rows)]] = rows
     return result
 
 
-def renumber_characters(core: Core, places: Rows) -> None:
-    """Tell characters where `reordered` has put their rows."""
-    for character, place in zip(core.handles_in(CHARACTERS), places.tolist(), strict=True):
-        character._slot = place + 1
+def renumber(core: Core, orders: Mapping[str, Rows], serials: Mapping[int, int]) -> None:
+    """Tell handles and particles where their rows have gone, and soft bodies their old serials."""
+    for table in MEMBERS:
+        for thing, place in zip(core.handles_in(table), orders[table].tolist(), strict=False):
+            thing._slot = place + 1
+    for table, (field, owners) in PARTICLES.items():
+        particles = core.memory.rows(table)
+        particles[field] = orders[owners][particles[field]]
+    for thing in core.non_bodies:
+        if isinstance(thing, PinOwner):
+            thing._details = serials[thing._details[0]], thing._details[1]
+        elif thing._table == "soft.bodies":
+            thing._slot = serials[thing._slot]

@@ -8,19 +8,21 @@ import functools
 import hashlib
 import sys
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.engine.spatial.hash_grid import reserve_proxies
 from carom.engine.state.records import FREE, NONE
 from carom.host.core import Core
 from carom.host.row_order import (
-    CHARACTERS,
     FREE_LISTS,
+    MEMBERS,
     MOVED,
     record_order,
-    renumber_characters,
+    renumber,
     reordered,
     reserve_in_order,
 )
@@ -75,7 +77,7 @@ def write(core: Core) -> dict[str, bytes]:
         for name, column in columns(memory.rows(table)):
             if rule_of(table, name, column.dtype) not in (REBUILT, None):
                 arrays[f"{table}/{name}"] = column[_cached_rows(core, table)]
-    arrays |= {name: _scalar(core, name) for name in SCALARS}
+    arrays |= {name: _scalar(core, name).astype(float) for name in SCALARS}
     arrays["interpolation_alpha"] = np.array(core.interpolation_alpha)
     return {DIGEST: engine_digest(), **{f"cache/{k}": v.tobytes() for k, v in arrays.items()}}
 
@@ -84,7 +86,7 @@ class Limits(NamedTuple):
     """The most that a cache may ask for."""
 
     rows: int  # of bodies, shapes or joints
-    characters: int
+    members: int  # rows of characters, emitters or fluids
     replaced_rows: int  # of each table in `REPLACED`
 
 
@@ -120,13 +122,19 @@ class CacheReader:
         if not self._usable:
             return self._fault
         core = self._core
+        if self._entries.get("cache/broad.levels/count"):
+            reserve_proxies(core.state)  # An emptied world has a grid, but no body to rebuild it.
         try:
             tables = {table: self._overridden(table) for table in RULES}
             verify(tables)
             scalars = {name: self._number(name, *SCALARS[name]) for name in SCALARS}
+            serials = tables["soft.bodies"]["serial"].tolist()
+            ends = [0, *serials, int(scalars["soft.serial"]) + 1]
+            require(all(a < b for a, b in pairwise(ends)), "the serials of soft bodies")
             alpha = self._number("interpolation_alpha", 0, 1)
         except CacheError as error:
             return str(error)
+        rebuilt = core.memory.rows("soft.bodies")["serial"].tolist()
         awake, contacts = tables["bodies"]["awake"], tables["contacts"]
         tables["awake_set"] = _bits(awake)
         tables["awake_contact_set"] = _bits(
@@ -140,7 +148,8 @@ class CacheReader:
             core.memory.resize(table, len(rows))[:] = rows
         for name, value in scalars.items():
             _scalar(core, name)[()] = value
-        renumber_characters(core, self._order(CHARACTERS))
+        orders = {table: self._order(table) for table in MEMBERS}
+        renumber(core, orders, dict(zip(rebuilt, serials, strict=True)))
         core.interpolation_alpha = alpha
         return ""
 
@@ -152,7 +161,7 @@ class CacheReader:
     def _overridden(self, table: str) -> Rows:
         rows, which = self._core.memory.rows(table).copy(), _cached_rows(self._core, table)
         if table in MOVED:
-            rows = reordered(rows, self._order(table), table, self._limits.characters)
+            rows = reordered(rows, self._order(table), table, self._limits.members)
         ruled = {name: rule_of(table, name, column.dtype) for name, column in columns(rows)}
         rules = {name: rule for name, rule in ruled.items() if rule and rule != REBUILT}
         cached = {

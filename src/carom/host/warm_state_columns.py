@@ -101,10 +101,14 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(VALUE, "vector last_wake_position"),
     },
     "characters.rows": {**_all(REBUILT, "* filter body ground_body wall"), "ground": LINK},
+    "emitters.rows": _all(REBUILT, "* body surface rng_stream emitted_count alive"),
+    "emitters.particles": _all(REBUILT, "* emitter"),
+    "fluids.materials": _all(REBUILT, "* category mask group"),
     "fluids.particles": {**_all(REBUILT, "* fluid"), "pressure": VALUE},
     "fluids.loads": {"body": LINK},
     "soft.bodies": {
-        **_all(REBUILT, "* serial kind nodes links triangles category mask group points edges"),
+        **_all(REBUILT, "* kind nodes links triangles category mask group points edges"),
+        "serial": LINK,  # it seeds the body's jitter
         "substep_interval": REBUILT,
         "rest_area_scale": Within(-1, 2),
         "self_intersection_time": Within(0, 1e300),
@@ -132,6 +136,7 @@ REPLACED = (
 SCALARS: dict[str, Within] = {
     "dt": Within(0, 1e18),
     "time_error": Within(-1e18, 1e18),
+    "soft.serial": Within(0, 2**31 - 1),
     "fluids.pressure_rate_sq": Within(0, 1e300),
 }
 """The fields of the state itself."""

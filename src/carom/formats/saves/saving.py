@@ -15,6 +15,7 @@ from carom.formats.node import Node
 from carom.formats.saves import archive, keys
 from carom.formats.saves.bodies import read_body, write_body
 from carom.formats.saves.members import read_member, write_member
+from carom.formats.saves.touches import read_touches, write_touches
 from carom.formats.saves.values import Reader, Writer
 from carom.host.warm_state import Limits
 
@@ -28,6 +29,7 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         settings = writer.table({name: getattr(world, name) for name in keys_of(World)})
         bodies = [write_body(body, writer) for body in world.bodies]
         members = [write_member(thing, writer) for thing in persistence.members(world)]
+        touches = write_touches(world, writer)
         clock = keys.to_keys(keys.CLOCK, persistence.clock(world)._asdict())
         cached = persistence.solver_cache(world)
         limits.check_count(len(bodies), limits.BODIES, "bodies")
@@ -42,6 +44,7 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         "values": writer.values,
         "bodies": bodies,
         "members": members,
+        **touches,
     }
     text = json.dumps(model, separators=(",", ":"), allow_nan=False)
     archive.write(file, {archive.MODEL: text.encode(), **writer.arrays, **cached})
@@ -74,7 +77,7 @@ def read_save(path: Path) -> World:
     reader = Reader(entries, root["values"])
     with root["world"].blamed():
         world = World(**reader.table(root["world"]))
-    most = Limits(rows=limits.POINTS, characters=limits.BODIES, replaced_rows=4 * limits.PAIRS)
+    most = Limits(rows=limits.POINTS, members=limits.BODIES, replaced_rows=4 * limits.PAIRS)
     cached = persistence.cache_reader(world, entries, most)
     cached.reserve_rows()
     _populate(world, root, reader)
@@ -83,7 +86,7 @@ def read_save(path: Path) -> World:
     if fault := cached.apply():
         message = f"{path}: dropped the solver's cache, so motion may differ slightly: {fault}"
         warnings.warn(message, stacklevel=3)
-    persistence.clear_pending_events(world)
+    read_touches(root, reader, world)
     return world
 
 
