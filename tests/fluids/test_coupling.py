@@ -50,6 +50,24 @@ def test_a_dense_plank_sinks(lab):
     assert plank.position.y < 0.5 + 1.2 * 0.125  # one row of particles may stay under it
 
 
+@pytest.mark.parametrize(("radius", "spacing"), [(0.25, 0.05), (0.35, 0.06)])
+def test_a_ball_a_little_denser_than_water_reaches_the_bottom(lab, radius, spacing):
+    rig = lab.room(2, 3)
+    Water(rig, (0, 0), (2, 1.5), spacing)
+    ball = rig.ball((1, 1.55 + radius), radius, density=2 * 1.05)
+    rig.run(15)
+    assert ball.position.y < radius + 1.6 * spacing
+
+
+@pytest.mark.parametrize(("radius", "spacing", "gap"), [(0.25, 0.05, 0), (0.3, 0.08, 0.3)])
+def test_a_ball_a_little_lighter_than_water_reaches_the_surface(lab, radius, spacing, gap):
+    rig = lab.room(2, 3)
+    ball = rig.ball((1, radius + gap), radius, density=2 * 0.95)
+    Water(rig, (0, 0), (2, 1.5), spacing)
+    rig.run(15)
+    assert ball.position.y + radius > 1.5 - spacing
+
+
 @pytest.mark.parametrize("kind", SHAPES)
 def test_every_shape_rises_or_sinks_by_its_density(kind):
     rig = METRES.room(4, 4)

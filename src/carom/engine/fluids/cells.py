@@ -8,6 +8,7 @@ from carom.engine.state.fluids import (
     BoundarySum,
     FluidMaterial,
     Fluids,
+    PackingStress,
     ParticleConstants,
     ParticleVelocity,
     SourceTerm,
@@ -106,6 +107,7 @@ def sort_particles(fluids: Fluids, ahead: float) -> None:
     fluids.constants.resize(padded)
     fluids.velocities.resize(padded)
     fluids.source_terms.resize(padded)
+    fluids.packing_stresses.resize(padded)
     fluids.boundary_sums.resize(padded)
     for index in range(count - 1, -1, -1):
         stored, bucket = fluids.particles[index], fluids.keys[index]
@@ -136,4 +138,5 @@ def sort_particles(fluids: Fluids, ahead: float) -> None:
         set_position(fluids.split_positions[row], Vec(FAR_AWAY, FAR_AWAY))
         fluids.constants[row], fluids.velocities[row] = ParticleConstants(), ParticleVelocity()
         fluids.source_terms[row], fluids.boundary_sums[row] = SourceTerm(), BoundarySum()
+        fluids.packing_stresses[row] = PackingStress()
         fluids.constants[row].spacing = fluids.max_spacing

@@ -1,6 +1,7 @@
 """Pressure in the gaps between a submerged body and its neighbours, too thin for particles.
 
-Without it, whatever touched the bottom would stay there, like a suction cup.
+Without it, whatever touched the bottom would stay there, like a suction cup, and a body
+that barely sinks would stop on the last few rows of particles.
 """
 
 import math
@@ -8,7 +9,7 @@ import math
 from carom.engine.fluids.cells import accepts, bucket_of, row_of_cells
 from carom.engine.fluids.overlap import may_overlap
 from carom.engine.fluids.rigid_coupling import add_velocity, proxy_of
-from carom.engine.fluids.sph_kernel import WALL_GRADIENT, WALL_RANGE, WALL_STIFFNESS
+from carom.engine.fluids.sph_kernel import WALL_RANGE
 from carom.engine.geometry.convex import bounds, turned
 from carom.engine.geometry.point_distance import nearest
 from carom.engine.spatial.hash_grid import query_aabb
@@ -17,10 +18,14 @@ from carom.engine.state.records import DYNAMIC, NONE, ShapeRow
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, cross, dot, length, rotate, unrotate
+from carom.native.maths import clamp, cross, dot, length, perp, rotate, unrotate
 
 THIN_GAP = 2.3
-"""In a gap of fewer spacings than this, particles jam and do not pass on the full pressure."""
+"""In a gap of fewer spacings than this, particles lie in rows that pass on the wrong pressure."""
+GROUND_GAP = 3.5
+"""The same beside a shape that fluid cannot move, where the rows hold for longer."""
+MAX_RELIEF = 0.15
+"""The most that is taken off their pressure, as a share of the hydrostatic one."""
 MAX_SAMPLES = 200
 """Along one edge or curve, which bounds the work for a huge body."""
 SPREAD = 1.5
@@ -48,6 +53,25 @@ def _is_in_gap(fluids: Fluids, contact: BoundaryContact) -> bool:
 
 
 @kernel
+def _pressure_on(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> float:
+    """The pressure that particles put on a point of a body's surface."""
+    bucket, pressure = bucket_of(fluids, point + outwards * (0.5 * spacing)), 0.0
+    reach = SPREAD * spacing
+    for line in range(-1, 2):
+        start, stop = row_of_cells(fluids, bucket, line)
+        for index in range(start, min(stop, start + MAX_SAMPLES)):
+            row = index % len(fluids.sorted_particles)
+            particle, own = fluids.sorted_particles[row], fluids.velocities[row].pressure
+            for listed in range(particle.contact_start, particle.contact_stop):
+                contact = fluids.boundary_contacts[listed]
+                if 0 < contact.distance < WALL_RANGE * fluids.constants[row].spacing:
+                    foot = particle.position - contact.normal * contact.distance
+                    share = max(1 - length(foot - point) / reach, 0.0)
+                    pressure += own * max(-dot(contact.gradient, outwards), 0.0) * share / reach
+    return pressure
+
+
+@kernel
 def _fit_hydrostatic(world: State) -> None:
     """Fit each proxy's hydrostatic pressure, and its gradient, to the particles around it."""
     fluids = world.fluids
@@ -62,9 +86,12 @@ def _fit_hydrostatic(world: State) -> None:
             constants = fluids.constants[contact.particle]
             accel = fluids.particles[particle.particle].external_accel
             gradient = accel / (constants.inverse_mass * constants.volume)
-            offset = particle.position - proxy.pose.center
-            pressure = fluids.velocities[contact.particle].pressure
-            ambient = WALL_GRADIENT * pressure - dot(gradient, offset)
+            # Beside the particle, as the pressure right under it is above the mean.
+            arm = contact.arm + perp(contact.normal) * (0.25 * constants.spacing)
+            ambient = _pressure_on(
+                fluids, proxy.pose.center + arm, contact.normal, constants.spacing
+            )
+            ambient -= dot(gradient, arm)
             weight = 1 if _is_in_gap(fluids, contact) else 50  # a jammed particle says little
             total = proxy.sample_count + weight
             proxy.sample_count, proxy.fluid = total, particle.fluid
@@ -78,23 +105,6 @@ def _add_gap_force(proxy: FluidProxy, arm: Vec, force: Vec) -> None:
     proxy.gap_torque += cross(arm, force)
 
 
-@kernel
-def _pressure_on(fluids: Fluids, point: Vec, outwards: Vec, spacing: float) -> float:
-    """The pressure that particles already put on a point of a surface."""
-    bucket, pressure = bucket_of(fluids, point + outwards * (0.5 * spacing)), 0.0
-    for line in range(-1, 2):
-        start, stop = row_of_cells(fluids, bucket, line)
-        for index in range(start, min(stop, start + MAX_SAMPLES)):
-            row = index % len(fluids.sorted_particles)
-            offset = (fluids.sorted_particles[row].position - point) / spacing
-            depth = WALL_RANGE - dot(offset, outwards)
-            share = 1 - abs(cross(offset, outwards)) / SPREAD
-            if 0 < depth < WALL_RANGE and share > 0:
-                own = fluids.velocities[row].pressure
-                pressure += own * WALL_STIFFNESS * depth * share / SPREAD
-    return pressure
-
-
 @inline
 def _distance(world: State, shape: ShapeRow, point: Vec) -> float:
     pose = world.bodies[shape.body].pose
@@ -103,7 +113,7 @@ def _distance(world: State, shape: ShapeRow, point: Vec) -> float:
 
 @kernel
 def _probe(world: State, row: int, own: ShapeRow, point: Vec, normal: Vec, width: float) -> None:
-    """Top up the pressure on a bit of a body's outline, if it faces one of the shapes found."""
+    """Make the pressure on a bit of outline hydrostatic, if it faces one of the shapes found."""
     fluids = world.fluids
     proxy = fluids.proxies[row]
     body, spacing = world.bodies[proxy.body], fluids.materials[proxy.fluid].spacing
@@ -116,11 +126,12 @@ def _probe(world: State, row: int, own: ShapeRow, point: Vec, normal: Vec, width
                 return
         elif facing == NONE:
             distance = _distance(world, shape, surface + outwards * (0.5 * spacing))
-            facing = shape.body if distance < (THIN_GAP - 0.5) * spacing else NONE
+            gap = THIN_GAP if world.bodies[shape.body].kind == DYNAMIC else GROUND_GAP
+            facing = shape.body if distance < (gap - 0.5) * spacing else NONE
     if facing != NONE:
         present = _pressure_on(fluids, proxy.pose.center + arm, outwards, spacing)
-        hydrostatic = proxy.ambient_pressure + dot(proxy.pressure_gradient, arm)
-        force = outwards * (-width * max(hydrostatic - present, 0.0))
+        hydrostatic = max(proxy.ambient_pressure + dot(proxy.pressure_gradient, arm), 0.0)
+        force = outwards * (-width * max(hydrostatic - present, -MAX_RELIEF * hydrostatic))
         _add_gap_force(proxy, arm, force)
         other = world.bodies[facing]
         if other.kind == DYNAMIC and other.compound:  # which does not probe for itself
@@ -134,7 +145,7 @@ def _list_neighbors(world: State, row: int, shape: ShapeRow, time: float) -> Non
     material = world.fluids.materials[world.fluids.proxies[row].fluid]
     body = world.bodies[shape.body]
     low, high = bounds(world.vertices, shape.convex, body.pose)
-    margin, kept = Vec(THIN_GAP, THIN_GAP) * material.spacing, 0
+    margin, kept = Vec(GROUND_GAP, GROUND_GAP) * material.spacing, 0
     query_aabb(world, low - margin, high + margin)
     for index in world.broad.query_results:
         other = world.shapes[index]

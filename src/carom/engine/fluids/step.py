@@ -10,6 +10,7 @@ from carom.engine.fluids.density import compute_density
 from carom.engine.fluids.gap_pressure import apply_gap_pressure, find_gap_pressure
 from carom.engine.fluids.neighbors import find_neighbors
 from carom.engine.fluids.overlap import damp_overlaps
+from carom.engine.fluids.packing_stress import relieve_packing_stress
 from carom.engine.fluids.pressure import apply_pressure_to_bodies, solve_pressure
 from carom.engine.fluids.rigid_coupling import (
     apply_to_bodies,
@@ -95,6 +96,8 @@ def _take_round(world: State, number: int, rounds: int) -> None:
         if index == 0:
             find_gap_pressure(world, number * span)
         compute_density(fluids, h)
+        if index == 0 and len(fluids.dynamic_contacts):
+            relieve_packing_stress(fluids, h)
         apply_gap_pressure(fluids, h)
         apply_pressure_to_bodies(fluids, h)
         xsph(fluids, h)

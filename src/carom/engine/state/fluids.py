@@ -80,6 +80,14 @@ class SourceTerm(Record, align=16):
     surface_compliance: F32  # its expansion under uniform pressure; zero inside the fluid
 
 
+class PackingStress(Record, align=16):
+    """The traceless part of the stress that a particle's pressure makes among its neighbours."""
+
+    deviator: Vec2f  # its xx and xy components
+    share: F32  # how much of it is cancelled
+    padding: F32
+
+
 class BoundarySum(Record, align=16):
     """The sum of what boundaries, rigid or soft, contribute to one particle."""
 
@@ -190,6 +198,7 @@ class CoarseNode(Record):
     east: I32
     north: I32
     cell: I32  # the one whose lowest corner it is
+    near_body: bool  # a particle in one of its cells presses on a dynamic body
     east_weight: float
     north_weight: float
     weight: float  # of all four edges
@@ -219,6 +228,7 @@ class Fluids(Record):
     constants: Scratch[ParticleConstants]
     velocities: Scratch[ParticleVelocity]
     source_terms: Scratch[SourceTerm]
+    packing_stresses: Scratch[PackingStress]
     boundary_sums: Scratch[BoundarySum]
     batches: Scratch[ParticleBatch]
     neighbors: Scratch[NeighborW]
