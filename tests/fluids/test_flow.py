@@ -141,6 +141,19 @@ def test_a_thick_fluid_creeps_between_plates_at_poiseuilles_speed(lab, viscosity
     assert speed == pytest.approx(G * 0.6**2 / 12 / viscosity, rel=0.15)
 
 
+@pytest.mark.parametrize(("viscosity", "spacing"), [(0.5, 0.05), (2, 0.05), (0.5, 0.08)])
+def test_a_slumping_column_of_honey_does_not_tear(lab, viscosity, spacing):
+    rig = lab.room(4, 4)
+    honey = Water(rig, (1.5, 0), (1, 2), spacing, viscosity)
+    while honey.height > 0.4:
+        rig.world.step()
+    places = honey.positions
+    top = places[abs(places[:, 0] - 2) < 0.4, 1].max()
+    inside = np.mgrid[1.7:2.3:40j, spacing : 0.7 * top : 40j].reshape(2, -1).T
+    widest_hole = np.linalg.norm(inside[:, None] - places, axis=2).min(axis=1).max()
+    assert widest_hole < spacing
+
+
 def test_oil_rises_through_water_into_a_layer(lab):
     rig = lab.room(2, 3)
     oil = Water(rig, (0, 0), (1, 1.6), 0.07, density=1.4)

@@ -12,6 +12,7 @@ from carom.engine.fluids.neighbors import find_neighbors
 from carom.engine.fluids.overlap import damp_overlaps
 from carom.engine.fluids.packing_stress import relieve_packing_stress
 from carom.engine.fluids.pressure import apply_pressure_to_bodies, solve_pressure
+from carom.engine.fluids.regularize import regularize
 from carom.engine.fluids.rigid_coupling import (
     apply_to_bodies,
     interpolate_boundaries,
@@ -102,6 +103,7 @@ def _take_round(world: State, number: int, rounds: int) -> None:
         apply_pressure_to_bodies(fluids, h)
         xsph(fluids, h)
         diffuse(world, h)
+        regularize(fluids, h)
         damp_overlaps(world, h)
         solve_pressure(fluids, h)
         advect(world, number * span + index * h, h)
