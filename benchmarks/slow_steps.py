@@ -16,6 +16,8 @@ from carom import Box, Circle, Hinge, Material, Polygon, RunawayError, Vec2, Wor
 from . import report
 
 Setup = tuple[World, int]  # and how many steps to time
+BUILD_LIMIT = 120
+"""In seconds. Building a scene may take steps too."""
 
 
 def bumpers(scale: float) -> Setup:
@@ -89,7 +91,7 @@ def _child(build: Callable[[float], Setup], scale: float, parent: Connection) ->
 
 
 def measure(build: Callable[[float], Setup], scale: float, limit: float) -> tuple[str, str]:
-    """The worst step, and how the run ended. Compiling does not count towards the limit."""
+    """The worst step, and how the run ended. Only the steps count towards the limit."""
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_child, args=(build, scale, sender))
@@ -98,10 +100,10 @@ def measure(build: Callable[[float], Setup], scale: float, limit: float) -> tupl
     times: list[float] = []
     try:
         receiver.recv()
-        deadline = time.monotonic() + limit
-        if not receiver.poll(limit):
-            return "–", f"**not built within {limit:g} s**"
+        if not receiver.poll(BUILD_LIMIT):
+            return "–", f"**not built within {BUILD_LIMIT:g} s**"
         receiver.recv()
+        deadline = time.monotonic() + limit
         while receiver.poll(left := max(deadline - time.monotonic(), 0)):
             message = receiver.recv()
             if isinstance(message, str):

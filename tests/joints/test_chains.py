@@ -160,3 +160,10 @@ def test_a_hub_with_more_spokes_than_colours_holds_them_all(lab):
     ]
     assert worst(rig, 0.5, lambda: max(abs(s.distance - s.length) for s in spokes)) < 0.005
     assert axle.gap < 0.005
+
+
+@pytest.mark.parametrize("count", [250, 257, 600])
+def test_a_falling_chain_holds_at_any_length(metres, count):
+    rig = metres.world()
+    _, joints = chain(rig, line((0, 0), 0, count, 0.25))
+    assert worst(rig, 5, lambda: max(joint.gap for joint in joints)) < 0.005

@@ -23,15 +23,16 @@ class Stats(NamedTuple):
     """The time of each stage."""
 
 
-def stats_of(core: Core, substeps: int) -> Stats:
+def stats_of(core: Core, substeps: int, most: int | None) -> Stats:
     memory = core.memory
     times = memory.rows("profile").tolist() or [0.0] * (len(STAGES) + 1)
     levels = memory.rows("bodies")["substep_level"][memory.rows("awake_bodies")]
+    substeps <<= int(levels.max(initial=0))
     return Stats(
         core.body_count,
         min(memory.count("awake_bodies"), core.body_count),
         memory.count("narrow.results"),
         memory.count("narrow.solver_contacts"),
-        substeps << int(levels.max(initial=0)),
+        min(substeps, most or substeps),
         {name: times[stage + 1] - times[stage] for stage, name in enumerate(STAGES)},
     )

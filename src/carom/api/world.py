@@ -64,6 +64,11 @@ class Snapshot:
         return sum(map(len, data.memory.tables.values())) + 48 * len(data.handles)
 
 
+def _check_max_substeps(value: object) -> int:
+    """Zero stands for None."""
+    return 0 if value is None else checks.integer("max_substeps", value, 1, 16 * MAX_SUBSTEPS)
+
+
 class World:
     """Bodies, and all that acts on them.
 
@@ -73,6 +78,8 @@ class World:
         y_down: Which way is up, for default gravity, names and drawing.
         dt: The length of a fixed step.
         substeps: The solver's sub-steps in a step. Islands that need more take more.
+        max_substeps: The most that any island takes, which trades accuracy for speed. None leaves
+            it to Carom.
         sleep: Whether bodies at rest are left out of steps.
         threads: The most threads that a step may use. None chooses by the work.
         seed: For all that is random in the world.
@@ -99,6 +106,7 @@ class World:
         sleep: bool = True,
         threads: int | None = None,
         seed: int = 0,
+        max_substeps: int | None = None,
         **unknown: Never,
     ) -> None:
         for word in unknown:
@@ -112,6 +120,7 @@ class World:
             "gravity": checks.pair("gravity", gravity),
             "units_per_meter": unit,
             "substeps": checks.integer("substeps", substeps, 1, MAX_SUBSTEPS),
+            "max_substeps": _check_max_substeps(max_substeps),
             "enable_sleep": checks.flag("sleep", sleep),
             "seed": checks.integer("seed", seed, 0, 2**63 - 1),
         }
@@ -160,6 +169,15 @@ class World:
     @substeps.setter
     def substeps(self, value: int) -> None:
         self._set("substeps", checks.integer("substeps", value, 1, MAX_SUBSTEPS))
+
+    @property
+    def max_substeps(self) -> int | None:
+        """The most sub-steps that any island takes, even below `substeps`. None is no limit."""
+        return int(self._core.memory.fields["max_substeps"]) or None
+
+    @max_substeps.setter
+    def max_substeps(self, value: int | None) -> None:
+        self._set("max_substeps", _check_max_substeps(value))
 
     @property
     def sleep(self) -> bool:
@@ -578,7 +596,7 @@ class World:
     def stats(self) -> Stats:
         """Counts, and the time of each stage of the last step."""
         with self._core.lock:
-            return stats_of(self._core, self.substeps)
+            return stats_of(self._core, self.substeps, self.max_substeps)
 
     def snapshot(self) -> Snapshot:
         """Copy the whole state. Stepping on from a restored snapshot gives the same bits."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from carom.engine.contacts.coloring import COLORS
 from carom.engine.edits.forces import SMOOTH_RUN
 from carom.engine.spatial.hash_grid import GRID_LEVELS
-from carom.engine.state.records import UNSOLVED
+from carom.engine.state.records import BUSY_PILE, EXACT, UNSOLVED
 from carom.engine.state.solver import LEVELS
 
 REBUILT = "rebuilt"
@@ -57,7 +57,8 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(SOLVER, "aabb_slack"),
         "sleep_steps": Within(0, 127),
         "substep_level": Within(0, LEVELS - 1),
-        "level_hold_steps": Within(-128, 127),
+        "level_votes": Within(-128, 127),
+        "impact_mode": Within(EXACT, BUSY_PILE),
         "color_mask": ANY_BITS,
     },
     "shapes": {

@@ -88,9 +88,9 @@ intrinsic(
 class _Gathered(types.Type):  # type: ignore[misc]
     """One row for each lane, seen from `offset` bytes in."""
 
-    def __init__(self, rows: RecordType, offset: int) -> None:
-        self.layout, self.offset = rows.record.layout, offset
-        super().__init__(f"gathered_{rows}_{offset}")
+    def __init__(self, rows: RecordType, offset: int, lanes: int) -> None:
+        self.layout, self.offset, self.lanes = rows.record.layout, offset, lanes
+        super().__init__(f"gathered_{rows}_{offset}_{lanes}")
 
 
 @register_model(_Gathered)
@@ -135,7 +135,7 @@ def _columns(builder: Any, rows: Any, offset: int) -> list[Any]:
 def _field_type(kind: _Gathered, name: str) -> Any:
     offset, field = kind.layout[name]
     if isinstance(field.kind, RecordType):
-        return _Gathered(field.kind, kind.offset + offset)
+        return _Gathered(field.kind, kind.offset + offset, kind.lanes)
     return (VECS if field.kind == VEC else LANES) if field.dtype.base == np.float32 else None
 
 
@@ -158,19 +158,23 @@ def gather(table: Table[Any], indices: Indices) -> Any:
     """The rows at `indices`, as one record whose float32 fields read as lanes."""
 
 
-def _gather_type(table: TableType, _indices: Any) -> Any:
-    return None if table.row.dtype.itemsize % 16 else _Gathered(table.row.kind, 0)
+def gather_four(table: Table[Any], indices: Indices) -> Any:
+    """As `gather`, but only the first four lanes are read, and scattered. The rest repeat them."""
+
+
+def _gather_type(lanes: int, table: TableType, _indices: Any) -> Any:
+    return None if table.row.dtype.itemsize % 16 else _Gathered(table.row.kind, 0, lanes)
 
 
 def _gather(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     table, indices = args
     base, size = rows_of(builder, table), signature.args[0].row.dtype.itemsize
     rows = []
-    for lane in range(WIDTH):
+    for lane in range(signature.return_type.lanes):
         index = _INDEX.load(builder, offset_by(builder, indices, 4 * lane))
         check_index(context, builder, index, count_of(builder, table), signature.args[0])
         rows.append(offset_by(builder, base, builder.mul(index, IR_I64(size))))
-    return cgutils.pack_array(builder, rows)
+    return cgutils.pack_array(builder, rows * (WIDTH // len(rows)))
 
 
 def scatter(rows: Any, pair: VecW, third: Lanes, fourth: Lanes) -> None:
@@ -179,7 +183,8 @@ def scatter(rows: Any, pair: VecW, third: Lanes, fourth: Lanes) -> None:
 
 def _scatter(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
     blocks = _transpose(builder, [*cgutils.unpack_tuple(builder, args[1], 2), args[2], args[3]])
-    for lane, quad in enumerate(_quads(builder, args[0], signature.args[0].offset)):
+    kind = signature.args[0]
+    for lane, quad in enumerate(_quads(builder, args[0], kind.offset)[: kind.lanes]):
         block, start = blocks[lane % 4], lane // 4 * 4
         builder.store(shuffle(builder, block, block, list(range(start, start + 4))), quad, align=4)
     return context.get_dummy_value()
@@ -246,7 +251,8 @@ intrinsic(
 )
 intrinsic(lane_of, lambda *_: types.float64, _lane_of)
 intrinsic(positive_mask, lambda _values: types.int64, _positive_mask)
-intrinsic(gather, _gather_type, _gather)
+intrinsic(gather, lambda table, indices: _gather_type(WIDTH, table, indices), _gather)
+intrinsic(gather_four, lambda table, indices: _gather_type(4, table, indices), _gather)
 intrinsic(scatter, _scatter_type, _scatter)
 intrinsic(read_rows, lambda *_: LANES, _read_rows)
 intrinsic(write_rows, lambda *_: types.none, _write_rows)

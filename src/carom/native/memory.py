@@ -148,8 +148,8 @@ class Memory(Generic[Root]):
         """Empty a table, and return a copy of the rows that it had."""
         header, dtype, _ = self._tables[table]
         count, self._words[header + _COUNT] = self._words[header + _COUNT], 0
-        copy = bytearray(self.capacity_view(table).view(np.uint8).data[: count * dtype.itemsize])
-        return np.frombuffer(copy, dtype)
+        copy = ctypes.string_at(self._words[header + _ROWS], count * dtype.itemsize)
+        return np.frombuffer(bytearray(copy), dtype)
 
     def copy_out(self) -> MemoryCopy:
         """Copy everything but scratch tables."""

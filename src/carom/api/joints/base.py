@@ -20,6 +20,7 @@ from carom.engine.joints import (
     results,
     solve,
 )
+from carom.engine.soft.proxy_joints import add_proxy_joint
 from carom.engine.state.joints import JointSettings
 from carom.engine.state.records import NONE
 from carom.geometry import ranges
@@ -102,6 +103,7 @@ class Joint(Handle):
     _kernels = (
         *(new_joint, set_joint, remove_joint),
         *(active.update_active_joints, islands.union_joints, islands.add_joint_demands),
+        islands.count_island_joints,
         batching.count_joints,
         batching.fill_joint_batches,
         batching.update_joint_anchors,
@@ -110,6 +112,7 @@ class Joint(Handle):
         solve.rescale_joints,
         solve.relax_joints,
         direct_solve.solve_directly,
+        add_proxy_joint,
         *(impacts.add_joint_rows, impacts.store_joint_impulses),
         *(results.store_joint_forces, results.break_joints),
     )

@@ -13,11 +13,12 @@ from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, dot, inverse
+from carom.native.maths import clamp, dot, inverse, maximum
 
 NORMAL = -1
 MIN_ITERATIONS = 6
-PRECISION = 1e-8
+PRECISION, ROUGHEST = 1e-8, 3e-4
+"""Iteration ends at a change of this share of the speed: for one row, and for many."""
 
 
 @kernel
@@ -58,13 +59,13 @@ def add_row(
     row.linear_b = linear_b
     row.angular_a = angular_a
     row.angular_b = angular_b
-    row.mass = inverse(
+    row.inverse_mass = (
         body_a.inverse_mass * dot(linear_a, linear_a)
         + body_b.inverse_mass * dot(linear_b, linear_b)
         + body_a.inverse_inertia * angular_a * angular_a
         + body_b.inverse_inertia * angular_b * angular_b
     )
-    row.initial_speed = speed_along(world, row)
+    row.mass, row.initial_speed = inverse(row.inverse_mass), speed_along(world, row)
     return row
 
 
@@ -99,8 +100,8 @@ def _iterate(world: State, expanding: bool, speed: float) -> None:
                 clamp(row.impulse - speed_along(world, row) * row.mass, low, high) - row.impulse
             )
             _apply(world, row, change)
-            largest = max(largest, abs(change) / (row.mass + 1e-300))
-        if largest <= PRECISION * speed:
+            largest = maximum(largest, abs(change) * row.inverse_mass)
+        if largest <= min(PRECISION * len(rows) ** 3, ROUGHEST) * speed:
             break
 
 

@@ -22,7 +22,7 @@ from carom.engine.spatial.hash_grid import (
 )
 from carom.engine.spatial.sorted_grid import build_sorted_grid
 from carom.engine.spatial.sorted_grid_pairs import enlarge, find_pair_updates
-from carom.engine.state.edges import edge_of, next_edge
+from carom.engine.state.edges import next_edge
 from carom.engine.state.records import NONE, STATIC, BodyRow
 from carom.engine.state.sorted_grid import ProxyMove
 from carom.engine.state.trajectory import rotation_bound
@@ -55,7 +55,7 @@ def _fit_proxies(world: State, body: BodyRow, until: float) -> None:
     ahead = body.velocity * (LOOKAHEAD * world.dt)
 
     # A body in a pile jostles, and has many neighbours. One in flight just goes on.
-    padding, overgrowth = (0.2, 1.5) if body.supported else (0.0, 2.5)
+    padding, overgrowth = (0.1, 1.3) if body.supported else (0.0, 2.5)
 
     index, aabb_slack, move = body.first_shape, math.inf, ProxyMove()
     while index != NONE:
@@ -83,13 +83,14 @@ def _fit_proxies(world: State, body: BodyRow, until: float) -> None:
 
 
 @kernel
-def _destroy_parted_contacts(world: State, index: int) -> None:
-    proxy, edge = world.broad.proxies[index], world.bodies[world.shapes[index].body].first_edge
+def _destroy_parted_contacts(world: State, slot: int) -> None:
+    proxies, edge = world.broad.proxies, world.bodies[slot].first_edge
     while edge != NONE:
-        ours, contact = edge_of(world, edge).shape == index, edge >> 1
-        _, other, edge = next_edge(world, edge)
-        if ours and not overlaps(world.broad.proxies[other.shape], proxy.low, proxy.high):
-            destroy_contact(world, contact)
+        index = edge >> 1
+        contact, _, edge = next_edge(world, edge)
+        proxy = proxies[contact.a.shape]
+        if not overlaps(proxies[contact.b.shape], proxy.low, proxy.high):
+            destroy_contact(world, index)
 
 
 @kernel
@@ -98,8 +99,6 @@ def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
     shape, proxy = world.shapes[index], broad.proxies[index]
     old_low, old_high, placed = proxy.low, proxy.high, proxy.in_grid
     move_proxy(world, index, low, high)
-    if placed:
-        _destroy_parted_contacts(world, index)
     if (shape.mask == 0 or shape.category == 0) and shape.group <= 0:
         return
     query_aabb(world, low, high)
@@ -142,15 +141,20 @@ def _apply_pair_updates(world: State) -> None:
 
 @inline
 def _move_one_by_one(world: State, lookahead: float) -> None:
-    for move in world.broad.move_buffer:
+    moves = world.broad.move_buffer
+    for position in range(len(moves)):
+        move = moves[position]
         if is_sorted_grid_active(world) and enlarge(world, move.shape, move.low, move.high):
             if len(world.broad.sorted_grid.pair_updates):
                 _apply_pair_updates(world)
-        else:
-            refresh_hash_grid(world)
-            ahead = world.bodies[world.shapes[move.shape].body].velocity * (lookahead * world.dt)
-            low, high = vmin(move.low, move.low + ahead), vmax(move.high, move.high + ahead)
-            _move_in_grid(world, move.shape, low, high)
+            continue
+        refresh_hash_grid(world)
+        slot = world.shapes[move.shape].body
+        ahead = world.bodies[slot].velocity * (lookahead * world.dt)
+        low, high = vmin(move.low, move.low + ahead), vmax(move.high, move.high + ahead)
+        _move_in_grid(world, move.shape, low, high)
+        if position + 1 == len(moves) or world.shapes[moves[position + 1].shape].body != slot:
+            _destroy_parted_contacts(world, slot)  # once, after the last of its proxies
 
 
 @kernel
@@ -180,8 +184,11 @@ def update_broad_phase(world: State) -> None:
         and not is_sorted_grid_active(world)
         and build_sorted_grid(world)
     ):
+        done = NONE  # a body's proxies are listed together
         for index in broad.sorted_grid.far_movers:
-            _destroy_parted_contacts(world, index)
+            if world.shapes[index].body != done:
+                done = world.shapes[index].body
+                _destroy_parted_contacts(world, done)
         find_pair_updates(world)
         _apply_pair_updates(world)
     else:

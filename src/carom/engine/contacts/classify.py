@@ -1,8 +1,8 @@
 """What the narrow phase and the impacts both ask about a contact."""
 
 from carom.engine.geometry.convex import Pose
-from carom.engine.geometry.manifold import Manifold, ManifoldPoint, collide, collide_circles
-from carom.engine.state.records import BodyRow, Contact
+from carom.engine.geometry.manifold import Manifold, collide, collide_circles
+from carom.engine.state.records import BUSY_PILE, EXACT, NONE, STILL_PILE, BodyRow, Contact
 from carom.engine.state.trajectory import center_at, pose_at
 from carom.engine.state.tuning import (
     JITTER_SPEED,
@@ -14,7 +14,10 @@ from carom.engine.state.tuning import (
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import cross, dot
+from carom.native.maths import cross, dot, maximum
+
+LOADED = 0.05
+"""A contact is under load if it bears this share of a body's weight."""
 
 
 @kernel
@@ -34,11 +37,9 @@ def manifold_at(out: Manifold, world: State, contact: Contact, time: float, with
 
 
 @inline
-def approach_speed(a: BodyRow, b: BodyRow, normal: Vec, point: ManifoldPoint) -> float:
-    arm_a = point.arm + (b.pose.center - a.pose.center)
-    turning = a.angular_velocity * cross(arm_a, normal) - b.angular_velocity * cross(
-        point.arm, normal
-    )
+def approach_speed(a: BodyRow, b: BodyRow, normal: Vec, arm_b: Vec) -> float:
+    arm_a = arm_b + (b.pose.center - a.pose.center)
+    turning = a.angular_velocity * cross(arm_a, normal) - b.angular_velocity * cross(arm_b, normal)
     return dot(a.velocity - b.velocity, normal) + turning
 
 
@@ -70,13 +71,35 @@ def restitution_of(contact: Contact) -> float:
 
 
 @inline
+def is_loaded(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> bool:
+    load = contact_acceleration(contact, a, b)
+    weight_sq = maximum(
+        dot(a.external_accel, a.external_accel), dot(b.external_accel, b.external_accel)
+    )
+    above_noise = load * world.dt > JITTER_SPEED * world.units_per_meter
+    return above_noise & (load * load > LOADED * LOADED * weight_sq)
+
+
+@inline
 def is_speculative(contact: Contact, a: BodyRow, b: BodyRow) -> bool:
-    """Whether the solver absorbs this contact's impacts, as there are too many to resolve."""
-    return (a.speculative or b.speculative) and restitution_of(contact) == 0
+    """Whether the solver takes this contact's impacts, as there are too many to take in turn."""
+    most = max(a.impact_mode, b.impact_mode)
+    least = b.impact_mode if contact.a_is_fixed else min(a.impact_mode, b.impact_mode)
+    inelastic = (most != EXACT) & (restitution_of(contact) == 0)
+    return inelastic | (least >= STILL_PILE) | (most == BUSY_PILE)
+
+
+@inline
+def needs_sweep(contact: Contact, a: BodyRow, b: BodyRow) -> bool:
+    """Whether to look for a time of impact. Between like bodies in a pile, none is needed."""
+    alike = (a.impact_mode != EXACT) & (b.impact_mode != EXACT) & (not contact.has_wall)
+    return contact.sensor or contact.one_way or not (alike and is_speculative(contact, a, b))
 
 
 @inline
 def safe_depth(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> float:
     """An overlap from which the solver still pushes the shapes out the way they came."""
-    min_extent = b.min_extent if contact.a_is_fixed else min(a.min_extent, b.min_extent)
-    return max(0.5 * min_extent, SLOP * world.units_per_meter)
+    depth = 0.5 * (b.min_extent if contact.a_is_fixed else min(a.min_extent, b.min_extent))
+    if b.first_joint != NONE:  # an impact in mid-step opens joints, so use all that is safe
+        depth = min(4 * depth, 0.5 * (a.min_extent + b.min_extent))
+    return max(depth, SLOP * world.units_per_meter)

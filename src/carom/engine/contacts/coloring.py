@@ -10,7 +10,7 @@ from carom.native.kernel import inline
 
 COLORS = 63
 OVERFLOW = 40
-"""The colour of contacts for which none was left. They are solved one at a time."""
+"""The colour of contacts for which none was left. They are coloured anew for each step."""
 
 
 @inline

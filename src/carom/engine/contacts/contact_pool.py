@@ -14,6 +14,9 @@ from carom.native.bits import exclude, include
 from carom.native.kernel import inline, kernel
 from carom.native.maths import sqrt
 
+WALL_MASS_RATIO = 16.0
+"""To a body this many times lighter, another is a wall, and must not be passed through."""
+
 
 @inline
 def _are_joined(world: State, slot: int, other: int) -> bool:
@@ -54,6 +57,9 @@ def mix_materials(world: State, contact: Contact) -> None:
     contact.may_have_internal_edge = (
         contact.a_is_fixed or world.bodies[a.body].compound or world.bodies[b.body].compound
     )
+    light = max(world.bodies[a.body].inverse_mass, world.bodies[b.body].inverse_mass)
+    heavy = min(world.bodies[a.body].inverse_mass, world.bodies[b.body].inverse_mass)
+    contact.has_wall = contact.a_is_fixed or light > WALL_MASS_RATIO * heavy
     contact.friction = sqrt(a.friction * b.friction)
     contact.restitution = max(a.restitution, b.restitution)
     contact.surface_speed = a.surface_speed + b.surface_speed
@@ -108,8 +114,9 @@ def destroy_contact(world: State, index: int) -> None:
 def contact_between(world: State, first: int, second: int) -> int:
     """The contact of two shapes, or NONE."""
     slot_a, slot_b = world.shapes[first].body, world.shapes[second].body
-    # The ground's list may be very long.
-    edge = world.bodies[slot_a if world.bodies[slot_a].kind == DYNAMIC else slot_b].first_edge
+    body_a, body_b = world.bodies[slot_a], world.bodies[slot_b]
+    # The larger body's list may be very long.
+    edge = body_a.first_edge if body_a.max_extent < body_b.max_extent else body_b.first_edge
     while edge != NONE:
         index = edge >> 1
         contact, _, edge = next_edge(world, edge)

@@ -11,6 +11,7 @@ import math
 
 from carom.engine.contacts.classify import (
     approach_speed,
+    is_loaded,
     is_speculative,
     restitution_of,
     restitution_threshold,
@@ -20,41 +21,43 @@ from carom.engine.contacts.events import set_touching
 from carom.engine.contacts.recycling import RECYCLE_TOLERANCE, recycle_manifold
 from carom.engine.contacts.suppression import is_grazing, suppress_contact
 from carom.engine.geometry.manifold import Manifold, ManifoldPoint, collide, collide_circles
-from carom.engine.state.records import UNSOLVED, BodyRow, Contact, ContactPoint
+from carom.engine.state.records import EXACT, STILL_PILE, UNSOLVED, BodyRow, Contact, ContactPoint
 from carom.engine.state.solver import ContactStatus
 from carom.engine.state.trajectory import relative_motion_bound
-from carom.engine.state.tuning import SLOP, SPECULATION, SWEEP_TOLERANCE, TOUCH
+from carom.engine.state.tuning import JITTER_SPEED, SLOP, SPECULATION, SWEEP_TOLERANCE, TOUCH
 from carom.engine.state.waking import reset_toi_state, wake_during_step
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, dot, length
+from carom.native.maths import clamp, dot, length, maximum
 from carom.native.prefetch import prefetch
 
 APART, TO_CCD, TO_SOLVER, UNDECIDED = range(4)
+SAME_NORMAL = 0.9999
+"""A cosine: normals that differ by less than a degree are those of one surface."""
+
 AHEAD = 8
 """How many contacts ahead to start fetching from memory."""
 
 
 @inline
 def _classify_impact(
-    world: State, contact: Contact, a: BodyRow, b: BodyRow, manifold: Manifold
+    world: State, contact: Contact, a: BodyRow, b: BodyRow, manifold: Manifold, speculative: bool
 ) -> bool:
     """Whether to leave a near contact to CCD. If not, notes any hit that the solver will absorb."""
-    restitution, normal = restitution_of(contact), manifold.normal
+    restitution, normal = 0.0 if speculative else restitution_of(contact), manifold.normal
     latest = manifold.point2 if manifold.point_count == 2 else manifold.point1
     if restitution == 0 and contact.touching and latest.separation < SLOP * world.units_per_meter:
         return False
     threshold = restitution_threshold(world, contact, a, b, normal)
-    speed = approach_speed(a, b, normal, manifold.point1)
+    speed = approach_speed(a, b, normal, manifold.point1.arm)
     if restitution * abs(speed) > threshold and (speed > 0 or not (a.supported or b.supported)):
         return True
     if not contact.touching and speed > threshold:
         contact.hit_speed = speed
-        return not is_speculative(contact, a, b)
-    # A box may rest on one corner and be about to slap down on the next.
-    if manifold.point_count == 2:
-        speed = approach_speed(a, b, normal, latest)
+        return not speculative
+    if manifold.point_count == 2:  # a box may rest on one corner and slap down on the next
+        speed = approach_speed(a, b, normal, latest.arm)
         if (
             speed > threshold
             and SLOP * world.units_per_meter <= latest.separation < speed * world.dt
@@ -62,6 +65,20 @@ def _classify_impact(
             contact.hit_speed = speed
             return restitution * speed > threshold
     return False
+
+
+@inline
+def _note_bounce(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> None:
+    """Have the solver give back the restitution of a speculative contact that closes fast."""
+    normal = contact.normal
+    speed = approach_speed(a, b, normal, contact.point1.arm)
+    if contact.point_count == 2:
+        speed = maximum(speed, approach_speed(a, b, normal, contact.point2.arm))
+    rebound = restitution_of(contact) * speed
+    if rebound > JITTER_SPEED * world.units_per_meter and rebound > restitution_threshold(
+        world, contact, a, b, normal
+    ):
+        contact.hit_speed, contact.bounces_in_solver = speed, True
 
 
 @inline
@@ -89,79 +106,85 @@ def _store_manifold(contact: Contact, found: Manifold) -> None:
 
 
 @inline
-def _speculative_distance(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> float:
+def _solver_range(world: State, a: BodyRow, b: BodyRow, speculative: bool) -> float:
     """How near the shapes must be for the solver to take them."""
-    # In speculative mode, either may be stopped dead while the other comes on.
-    oncoming = max(a.motion_bound, b.motion_bound) if is_speculative(contact, a, b) else 0.0
+    if not speculative:
+        return SPECULATION * world.units_per_meter
+    # Both may come on, or either may be stopped dead while the other does.
+    relative = (a.velocity - b.velocity) * world.dt
+    oncoming = maximum(
+        maximum(a.motion_bound, b.motion_bound), maximum(abs(relative.x), abs(relative.y))
+    )
     return SPECULATION * world.units_per_meter + oncoming
 
 
 @inline
 def _when_apart(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> int:
-    """Whether shapes beyond the solver's reach could still meet in this step."""
-    if is_speculative(contact, a, b):
-        return APART
+    """Whether shapes beyond the solver's range could still meet in this step."""
     if a.supported or b.supported:  # the solver may send it anywhere
         return TO_CCD
-    if contact.separation_bound > a.motion_bound + b.motion_bound:
+    gap = contact.separation_bound
+    if gap > a.motion_bound + b.motion_bound:
         return APART
     if not (a.is_circle and b.is_circle):
-        return (
-            TO_CCD if contact.separation_bound <= relative_motion_bound(a, b, world.dt) else APART
-        )
+        return TO_CCD if gap <= relative_motion_bound(a, b, 0.0, world.dt) else APART
     offset, dt = b.pose.center - a.pose.center, world.dt
-    closing = (
-        dot(a.velocity - b.velocity, offset)
-        * dt
-        / (contact.separation_bound + a.min_extent + b.min_extent)
-    )
-    relative_accel = 0.5 * dt * dt * length(a.acceleration - b.acceleration)
+    closing = dot(a.velocity - b.velocity, offset) * dt / (gap + a.min_extent + b.min_extent)
+    curving = 0.5 * dt * dt * length(a.acceleration - b.acceleration)
+    return TO_CCD if gap <= closing + curving + TOUCH * world.units_per_meter else APART
+
+
+@inline
+def _is_same_surface(contact: Contact, found: Manifold) -> bool:
+    """Whether the shapes still touch as they did, on what was found to be no internal edge."""
     return (
-        TO_CCD
-        if contact.separation_bound <= closing + relative_accel + TOUCH * world.units_per_meter
-        else APART
+        contact.touching
+        & (contact.color != UNSOLVED)
+        & (dot(contact.normal, found.normal) > SAME_NORMAL)
     )
 
 
 @inline
 def _update_contact(
-    world: State, contact: Contact, a: BodyRow, b: BodyRow, found: Manifold, alone: bool
+    world: State,
+    contact: Contact,
+    a: BodyRow,
+    b: BodyRow,
+    found: Manifold,
+    speculative: bool,
+    alone: bool,
 ) -> int:
     """Measure a contact and decide its status. Internal edges need a thread to be `alone`."""
-    special = contact.may_have_internal_edge or contact.one_way
-    if special and not alone and contact.color != UNSOLVED:
-        return UNDECIDED  # it is surely still near
-    within = _speculative_distance(world, contact, a, b)
+    within, slop = _solver_range(world, a, b, speculative), SLOP * world.units_per_meter
     if a.is_circle and b.is_circle:
         collide_circles(
             found, a.pose.center - b.pose.center, a.min_extent, Vec(0.0, 0.0), b.min_extent
         )
     else:
-        shape_a, shape_b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
-        tolerance = SWEEP_TOLERANCE * world.units_per_meter
-        collide(
-            found, world.vertices, shape_a.convex, a.pose, shape_b.convex, b.pose, within, tolerance
+        shape_a, shape_b = (
+            world.shapes[contact.a.shape].convex,
+            world.shapes[contact.b.shape].convex,
         )
+        tolerance = SWEEP_TOLERANCE * world.units_per_meter
+        collide(found, world.vertices, shape_a, a.pose, shape_b, b.pose, within, tolerance)
         contact.recycle_drift = 0.0
     contact.separation_bound = gap = found.point1.separation
     contact.offset = b.pose.center - a.pose.center
     if contact.allowed_overlap > 0:
         contact.allowed_overlap = (
-            0.0
-            if gap < -SLOP * world.units_per_meter
-            else min(contact.allowed_overlap, max(-gap, 0.0))
+            0.0 if gap < -slop else min(contact.allowed_overlap, max(-gap, 0.0))
         )
     if gap > within:
         contact.one_way_disabled = False
-        return _when_apart(world, contact, a, b)
-    if special:
+        return APART if speculative else _when_apart(world, contact, a, b)
+    if contact.one_way or (contact.may_have_internal_edge and not _is_same_surface(contact, found)):
         if not alone:
             return UNDECIDED
         if suppress_contact(world, contact, found, 0.0):
             return TO_CCD
     elif is_grazing(world, contact, a, b, found):
         return TO_CCD
-    if _classify_impact(world, contact, a, b, found):
+    if _classify_impact(world, contact, a, b, found, speculative):
         return TO_CCD
     _store_manifold(contact, found)
     return TO_SOLVER
@@ -183,76 +206,91 @@ def _reject_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> b
     past = contact.touching | contact.sensor | contact.one_way_disabled | contact.forced_inelastic
     if past | (contact.color != UNSOLVED):
         return False
-    offset, dt = b.pose.center - a.pose.center, world.dt
-    if is_speculative(contact, a, b):
-        gap = _speculative_distance(world, contact, a, b)
-    elif a.supported | b.supported | a.speculative | b.speculative:
-        return False
+    offset, gap = b.pose.center - a.pose.center, SPECULATION * world.units_per_meter
+    if a.supported | b.supported | (a.impact_mode != EXACT) | (b.impact_mode != EXACT):
+        if contact.has_wall or not is_speculative(contact, a, b):
+            return False
+        gap = _solver_range(world, a, b, True)
     else:
-        motion, relative_accel = (b.velocity - a.velocity) * dt, b.acceleration - a.acceleration
-        if (relative_accel.x != 0) | (relative_accel.y != 0):
+        motion, curving = (b.velocity - a.velocity) * world.dt, b.acceleration - a.acceleration
+        if (curving.x != 0) | (curving.y != 0):
             return False
         # Take the offset at their closest approach.
         offset += motion * clamp(-dot(offset, motion) / (dot(motion, motion) + 1e-300), 0.0, 1.0)
-        gap = SPECULATION * world.units_per_meter
     clear = a.min_extent + b.min_extent + gap
     if dot(offset, offset) <= clear * clear:
         return False
-    # The true gap is not measured, but is more.
-    contact.separation_bound, contact.allowed_overlap = (gap, 0.0)
+    contact.separation_bound, contact.allowed_overlap = gap, 0.0  # the true gap is more
     return True
+
+
+@inline
+def _recycle(world: State, contact: Contact, a: BodyRow, b: BodyRow, speculative: bool) -> int:
+    """A contact's status by its last measurement, or UNDECIDED if that will not do."""
+    recycle_manifold(contact, a, b)
+    gap = contact.separation_bound
+    near = gap <= _solver_range(world, a, b, speculative)
+    if contact.color != UNSOLVED:
+        # While there is a gap, the points need be known no better than that.
+        fresh = contact.recycle_drift < RECYCLE_TOLERANCE * b.min_extent + maximum(gap, 0.0)
+        return TO_SOLVER if fresh & near & speculative & (not contact.one_way) else UNDECIDED
+    if near:
+        return UNDECIDED
+    return APART if speculative else _when_apart(world, contact, a, b)
+
+
+@inline
+def _set_result(
+    world: State, result: ContactStatus, contact: Contact, a: BodyRow, b: BodyRow
+) -> None:
+    """Copy what islands and batches need, and note whether `_apply_change` has work to do."""
+    solved = result.status == TO_SOLVER
+    if solved:
+        result.a, result.b, result.a_is_fixed = contact.a.body, contact.b.body, contact.a_is_fixed
+        result.rolling, result.overlap = contact.rolling, -contact.separation_bound
+        result.batch_key = 2 * contact.color + contact.point_count - 1
+        result.moving = maximum(a.motion_bound, b.motion_bound) > SLOP * world.units_per_meter
+        result.loaded = contact.point1.force + contact.point2.force > 0
+        if contact.restitution > 0 and b.impact_mode < STILL_PILE and not contact.a_is_fixed:
+            result.loaded = is_loaded(world, contact, a, b)  # or a cradle would be a pile
+        result.loaded |= contact.bounces_in_solver
+    stays = solved == (contact.color != UNSOLVED)
+    stays &= (not solved) | (b.awake & (a.awake | contact.a_is_fixed))
+    stays &= (not contact.sensor) & (contact.touching == _touches(world, contact, result.status))
+    result.unchanged = stays & (result.status != UNDECIDED) & (not contact.forced_inelastic)
 
 
 @kernel
 def collide_contacts(world: State, start: int, stop: int, alone: bool) -> None:
     """Find the status of each of a run of the awake contacts."""
-    found, last = Manifold(), len(world.awake_contacts) - 1
+    found, awake, last = Manifold(), world.awake_contacts, len(world.awake_contacts) - 1
     for position in range(start, stop):
-        prefetch(world.contacts[world.awake_contacts[min(position + 2 * AHEAD, last)]], 3)
-        coming = world.contacts[world.awake_contacts[min(position + AHEAD, last)]]
+        prefetch(world.contacts[awake[min(position + 2 * AHEAD, last)]], 3)
+        coming = world.contacts[awake[min(position + AHEAD, last)]]
         prefetch(world.bodies[coming.a.body], 2)
         prefetch(world.bodies[coming.b.body], 2)
-
-        contact = world.contacts[world.awake_contacts[position]]
-        result = world.narrow.results[position]
+        contact, result = world.contacts[awake[position]], world.narrow.results[position]
         a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
         reset_toi_state(contact)
-        if a.is_circle and b.is_circle and _reject_circles(world, contact, a, b):
-            result.status, result.unchanged = APART, True
+        circles = a.is_circle & b.is_circle
+        if circles and _reject_circles(world, contact, a, b):
+            result.status, result.unchanged, result.swept = APART, True, False
             continue
-        contact.hit_speed, status = 0.0, UNDECIDED
+        contact.hit_speed, contact.bounces_in_solver = 0.0, False
+        status, speculative = UNDECIDED, is_speculative(contact, a, b)
         if contact.sensor:
             contact.separation_bound, status = 0.0, TO_CCD
-        elif (
-            not (a.is_circle and b.is_circle)
-            and contact.recycle_drift < math.inf
-            and not contact.one_way_disabled
-        ):
-            recycle_manifold(contact, a, b)
-            if contact.color == UNSOLVED:
-                if contact.separation_bound > _speculative_distance(world, contact, a, b):
-                    status = _when_apart(world, contact, a, b)
-            elif (
-                contact.recycle_drift < RECYCLE_TOLERANCE * b.min_extent
-                and is_speculative(contact, a, b)
-                and not contact.one_way
-            ):
-                status = TO_SOLVER
+        elif not circles and contact.recycle_drift < math.inf and not contact.one_way_disabled:
+            status = _recycle(world, contact, a, b, speculative)
         if status == UNDECIDED:
-            status = _update_contact(world, contact, a, b, found, alone)
+            status = _update_contact(world, contact, a, b, found, speculative, alone)
         if status == UNDECIDED:
             contact.recycle_drift = math.inf
-
-        result.contact = world.awake_contacts[position]
-        result.a = contact.a.body
-        result.b = contact.b.body
-        result.status, result.a_is_fixed = status, contact.a_is_fixed
-        result.rolling = contact.rolling
-        result.batch_key = 2 * contact.color + contact.point_count - 1
-        stays = (status == TO_SOLVER) == (contact.color != UNSOLVED)
-        stays &= (status != TO_SOLVER) | (b.awake & (a.awake | contact.a_is_fixed))
-        stays &= not contact.sensor and contact.touching == _touches(world, contact, status)
-        result.unchanged = stays & (status != UNDECIDED) & (not contact.forced_inelastic)
+        if speculative and contact.restitution > 0 and status == TO_SOLVER:
+            _note_bounce(world, contact, a, b)
+        result.contact, result.status = awake[position], status
+        result.swept = (status == TO_CCD) | (speculative & contact.has_wall)
+        _set_result(world, result, contact, a, b)
 
 
 @kernel
@@ -294,5 +332,5 @@ def apply_contact_changes(world: State) -> None:
                 collide_contacts(world, position, position + 1, True)
             _apply_change(world, result)
         narrow.solver_contacts.append_if(result, result.status == TO_SOLVER)
-        narrow.ccd_contacts.append_if(result.contact, result.status == TO_CCD)
+        narrow.ccd_contacts.append_if(result.contact, result.swept)
         position += 1

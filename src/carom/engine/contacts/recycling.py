@@ -10,7 +10,7 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline
 from carom.native.maths import cross, dot, rotate
 
-RECYCLE_TOLERANCE = 0.08
+RECYCLE_TOLERANCE = 0.2
 """The drift, as a share of b's `min_extent`, at which a manifold must be made anew."""
 
 

@@ -6,7 +6,7 @@ from carom.engine.contacts.broad_phase import update_body_proxies
 from carom.engine.contacts.contact_pool import destroy_proxies, mix_materials
 from carom.engine.spatial.hash_grid import add_buckets, reserve_proxies
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import NONE, STATIC, BodyRow, ShapeRow
+from carom.engine.state.records import EXACT, NONE, STATIC, BodyRow, ShapeRow
 from carom.engine.state.slots import allocate_body, allocate_shape, free_body, free_shapes
 from carom.engine.state.trajectory import clear_acceleration
 from carom.engine.state.waking import wake_neighbors
@@ -180,9 +180,8 @@ def set_kind(world: State, slot: int, kind: int) -> None:
     exclude(world.awake_set, slot)
     clear_acceleration(body)
     body.kind, body.external_accel, body.external_angular_accel = kind, Vec(0.0, 0.0), 0.0
-    body.awake = body.supported = body.speculative = body.velocity_from_target = body.has_target = (
-        False
-    )
+    body.awake = body.supported = body.velocity_from_target = body.has_target = False
+    body.impact_mode = EXACT
     body.last_center, body.last_angle = body.pose.center, body.angle
     body.motion_bound = body.delta_angle = 0.0
     if kind == STATIC:

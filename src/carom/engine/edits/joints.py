@@ -6,7 +6,7 @@ from carom.engine.contacts.contact_pool import refresh_contacts
 from carom.engine.joints.kinds import HOLDS_POINT, IS_SOFT, has_trait
 from carom.engine.joints.results import deactivate_joint
 from carom.engine.state.joints import JointRow
-from carom.engine.state.records import DYNAMIC, NONE
+from carom.engine.state.records import DYNAMIC, NONE, SPECULATIVE
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.kernel import kernel
@@ -28,9 +28,8 @@ def new_joint(world: State, kind: int, a: int, b: int) -> int:
     joint.next_b, world.bodies[b].first_joint = world.bodies[b].first_joint, index
     joints.count += 1
     if world.bodies[a].kind == DYNAMIC and world.bodies[b].kind == DYNAMIC:
-        world.bodies[a].speculative = world.bodies[b].speculative = (
-            True  # as their first step would find
-        )
+        # As their first step would find.
+        world.bodies[a].impact_mode = world.bodies[b].impact_mode = SPECULATIVE
     return index
 
 

@@ -7,7 +7,7 @@ import math
 
 from carom.native.formula import Vec
 from carom.native.kernel import inline
-from carom.native.maths import clamp, dot, length, rotate, unrotate, vmax, vmin
+from carom.native.maths import clamp, dot, length, maximum, rotate, unrotate, vmax, vmin
 from carom.native.record import I32, Record
 from carom.native.table import Table
 
@@ -48,7 +48,7 @@ def local_support(vertices: Table[Vertex], shape: Convex, direction: Vec) -> flo
     """How far the core reaches along a direction of its own frame."""
     reach = -math.inf
     for index in range(shape.start, shape.stop):
-        reach = max(reach, dot(direction, vertices[index].point))
+        reach = maximum(reach, dot(direction, vertices[index].point))
     return reach
 
 
@@ -76,7 +76,7 @@ def contains_point(
     local, outside = unrotate(pose.rotation, point), -math.inf
     if shape.stop - shape.start > 2:
         for index in range(shape.start, shape.stop):
-            outside = max(outside, dot(vertices[index].normal, local - vertices[index].point))
+            outside = maximum(outside, dot(vertices[index].normal, local - vertices[index].point))
     else:
         start = vertices[shape.start].point
         edge = vertices[shape.stop - 1].point - start

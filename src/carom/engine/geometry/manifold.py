@@ -6,10 +6,10 @@ the frame of one shape, so it is as exact far from the origin as near it.
 
 import math
 
-from carom.engine.geometry.convex import Convex, Pose, Vertex, local_support
+from carom.engine.geometry.convex import Convex, Pose, Vertex
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, dot, length, perp, rotate, unrotate
+from carom.native.maths import clamp, dot, length, maximum, minimum, perp, rotate, unrotate, vmin
 from carom.native.record import Record
 from carom.native.table import Table
 
@@ -68,14 +68,24 @@ def _against_circle(
 
 @inline
 def _best_face(vertices: Table[Vertex], a: Convex, b: Convex, pose: Pose) -> tuple[float, int]:
-    """The face of a that b, posed in a's frame, lies farthest outside of."""
-    best, edge = -math.inf, a.start
-    for index in range(a.start, a.stop):
-        face = vertices[index]
-        inwards = unrotate(pose.rotation, -face.normal)
-        height = dot(face.normal, pose.center - face.point) - local_support(vertices, b, inwards)
-        if height > best:
-            best, edge = height, index
+    """The face of a that b, posed in a's frame, lies farthest outside of.
+
+    Two faces are tested at once, one in each half of a `Vec`.
+    """
+    best, edge, cos, sin = -math.inf, a.start, pose.rotation.x, pose.rotation.y
+    index = a.start
+    while index < a.stop:
+        one, two = vertices[index], vertices[min(index + 1, a.stop - 1)]
+        xs, ys = Vec(one.normal.x, two.normal.x), Vec(one.normal.y, two.normal.y)
+        xs, ys = xs * cos + ys * sin, ys * cos - xs * sin  # in b's frame
+        nearest = Vec(math.inf, math.inf)
+        for corner in range(b.start, b.stop):
+            nearest = vmin(nearest, xs * vertices[corner].point.x + ys * vertices[corner].point.y)
+        height_1 = nearest.x + dot(one.normal, pose.center - one.point)
+        height_2 = nearest.y + dot(two.normal, pose.center - two.point)
+        height, face = maximum(height_1, height_2), index + (height_2 > height_1)
+        edge, best = face if height > best else edge, maximum(height, best)
+        index += 2
     return best, edge
 
 
@@ -105,7 +115,7 @@ def _clip(
     width = dot(end - start, tangent)
     at_near, at_far = dot(near - start, tangent), dot(far - start, tangent)
     first, second = near, far
-    over = max(at_near, at_far) >= 0 and min(at_near, at_far) <= width
+    over = maximum(at_near, at_far) >= 0 and minimum(at_near, at_far) <= width
     if over and at_near != at_far:
         slope = (far - near) / (at_far - at_near)
         first = near + slope * (clamp(at_near, 0.0, width) - at_near)

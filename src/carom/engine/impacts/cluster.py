@@ -9,7 +9,7 @@ Impact", 2012).
 from carom.engine.constraints.impact_rows import add_impact_body, add_row, advance_if_awake
 from carom.engine.contacts.classify import (
     approach_speed,
-    contact_acceleration,
+    is_loaded,
     manifold_at,
     restitution_of,
     restitution_threshold,
@@ -20,14 +20,13 @@ from carom.engine.joints.impacts import add_joint_rows
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import NONE, BodyRow
 from carom.engine.state.trajectory import center_at
-from carom.engine.state.tuning import JITTER_SPEED, TOUCH
+from carom.engine.state.tuning import TOUCH
 from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
-from carom.native.maths import cross, dot, length, perp
+from carom.native.maths import cross, dot, perp
 
-MAX_ROWS, MIN_ROWS = 128, 8
-LOADED = 0.05
-"""A contact is under load if it bears this share of a body's weight."""
+MAX_ROWS = 128
+"""An impact reaches no farther. Bodies beyond answer in the next step."""
 
 
 @kernel
@@ -42,16 +41,12 @@ def _add_contact_rows(
     advance_if_awake(b, now)
     reach = max(manifold.point1.separation, 0.0) + TOUCH * world.units_per_meter
     count = 2 if manifold.point_count == 2 and manifold.point2.separation <= reach else 1
-    speed = approach_speed(a, b, normal, manifold.point1)
+    speed = approach_speed(a, b, normal, manifold.point1.arm)
     if count == 2:
-        speed = max(speed, approach_speed(a, b, normal, manifold.point2))
+        speed = max(speed, approach_speed(a, b, normal, manifold.point2.arm))
     threshold = restitution_threshold(world, contact, a, b, normal)
     restitution = restitution_of(contact)
-    weight = max(length(a.external_accel), length(b.external_accel))
-    loaded = contact_acceleration(contact, a, b) > max(
-        LOADED * weight, JITTER_SPEED * world.units_per_meter / world.dt
-    )
-    if not (first or speed > threshold or restitution == 0 or loaded):
+    if not (first or speed > threshold or restitution == 0 or is_loaded(world, contact, a, b)):
         return
 
     contact.in_impact = True
@@ -85,17 +80,16 @@ def _clearly_apart(a: BodyRow, b: BodyRow, now: float, touch: float) -> bool:
 
 @kernel
 def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> None:
-    """List the bodies hit and their rows, breadth first, as far as the step's budget allows."""
+    """List the bodies hit and their rows, breadth first."""
     toi = world.toi
     toi.rows.resize(0)
-    toi.bodies.resize(0)
     _add_contact_rows(world, first, manifold, now, True)
-    limit, touch = (min(MAX_ROWS, max(MIN_ROWS, toi.work_left >> 8)), TOUCH * world.units_per_meter)
+    touch = TOUCH * world.units_per_meter
     for slot in toi.bodies:
         if world.bodies[slot].first_joint != NONE:
-            add_joint_rows(world, slot, limit + MIN_ROWS, now)
+            add_joint_rows(world, slot, MAX_ROWS, now)
         edge = world.bodies[slot].first_edge
-        while edge != NONE and len(toi.rows) < limit:
+        while edge != NONE and len(toi.rows) < MAX_ROWS:
             index = edge >> 1
             contact, other, edge = next_edge(world, edge)
             if contact.in_impact or contact.sensor or world.bodies[other.body].toi_frozen:

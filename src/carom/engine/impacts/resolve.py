@@ -6,7 +6,12 @@ So nothing tunnels, and a bounce keeps its energy.
 
 import math
 
-from carom.engine.constraints.impact_rows import advance_if_awake, solve_impact, speed_along
+from carom.engine.constraints.impact_rows import (
+    add_impact_body,
+    advance_if_awake,
+    solve_impact,
+    speed_along,
+)
 from carom.engine.contacts.broad_phase import update_body_proxies
 from carom.engine.contacts.classify import is_speculative, manifold_at, safe_depth
 from carom.engine.contacts.events import report_hit, set_touching
@@ -17,20 +22,30 @@ from carom.engine.impacts.cluster import gather_cluster
 from carom.engine.impacts.toi_queue import next_impact, schedule_toi
 from carom.engine.joints.impacts import store_joint_impulses
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import DYNAMIC, NONE, BodyRow
+from carom.engine.state.records import BUSY_PILE, DYNAMIC, EXACT, NONE, BodyRow, Contact
 from carom.engine.state.runaways import is_in_range, stop_runaway
-from carom.engine.state.trajectory import clear_acceleration, relative_motion_bound
+from carom.engine.state.trajectory import (
+    center_at,
+    clear_acceleration,
+    relative_motion_bound,
+    velocity_at_time,
+)
 from carom.engine.state.tuning import SLOP, SWEEP_TOLERANCE, TOUCH
 from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, dot
+from carom.native.maths import clamp, dot, perp
 from carom.native.prefetch import prefetch
 
-BUDGET = 60_000
-"""Row updates for a step's impacts. As they run out, impacts reach less far into piles."""
-MAX_BOUNCES, MAX_IMPACTS = 100, 120
-"""For one contact in one step. After the first it is inelastic; after the second, held still."""
-MAX_PILE_BOUNCES = 4
+BODY_BUDGET = 30_000
+"""The work, in row updates, that one body's impacts may take in a step."""
+COLLAPSE_WORK = 1000
+"""Bodies whose work times 1 - restitution is more are packing into a pile, so go to the solver."""
+MAX_BOUNCES, MAX_PILE_BOUNCES = 100, 4
+"""For one contact in one step, after which it is inelastic. This ends an inelastic collapse."""
+MAX_LANDINGS = 20
+"""After so many more, its bodies are held still."""
+MAX_STOPS = 3
+"""The times that a body may be stopped at one wall in a step, before it is held still."""
 
 
 @inline
@@ -110,76 +125,154 @@ def _reschedule(world: State, now: float) -> None:
                 schedule_toi(world, index, now)
 
 
-@kernel
-def _process_toi(world: State, index: int, now: float) -> None:
+@inline
+def _stop_at_wall(world: State, contact: Contact, manifold: Manifold, now: float) -> None:
+    """Keep the lighter body of a speculative contact from sinking deeper in this step.
+
+    Only its trajectory changes. It keeps its velocity, which the next step's solver deals with.
+    """
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    b_yields = b.inverse_mass >= a.inverse_mass
+    slot, body, wall = (contact.b.body, b, a) if b_yields else (contact.a.body, a, b)
+    if body.toi_frozen or contact.impacts > MAX_STOPS:
+        _freeze(world, slot, now)
+        return
+    add_impact_body(world, slot, now)
+    normal = manifold.normal if b_yields else -manifold.normal
+    arm = center_at(b, now) + manifold.point1.arm - center_at(wall, now)
+    turning = wall.angular_velocity + wall.pseudo_angular_velocity
+    velocity = velocity_at_time(body, now)
+    closing = dot(velocity_at_time(wall, now) + perp(arm) * turning - velocity, normal)
+    own_turning = body.angular_velocity + body.pseudo_angular_velocity
+
+    body.velocity += body.acceleration * (world.dt - now)
+    body.angular_velocity += body.angular_accel * (world.dt - now)
+    clear_acceleration(body)
+    body.pseudo_velocity = velocity + normal * max(closing, 0.0) - body.velocity
+    body.pseudo_angular_velocity = (
+        own_turning if body.is_circle else turning
+    ) - body.angular_velocity
+
+
+@inline
+def _collide(world: State, index: int, manifold: Manifold, now: float) -> None:
+    gather_cluster(world, index, manifold, now)
+    solve_impact(world)
+    _finish_impact(world, now)
+    if world.joints.count:
+        store_joint_impulses(world)
+
+
+@inline
+def _process_sensor(world: State, index: int, now: float) -> None:
+    update_sensor(world, index, now, 2 * SWEEP_TOLERANCE * world.units_per_meter)
+    if world.contacts[index].impacts < MAX_BOUNCES:
+        schedule_toi(world, index, now)
+
+
+@inline
+def _process_impact(world: State, index: int, now: float) -> None:
     contact, manifold = world.contacts[index], Manifold()
     a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
-    contact.impacts = min(contact.impacts + 1, MAX_IMPACTS)
-    tolerance = 2 * SWEEP_TOLERANCE * world.units_per_meter
-    if contact.sensor:
-        update_sensor(world, index, now, tolerance)
-        if contact.impacts < MAX_IMPACTS:
-            schedule_toi(world, index, now)
-        return
-
-    bounces = MAX_PILE_BOUNCES if a.speculative or b.speculative else MAX_BOUNCES
-    spent = contact.impacts >= bounces + MAX_IMPACTS - MAX_BOUNCES
+    bounces = MAX_BOUNCES if a.impact_mode == EXACT and b.impact_mode == EXACT else MAX_PILE_BOUNCES
+    spent = contact.impacts >= bounces + MAX_LANDINGS or world.toi.work_left <= 0
     manifold_at(manifold, world, contact, now, math.inf)
-    separation = manifold.point1.separation
+    separation, unit = manifold.point1.separation, world.units_per_meter
     if not spent:
-        if separation + contact.toi_target_depth > tolerance:  # the sweep only paused here
-            schedule_toi(world, index, now)
+        if separation + contact.toi_target_depth > 2 * SWEEP_TOLERANCE * unit:
+            schedule_toi(world, index, now)  # the sweep only paused here
             return
         if suppress_contact(world, contact, manifold, now):
-            contact.toi_target_depth = max(-separation, 0.0) + SLOP * world.units_per_meter
+            contact.toi_target_depth = max(-separation, 0.0) + SLOP * unit
             schedule_toi(world, index, now)
             return
-    if spent or a.toi_frozen or b.toi_frozen:
-        world.toi.bodies.resize(0)
+    jointed = (b if b.inverse_mass >= a.inverse_mass else a).first_joint != NONE  # the lighter
+    if is_speculative(contact, a, b) and not (
+        jointed or contact.one_way or contact.forced_inelastic
+    ):
+        _stop_at_wall(world, contact, manifold, now)
+    elif spent or a.toi_frozen or b.toi_frozen:
         _freeze(world, contact.a.body, now)
         _freeze(world, contact.b.body, now)
     else:
         contact.forced_inelastic |= contact.impacts > bounces
-        gather_cluster(world, index, manifold, now)
-        solve_impact(world)
-        _finish_impact(world, now)
-        if world.joints.count:
-            store_joint_impulses(world)
+        _collide(world, index, manifold, now)
     _reschedule(world, now)
+
+
+@inline
+def _charge(world: State, slot: int, work: int) -> None:
+    toi = world.toi
+    toi.charged.append_if(slot, toi.work[slot] == 0)
+    toi.work[slot] = min(toi.work[slot] + work, BODY_BUDGET)
+
+
+@kernel
+def _process_toi(world: State, index: int, now: float) -> None:
+    """Resolve an event within its bodies' budgets.
+
+    If the smaller has spent its own, it is held still. If the larger has, as a paddle in a mass
+    of balls soon does, its impacts go to the solver.
+    """
+    toi, contact = world.toi, world.contacts[index]
+    contact.impacts = min(contact.impacts + 1, MAX_BOUNCES + MAX_LANDINGS)
+    if contact.sensor:
+        _process_sensor(world, index, now)
+        return
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    small, large = contact.b.body, contact.a.body
+    if not contact.a_is_fixed and a.max_extent + a.min_extent < b.max_extent + b.min_extent:
+        small, large = large, small
+    toi.work_left = budget = BODY_BUDGET - toi.work[small]
+    if budget <= 0 and contact.restitution > 1 and not world.bodies[small].toi_frozen:
+        advance_if_awake(world.bodies[small], now)
+        stop_runaway(world, small)  # each bounce brings the next one sooner, without end
+    movable, loss = not contact.a_is_fixed, 1 - contact.restitution  # its row may move meanwhile
+    toi.bodies.resize(0)
+    _process_impact(world, index, now)
+    _charge(world, small, budget - toi.work_left)
+    if movable:
+        _charge(world, large, budget - toi.work_left)
+        if toi.work[large] == BODY_BUDGET:
+            world.bodies[large].impact_mode = BUSY_PILE
+        if max(toi.work[small], toi.work[large]) * loss > COLLAPSE_WORK:
+            for slot in toi.bodies:
+                world.bodies[slot].impact_mode = BUSY_PILE
+
+
+@inline
+def _may_meet(world: State, contact: Contact) -> bool:
+    """A cheap test of whether a contact is worth a sweep."""
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    gap = contact.separation_bound - TOUCH * world.units_per_meter
+    if is_speculative(contact, a, b) and not contact.one_way:
+        gap += safe_depth(world, contact, a, b)
+    return contact.sensor or gap <= relative_motion_bound(a, b, 0.0, world.dt)
 
 
 @kernel
 def resolve_impacts(world: State) -> None:
-    narrow = world.narrow
-    toi = world.toi
+    toi, listed = world.toi, world.narrow.ccd_contacts
     toi.heap.resize(0)
     toi.events.resize(0)
-    toi.generation, toi.work_left = 0, BUDGET
-    for position in range(len(narrow.ccd_contacts)):
-        last = len(narrow.ccd_contacts) - 1
-        prefetch(world.contacts[narrow.ccd_contacts[min(position + 12, last)]], 3)
-        coming = world.contacts[narrow.ccd_contacts[min(position + 6, last)]]
+    toi.generation = 0
+    while len(toi.charged):
+        toi.work[toi.charged.pop()] = 0
+    while len(toi.work) < len(world.bodies):
+        toi.work.append(0)
+
+    for position in range(len(listed)):
+        prefetch(world.contacts[listed[min(position + 12, len(listed) - 1)]], 3)
+        coming = world.contacts[listed[min(position + 6, len(listed) - 1)]]
         prefetch(world.bodies[coming.a.body], 3)
         prefetch(world.bodies[coming.b.body], 3)
-        index = narrow.ccd_contacts[position]
-        contact = world.contacts[index]
-        a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
-        depth = (
-            safe_depth(world, contact, a, b)
-            if is_speculative(contact, a, b) and not contact.one_way
-            else 0.0
-        )
-        possible = (
-            contact.sensor
-            or contact.separation_bound + depth
-            <= relative_motion_bound(a, b, world.dt) + TOUCH * world.units_per_meter
-        )
-        if contact.b.body != NONE and contact.toi_generation == 0 and possible:
-            schedule_toi(world, index, 0.0)
+        contact = world.contacts[listed[position]]
+        if contact.b.body != NONE and contact.toi_generation == 0 and _may_meet(world, contact):
+            schedule_toi(world, listed[position], 0.0)
     index, now = next_impact(world)
     while index != NONE:
         _process_toi(world, index, now)
         index, now = next_impact(world)
-    for index in narrow.sensor_contacts:
+    for index in world.narrow.sensor_contacts:
         if world.contacts[index].sensor:
             update_sensor(world, index, world.dt, 0.0)

@@ -5,19 +5,32 @@ An entry is never taken back. A contact holds the generation of its one valid en
 
 import math
 
-from carom.engine.contacts.classify import is_speculative, restitution_threshold, safe_depth
+from carom.engine.contacts.classify import (
+    is_speculative,
+    needs_sweep,
+    restitution_threshold,
+    safe_depth,
+)
 from carom.engine.geometry.manifold import Manifold, collide
 from carom.engine.geometry.time_of_impact import Sweep, circle_toi, time_of_impact
 from carom.engine.spatial.prefetch import LARGE, prefetch_bodies
 from carom.engine.state.records import NONE, STATIC, BodyRow, Contact
 from carom.engine.state.solver import ToiEvent
-from carom.engine.state.trajectory import center_at, make_sweep, velocity_at_time
+from carom.engine.state.trajectory import (
+    center_at,
+    make_sweep,
+    relative_motion_bound,
+    velocity_at_time,
+)
 from carom.engine.state.tuning import NOISE_SPEED, SWEEP_TOLERANCE
 from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
 from carom.native.prefetch import prefetch
 from carom.native.table import Table
+
+SWEEP_WORK, CIRCLE_SWEEP_WORK = 64, 8
+"""What a sweep costs, in updates of an impact's rows."""
 
 ENTRY_BITS, TICKS = 27, 2.0**35
 """A key in the heap is a time, in so many ticks a step, and then the number of its entry."""
@@ -105,24 +118,24 @@ def _min_impact_speed(
 def _sweep(world: State, contact: Contact, now: float) -> float:
     a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
     shape_a, shape_b = world.shapes[contact.a.shape].convex, world.shapes[contact.b.shape].convex
+    span, tolerance, depth = (
+        world.dt - now,
+        SWEEP_TOLERANCE * world.units_per_meter,
+        contact.toi_target_depth,
+    )
+    within = relative_motion_bound(a, b, now, world.dt) + tolerance - depth
+    radii = a.max_extent + b.max_extent + shape_a.radius + shape_b.radius
+    if length(center_at(b, now) - center_at(a, now)) - radii > within:
+        return math.inf
     sweep_a, sweep_b, found = Sweep(), Sweep(), Manifold()
     make_sweep(sweep_a, a, now)
     make_sweep(sweep_b, b, now)
-    span, tolerance = world.dt - now, SWEEP_TOLERANCE * world.units_per_meter
-    collide(
-        found, world.vertices, shape_a, sweep_a.pose, shape_b, sweep_b.pose, math.inf, tolerance
-    )
+    collide(found, world.vertices, shape_a, sweep_a.pose, shape_b, sweep_b.pose, within, tolerance)
+    if found.point1.separation > within:
+        return math.inf
     speed = _min_impact_speed(world, contact, a, b, found)
     return time_of_impact(
-        world.vertices,
-        shape_a,
-        sweep_a,
-        shape_b,
-        sweep_b,
-        span,
-        contact.toi_target_depth,
-        speed,
-        tolerance,
+        world.vertices, shape_a, sweep_a, shape_b, sweep_b, span, depth, speed, tolerance
     )
 
 
@@ -158,6 +171,9 @@ def schedule_toi(world: State, index: int, now: float) -> None:
     contact.toi_generation = world.toi.generation
     if contact.one_way_disabled or (contact.sensor and contact.touching):
         return
+    if not needs_sweep(contact, a, b):
+        return
+    world.toi.work_left -= CIRCLE_SWEEP_WORK if a.is_circle and b.is_circle else SWEEP_WORK
     if is_speculative(contact, a, b) and not contact.sensor and not contact.one_way:
         contact.toi_target_depth = max(contact.toi_target_depth, safe_depth(world, contact, a, b))
     if a.is_circle and b.is_circle:

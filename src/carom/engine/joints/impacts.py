@@ -4,15 +4,12 @@ import math
 
 from carom.engine.constraints.impact_rows import add_impact_body, add_row
 from carom.engine.geometry.convex import Pose
-from carom.engine.joints.active import find_offsets
-from carom.engine.joints.jacobians import compute_jacobian
 from carom.engine.joints.kinds import IS_ANGULAR, IS_SOFT, MOTOR_ON_SECOND, has_trait
-from carom.engine.joints.prepare import compute_anchors, load_batch, open_batch, prepare_free_axis
+from carom.engine.joints.prepare import load_one_joint
 from carom.engine.joints.results import count_impulse
 from carom.engine.state.edges import next_joint
 from carom.engine.state.joints import NO_LIMIT, JacobianRow, JointBatch
 from carom.engine.state.records import NONE
-from carom.engine.state.solver import BodyPairW
 from carom.engine.state.trajectory import pose_at, rotation_until
 from carom.engine.state.tuning import TOUCH
 from carom.engine.state.world import State
@@ -41,19 +38,13 @@ def _add_axis(world: State, index: int, axis: JacobianRow, sign: float, least: f
 @inline
 def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
     """Add the rigid rows of a joint. A limited motor or a soft spring is too slow to take part."""
-    joint, pose_a, pose_b, still = world.joints.rows[index], Pose(), Pose(), BodyPairW()
+    joint, pose_a, pose_b = world.joints.rows[index], Pose(), Pose()
     a, b = world.bodies[joint.a], world.bodies[joint.b]
     # Bodies from the solver hold their end velocities, which suit the axes of their end poses.
     pose_at(pose_a, a, world.dt)
     pose_at(pose_b, b, world.dt)
     angle_a, angle_b = a.angle + rotation_until(a, world.dt), b.angle + rotation_until(b, world.dt)
-    find_offsets(joint, a, b)
-    compute_anchors(joint, pose_a, pose_b)
-    prepare_free_axis(joint, a, b, pose_a, pose_b, angle_a, angle_b)
-    open_batch(batch, joint.kind, joint.no_third_axis)
-    batch.joints[0] = index
-    load_batch(world, batch, 0.0)
-    compute_jacobian(batch, still, still)
+    load_one_joint(world, batch, index, pose_a, pose_b, angle_a, angle_b)
 
     at_lower = at_upper = False
     if joint.limited:

@@ -2,33 +2,32 @@
 
 import math
 
-from carom.engine.constraints.solver_bodies import CONTACT_CYCLES, IN_SOLVER, union
-from carom.engine.joints.kinds import IS_SOFT, has_trait
+from carom.engine.constraints.solver_bodies import CONTACT_CYCLES, IN_SOLVER, may_refine, union
+from carom.engine.joints.kinds import HOLDS_LINE, IS_SOFT, has_trait
 from carom.engine.joints.solve_pass import CYCLES_PER_SUBSTEP
 from carom.engine.state.joints import JointRow
-from carom.engine.state.records import DYNAMIC, BodyRow
-from carom.engine.state.tuning import TOUCH
+from carom.engine.state.records import BodyRow
+from carom.engine.state.solver import Island
+from carom.engine.state.tuning import TOUCH, VISIBLE_ERROR
 from carom.engine.state.world import State
+from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
-from carom.native.maths import length
+from carom.native.maths import dot, inverse, length, maximum
 
 SPRING_PHASE = 0.15
 """The radians of a spring's cycle that a sub-step should take at most."""
+LEVERAGE_DEMAND = 1000.0
+"""Times the square of the leverage. A rod has 3 at its end, and needs no refinement for it."""
 CENTRIPETAL_MARGIN = 8.0
 """Whirling links may pull this many times harder within a step, before any force has shown it."""
-MAX_ANGLE_ERROR = 0.0005
-"""The radians by which a torque may bend a joint."""
+EXACT_ANGLE, VISIBLE_ANGLE = 0.0005, 0.03
+"""The radians by which a torque may bend a joint of a mechanism, and any other."""
 
 
 @inline
-def _demand(acceleration: float, error: float) -> float:
-    """A demand is a squared contact frequency, and joints run at a multiple of that."""
+def stretch_demand(acceleration: float, error: float) -> float:
+    """The squared contact frequency at which a joint under a load gives by so much."""
     return acceleration / error * (CONTACT_CYCLES / CYCLES_PER_SUBSTEP) ** 2
-
-
-@inline
-def stretch_demand(world: State, load: float) -> float:
-    return _demand(load, TOUCH * world.units_per_meter)
 
 
 @optional_kernel
@@ -43,34 +42,56 @@ def union_joints(world: State) -> None:
 
 
 @inline
-def _joint_demand(world: State, joint: JointRow, a: BodyRow, b: BodyRow, alone: bool) -> float:
+def _leverage(body: BodyRow, arm: Vec) -> float:
+    """How many times lighter a body seems across the end of an arm, as it is so easily turned."""
+    return dot(arm, arm) * body.inverse_inertia * inverse(body.inverse_mass)
+
+
+@inline
+def _add_demands(world: State, island: Island, joint: JointRow) -> None:
+    a, b, unit = world.bodies[joint.a], world.bodies[joint.b], world.units_per_meter
     settings, inverse_mass = joint.settings, a.inverse_mass + b.inverse_mass
     scale, load = 1.0 if joint.per_mass else inverse_mass, length(joint.force) * inverse_mass
-    centripetal = a.angular_velocity * a.angular_velocity * length(
-        joint.offset_a
-    ) + b.angular_velocity * b.angular_velocity * length(joint.offset_b)
-    load = max(load, CENTRIPETAL_MARGIN * centripetal)
-    if has_trait(joint.kind, IS_SOFT) and not alone:  # it may pull with all its force at any moment
-        load = 4 * settings.motor_force * scale
-    bending = _demand(abs(joint.torque) * (a.inverse_inertia + b.inverse_inertia), MAX_ANGLE_ERROR)
-    ringing = settings.stiffness * scale * (2 * math.pi * CONTACT_CYCLES / SPRING_PHASE) ** 2
-    return max(stretch_demand(world, load), max(bending, ringing))
+    bending = abs(joint.torque) * (a.inverse_inertia + b.inverse_inertia)
+    centripetal = a.angular_velocity**2 * length(joint.offset_a)
+    centripetal += b.angular_velocity**2 * length(joint.offset_b)
+    load = maximum(load, CENTRIPETAL_MARGIN * centripetal)
+    if has_trait(joint.kind, IS_SOFT) and island.size > 1:
+        load = 4 * settings.motor_force * scale  # it may pull with all its force at any moment
+    strict = settings.stiffness * scale * (2 * math.pi * CONTACT_CYCLES / SPRING_PHASE) ** 2
+    if island.size > 1:
+        arm_a = joint.arm_a + joint.gap if has_trait(joint.kind, HOLDS_LINE) else joint.offset_a
+        leverage = maximum(_leverage(a, arm_a), _leverage(b, joint.offset_b))
+        strict = maximum(strict, LEVERAGE_DEMAND * leverage * leverage)
+    if island.jointed_to_fixed or island.joint_count >= island.size:  # a mechanism
+        strict = maximum(strict, stretch_demand(load, TOUCH * unit))
+        strict = maximum(strict, stretch_demand(bending, EXACT_ANGLE))
+    island.strict_demand = maximum(island.strict_demand, strict)
+    visible = maximum(
+        stretch_demand(load, VISIBLE_ERROR * unit), stretch_demand(bending, VISIBLE_ANGLE)
+    )
+    island.tolerant_demand = maximum(island.tolerant_demand, visible)
 
 
 @optional_kernel
-def add_joint_demands(world: State, largest: int) -> None:
-    """Tell each island what its joints ask of it."""
+def count_island_joints(world: State) -> None:
+    """Tell each island how it is jointed."""
+    solver, rows = world.solver, world.joints.rows
     for entry in world.joints.active:
-        island = world.solver.islands[world.solver.island_parent[entry.island_body]]
-        island.jointed = True
-        if island.size > largest and not entry.has_fixed_body:
-            continue
-        joint, a, b = world.joints.rows[entry.joint], world.bodies[entry.a], world.bodies[entry.b]
+        island = solver.islands[solver.island_parent[entry.island_body]]
+        island.joint_count += 1
+        island.constraints += not entry.has_fixed_body
         if entry.has_fixed_body:
+            joint = rows[entry.joint]
             island.jointed_to_fixed = True
             island.grounded |= length(joint.force) + abs(joint.torque) > 0
-            island.cannot_sleep |= (a if a.kind != DYNAMIC else b).awake
-        if island.size <= largest:
-            island.required_frequency_sq = max(
-                island.required_frequency_sq, _joint_demand(world, joint, a, b, island.size == 1)
-            )
+            island.cannot_sleep |= world.bodies[entry.a + entry.b - entry.island_body].awake
+
+
+@optional_kernel
+def add_joint_demands(world: State) -> None:
+    solver, rows = world.solver, world.joints.rows
+    for entry in world.joints.active:
+        island = solver.islands[solver.island_parent[entry.island_body]]
+        if may_refine(island):
+            _add_demands(world, island, rows[entry.joint])

@@ -2,15 +2,14 @@
 
 from carom.engine.joints.anchors import Anchor, place_anchors
 from carom.engine.joints.kinds import MOTOR_ON_SECOND, has_trait, set_jacobian_rows
-from carom.engine.state.joints import Impulses, JacobianRow, JointBatch
+from carom.engine.state.joints import Impulses, JacobianRow, JointBatch, ReducedRow
 from carom.engine.state.solver import BodyPairW
 from carom.engine.state.world import State
 from carom.native.formula import VecW, splat
 from carom.native.gather import gather
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
-from carom.native.machine import WIDTH
-from carom.native.maths import dot, inverse
+from carom.native.maths import dot, inverse, maximum
 from carom.native.prefetch import prefetch
 
 
@@ -28,7 +27,7 @@ def prefetch_next(world: State, index: int) -> None:
     batches = world.joints.batches
     prefetch(batches[min(index + 2, len(batches) - 1)], 2)
     batch = batches[min(index + 1, len(batches) - 1)]
-    for lane in range(WIDTH):
+    for lane in range(batch.count):
         prefetch(world.joints.rows[batch.joints[lane]], 2)
 
 
@@ -92,6 +91,29 @@ def add_to(pair: BodyPairW, change: BodyPairW, share: float) -> None:
     pair.angular_b += change.angular_b * share
 
 
+@inline
+def set_reduced(reduced: ReducedRow, batch: JointBatch, own: Lanes, one: Lanes, two: Lanes) -> None:
+    """From a row's inverse mass, and its coupling to the two equality rows."""
+    reduced.first, reduced.second = equality_impulses(batch, -one, -two)
+    reduced.inverse_mass = maximum(own + reduced.first * one + reduced.second * two, own * 1e-6)
+    reduced.mass = inverse(reduced.inverse_mass)
+
+
+@inline
+def reduce_row(reduced: ReducedRow, batch: JointBatch, axis: JacobianRow) -> None:
+    own = response(batch, axis, axis)
+    if batch.equality_count:
+        set_reduced(
+            reduced,
+            batch,
+            own,
+            response(batch, axis, batch.first),
+            response(batch, axis, batch.second),
+        )
+    else:
+        reduced.inverse_mass, reduced.mass = own, inverse(own)
+
+
 @kernel
 def compute_jacobian(batch: JointBatch, delta: BodyPairW, speed: BodyPairW) -> None:
     """Set a batch's axes for bodies that have moved by `shift` since the step began."""
@@ -106,3 +128,5 @@ def compute_jacobian(batch: JointBatch, delta: BodyPairW, speed: BodyPairW) -> N
         batch.coupling = across * batch.first_mass
         own = response(batch, batch.second, batch.second)
         batch.second_mass = inverse(own - batch.coupling * across)
+    if not batch.no_third_axis:
+        reduce_row(batch.reduced, batch, batch.third)

@@ -2,6 +2,7 @@
 
 from carom.engine.constraints.softness import gather_bodies, scatter_bodies
 from carom.engine.geometry.convex import Pose
+from carom.engine.joints.active import find_offsets
 from carom.engine.joints.drives import set_motor_speeds
 from carom.engine.joints.jacobians import (
     add_impulses,
@@ -26,10 +27,10 @@ from carom.engine.state.records import NONE, BodyRow
 from carom.engine.state.solver import BodyPairW, SubstepLevel
 from carom.engine.state.world import State
 from carom.native.formula import VecW, splat
-from carom.native.gather import gather
+from carom.native.gather import gather, positive_mask
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
-from carom.native.maths import inverse, rotate
+from carom.native.maths import inverse, maximum, rotate
 from carom.native.prefetch import prefetch
 
 PLAIN_LINES = JointBatch.layout["third"][0] // 64
@@ -107,6 +108,8 @@ def load_batch(world: State, batch: JointBatch, duration: float) -> None:
         batch.ratio, batch.is_servo = joint.ratio, joint.is_servo
         batch.motor_speed, batch.motor_limit = joint.motor_speed, joint.motor_limit
         batch.stiffness, batch.damping = joint.stiffness, joint.damping
+        sprung = batch.stiffness + batch.damping + maximum(impulse.spring, -impulse.spring)
+        batch.has_spring = positive_mask(sprung) != 0
     batch.warm_impulse = impulse
 
 
@@ -148,3 +151,25 @@ def prepare_joints(world: State, level: SubstepLevel, duration: float, refined: 
         correct_positions(world, level)
         for index in range(level.joint_start, level.joint_stop):
             _start(world, world.joints.batches[index], duration)
+
+
+@kernel
+def load_one_joint(
+    world: State,
+    batch: JointBatch,
+    index: int,
+    pose_a: Pose,
+    pose_b: Pose,
+    angle_a: float,
+    angle_b: float,
+) -> None:
+    """Put a joint's Jacobian at two poses into the first lane, for use outside the sub-steps."""
+    joint, still = world.joints.rows[index], BodyPairW()
+    a, b = world.bodies[joint.a], world.bodies[joint.b]
+    find_offsets(joint, a, b)
+    compute_anchors(joint, pose_a, pose_b)
+    prepare_free_axis(joint, a, b, pose_a, pose_b, angle_a, angle_b)
+    open_batch(batch, joint.kind, joint.no_third_axis)
+    batch.joints[0] = index
+    load_batch(world, batch, 0.0)
+    compute_jacobian(batch, still, still)

@@ -83,7 +83,7 @@ def solve_joints(world: State, level: SubstepLevel, h: float, impulse_duration: 
     stage.lead, stage.spring_time = 0.5 * h, impulse_duration
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
-        if batch.no_third_axis and has_trait(batch.kind, RIGID_POINT):
+        if has_trait(batch.kind, RIGID_POINT):
             solve_hinges(world, batch, stage)
             continue
         gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
@@ -140,7 +140,7 @@ def relax_joints(world: State, level: SubstepLevel, h: float, impulse_duration: 
     stage.spring_time = max(impulse_duration - h, 0.0)
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]
-        if batch.no_third_axis and has_trait(batch.kind, RIGID_POINT):
+        if has_trait(batch.kind, RIGID_POINT):
             relax_hinges(world, batch, stage)
             continue
         gather_bodies(delta, world.solver.deltas, batch.a, batch.b)

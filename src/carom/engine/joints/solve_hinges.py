@@ -1,11 +1,12 @@
-"""A short cut for free hinges, which most large scenes are made of.
+"""A short cut for hinges and welds, which most large scenes are made of.
 
-It is the method of `solve.py`, knowing that the two axes are x and y and that there is no third.
+It is the method of `solve.py`, knowing that the three rows are x, y and the angle.
 """
 
 from carom.engine.constraints.softness import gather_bodies, scatter_bodies
 from carom.engine.joints.anchors import rotation_by
-from carom.engine.joints.jacobians import equality_impulses, load_inverse_masses
+from carom.engine.joints.drives import solve_drives
+from carom.engine.joints.jacobians import equality_impulses, load_inverse_masses, set_reduced
 from carom.engine.joints.position_correction import deferred_gap
 from carom.engine.joints.solve_pass import SolvePass
 from carom.engine.state.joints import JointBatch
@@ -33,7 +34,7 @@ def _apply_impulse(
 
 @inline
 def _solve_point(
-    world: State, speed: BodyPairW, batch: JointBatch, bias: VecW, mass_scale: float
+    world: State, speed: BodyPairW, batch: JointBatch, bias: VecW, stage: SolvePass
 ) -> None:
     x, y, impulse = batch.first, batch.second, batch.impulse
     angular_a, angular_b = VecW(x.angular_a, y.angular_a), VecW(x.angular_b, y.angular_b)
@@ -41,9 +42,16 @@ def _solve_point(
     parting += angular_b * speed.angular_b - angular_a * speed.angular_a
     one, two = equality_impulses(batch, parting.x, parting.y)
     old = VecW(impulse.first, impulse.second)
-    new = (old - VecW(one, two)) * mass_scale
-    impulse.first, impulse.second, change = new.x, new.y, new - old
-    _apply_impulse(speed, batch, angular_a, angular_b, change)
+    new = (old - VecW(one, two)) * (1 / (1 + stage.softness.compliance))
+    _apply_impulse(speed, batch, angular_a, angular_b, new - old)
+    if not batch.no_third_axis:
+        torque = solve_drives(batch, speed.angular_b - speed.angular_a, stage)
+        change = VecW(batch.reduced.first, batch.reduced.second) * torque
+        _apply_impulse(speed, batch, angular_a, angular_b, change)
+        speed.angular_a -= torque * batch.inverse_inertia_a
+        speed.angular_b += torque * batch.inverse_inertia_b
+        new += change
+    impulse.first, impulse.second = new.x, new.y
     scatter_bodies(speed, world.solver.velocities, batch.a, batch.b)
 
 
@@ -57,7 +65,7 @@ def solve_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
         VecW(x.value, y.value) * stage.softness.bias_rate
         + VecW(x.curvature, y.curvature) * stage.lead
     )
-    _solve_point(world, speed, batch, bias, 1 / (1 + stage.softness.compliance))
+    _solve_point(world, speed, batch, bias, stage)
 
 
 @inline
@@ -74,6 +82,9 @@ def _set_jacobian(batch: JointBatch, angular_a: VecW, angular_b: VecW) -> None:
     batch.coupling = across * batch.first_mass
     own = linear + angular_a.y * turn_a.y + angular_b.y * turn_b.y
     batch.second_mass = inverse(own - batch.coupling * across)
+    if not batch.no_third_axis:
+        own, coupling = batch.inverse_inertia_a + batch.inverse_inertia_b, turn_a + turn_b
+        set_reduced(batch.reduced, batch, own, coupling.x, coupling.y)
 
 
 @inline
@@ -86,7 +97,7 @@ def _set_error(batch: JointBatch, gap: VecW, arm_a: VecW, arm_b: VecW, speed: Bo
 
 @kernel
 def prepare_hinges(world: State, batch: JointBatch, duration: float) -> None:
-    """As `prepare_joints`, but the axes' directions are not set, so not for the direct solver."""
+    """As `prepare_joints` for free hinges. It leaves out what only a direct solve needs."""
     solver = world.solver
     speed = BodyPairW()
     delta_velocity = BodyPairW()
@@ -132,6 +143,8 @@ def relax_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
     gap -= delta.linear_a + (arm_a - batch.arm_a)
     _set_error(batch, gap, arm_a, arm_b, speed)
 
+    if not batch.no_third_axis:
+        batch.third.value = delta.angular_b - delta.angular_a
     repeated = VecW(batch.impulse.first, batch.impulse.second)
     if stage.impulse_duration < stage.h:
         repeated += VecW(batch.warm_impulse.first, batch.warm_impulse.second)
@@ -144,5 +157,7 @@ def relax_hinges(world: State, batch: JointBatch, stage: SolvePass) -> None:
         speed.angular_b += pending.angular_b * (1 - stage.h / stage.impulse_duration)
 
     _set_jacobian(batch, perp(arm_a), perp(arm_b))
-    _solve_point(world, speed, batch, VecW(splat(0.0), splat(0.0)), 1.0)
+    _solve_point(world, speed, batch, VecW(splat(0.0), splat(0.0)), stage)
     batch.total_force += VecW(batch.impulse.first, batch.impulse.second)
+    if not batch.no_third_axis:
+        batch.total_torque += batch.impulse.limit + batch.impulse.spring + batch.impulse.motor

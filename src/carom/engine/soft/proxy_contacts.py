@@ -71,9 +71,10 @@ def _list_contacts(world: State, slot: int, time: float) -> None:
 def _list_joints(world: State, slot: int, time: float) -> None:
     index, template = world.bodies[slot].first_joint, ProxyContact()
     while index != NONE:
-        joint, _, index = next_joint(world, index, slot)
+        joint, _, following = next_joint(world, index, slot)
         if _set_proxies(world, template, joint.a, joint.b, time):
-            add_proxy_joint(world, joint, template.a, template.b)
+            add_proxy_joint(world, index, template.a, template.b)
+        index = following
 
 
 @kernel

@@ -5,21 +5,15 @@ Each coordinate of a joint is a row, whose direction is fixed for the step.
 
 import math
 
-from carom.engine.joints.kinds import (
-    HAS_GUIDES,
-    HOLDS_ANGLE,
-    HOLDS_LINE,
-    HOLDS_POINT,
-    IS_SOFT,
-    PURE_TORQUE,
-    has_trait,
-)
-from carom.engine.state.joints import JointRow
+from carom.engine.joints.kinds import IS_SOFT, MOTOR_ON_SECOND, has_trait
+from carom.engine.joints.prepare import load_one_joint
+from carom.engine.state.joints import JacobianRow, JointBatch, JointRow
 from carom.engine.state.soft import ProxyJointRow, SoftBodies
 from carom.engine.state.world import State
 from carom.native.formula import Vec
-from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, cross, dot, inverse, length, perp, rotate
+from carom.native.gather import lane_of
+from carom.native.kernel import inline, kernel, optional_kernel
+from carom.native.maths import clamp, dot, inverse
 
 
 @inline
@@ -30,79 +24,50 @@ def _speed(soft_bodies: SoftBodies, row: ProxyJointRow) -> float:
 
 
 @kernel
-def _add(
-    soft_bodies: SoftBodies, a: int, b: int, arm_a: Vec, arm_b: Vec, linear: Vec, turn: float
-) -> None:
-    """A row that holds two points along a direction, or with a `turn`, the angle."""
+def _add_row(soft_bodies: SoftBodies, a: int, b: int, axis: JacobianRow) -> ProxyJointRow:
+    """Add a row that is held at zero."""
     row = soft_bodies.proxy_joints.add()
-    row.a, row.b, row.linear_a, row.linear_b = a, b, linear, linear
-    row.angular_a, row.angular_b = cross(arm_a, linear) + turn, cross(arm_b, linear) + turn
+    row.a, row.b = a, b
+    row.linear_a = Vec(lane_of(axis.linear_a.x, 0), lane_of(axis.linear_a.y, 0))
+    row.linear_b = Vec(lane_of(axis.linear_b.x, 0), lane_of(axis.linear_b.y, 0))
+    row.angular_a, row.angular_b = lane_of(axis.angular_a, 0), lane_of(axis.angular_b, 0)
+    return row
 
 
 @inline
-def _loosen(soft_bodies: SoftBodies, row: ProxyJointRow, joint: JointRow, value: float) -> None:
-    """Give a row a joint's limits, motor and spring."""
-    settings = joint.settings
-    row.below = max(value - settings.lower, 0.0) if joint.limited else math.inf
-    row.above = max(settings.upper - value, 0.0) if joint.limited else math.inf
-    if joint.limited and settings.lower == settings.upper:
-        row.below = row.above = 0.0
-    row.motor_force, row.spring_force = joint.motor_limit, joint.spring_force
+def _set_motor(soft_bodies: SoftBodies, row: ProxyJointRow, joint: JointRow) -> None:
+    """Free a row, but for a joint's motor. A servo or a grab keeps the speed that it has."""
     steady = joint.servo or has_trait(joint.kind, IS_SOFT)
-    row.motor_speed = _speed(soft_bodies, row) if steady else settings.motor_speed
+    row.below = row.above = math.inf
+    row.motor_force = joint.motor_limit
+    row.motor_speed = _speed(soft_bodies, row) if steady else joint.motor_speed
 
 
-@kernel
-def add_proxy_joint(world: State, joint: JointRow, a: int, b: int) -> None:
-    """List a joint between two proxy bodies."""
-    soft_bodies, settings, still = world.soft, joint.settings, Vec(0.0, 0.0)
+@optional_kernel
+def add_proxy_joint(world: State, index: int, a: int, b: int) -> None:
+    """List the rows of a joint between two proxy bodies."""
+    soft_bodies, joint, batch = world.soft, world.joints.rows[index], JointBatch()
     first, second = soft_bodies.proxies[a], soft_bodies.proxies[b]
-    body_a, body_b = world.bodies[joint.a], world.bodies[joint.b]
-    arm_a = rotate(first.pose.rotation, settings.local_a - body_a.local_center)
-    arm_b = rotate(second.pose.rotation, settings.local_b - body_b.local_center)
-    gap = second.pose.center - first.pose.center + arm_b - arm_a
-    linear, turn, ratio = still, 0.0, settings.ratio if has_trait(joint.kind, PURE_TORQUE) else -1.0
-    value = (
-        body_b.angle
-        + second.delta_angle
-        + ratio * (body_a.angle + first.delta_angle)
-        - settings.reference
-    )
-    if has_trait(joint.kind, HOLDS_POINT):
-        for axis in range(2):
-            _add(soft_bodies, a, b, arm_a, arm_b, Vec(1.0 - axis, axis), 0.0)
-            if has_trait(joint.kind, IS_SOFT):
-                _loosen(
-                    soft_bodies,
-                    soft_bodies.proxy_joints[len(soft_bodies.proxy_joints) - 1],
-                    joint,
-                    0.0,
-                )
-        if joint.no_third_axis or has_trait(joint.kind, IS_SOFT):
-            return
-        turn = 1.0
-    elif has_trait(joint.kind, HOLDS_LINE):
-        linear, arm_a = rotate(first.pose.rotation, settings.line_a), arm_a + gap
-        _add(soft_bodies, a, b, arm_a, arm_b, perp(linear), 0.0)
-        if has_trait(joint.kind, HOLDS_ANGLE):
-            _add(soft_bodies, a, b, arm_a, arm_b, still, 1.0)
-        value = dot(gap, linear)
-    elif has_trait(joint.kind, PURE_TORQUE):
-        turn = 1.0
+    angle_a = world.bodies[joint.a].angle + first.delta_angle
+    angle_b = world.bodies[joint.b].angle + second.delta_angle
+    load_one_joint(world, batch, index, first.pose, second.pose, angle_a, angle_b)
+    for equality in range(batch.equality_count):
+        row = _add_row(soft_bodies, a, b, batch.second if equality else batch.first)
+        if has_trait(joint.kind, IS_SOFT):
+            _set_motor(soft_bodies, row, joint)
+    if joint.no_third_axis:
+        return
+    on_second = has_trait(joint.kind, MOTOR_ON_SECOND)
+    if on_second:
+        _set_motor(soft_bodies, _add_row(soft_bodies, a, b, batch.second), joint)
+    row, value = _add_row(soft_bodies, a, b, batch.third), lane_of(batch.third.value, 0)
+    if not on_second:
+        _set_motor(soft_bodies, row, joint)
+    row.spring_force = joint.spring_force
+    if joint.lower == joint.upper:
+        row.below = row.above = 0.0
     else:
-        guided = has_trait(joint.kind, HAS_GUIDES)
-        line = second.pose.center + arm_b - settings.line_b if guided else gap
-        linear, value = line * inverse(length(line)), length(line)
-
-    _add(soft_bodies, a, b, arm_a, arm_b, linear, turn)
-    row = soft_bodies.proxy_joints[len(soft_bodies.proxy_joints) - 1]
-    if has_trait(joint.kind, PURE_TORQUE):
-        row.angular_a = -ratio
-    elif has_trait(joint.kind, HAS_GUIDES):
-        line = first.pose.center + arm_a - settings.line_a
-        row.linear_a = line * (-settings.ratio * inverse(length(line)))
-        row.angular_a, value = cross(arm_a, row.linear_a), value + settings.ratio * length(line)
-    _loosen(soft_bodies, row, joint, value)
+        row.below, row.above = max(value - joint.lower, 0.0), max(joint.upper - value, 0.0)
 
 
 @inline

@@ -18,6 +18,8 @@ from carom.native.prefetch import prefetch
 
 PUSH_OUT_SPEED = 3.0
 DAMPING_RATIO = 10.0
+CACHED_BATCHES = 3000 // WIDTH
+"""So many stay in the processor's cache, and prefetching them is a waste."""
 ONE_POINT_LINES = (ContactBatch.layout["point2"][0] + 63) // 64
 SECOND_POINT_LINES = WIDTH // 2
 """The cache lines of a batch that contacts of one point use, and those of two besides."""
@@ -55,8 +57,15 @@ def _prepare_point(batch: ContactBatch, point: ContactPointW, arm: VecW, offset:
 
 
 @inline
+def fits_cache(world: State) -> bool:
+    return len(world.solver.contact_batches) < CACHED_BATCHES
+
+
+@inline
 def prefetch_batch(world: State, index: int) -> None:
     """Start to fetch a batch that is soon to come."""
+    if fits_cache(world):
+        return
     solver = world.solver
     coming = solver.contact_batches[min(index + 3, len(solver.contact_batches) - 1)]
     prefetch(coming, ONE_POINT_LINES)
@@ -72,7 +81,7 @@ def prepare(world: State, start: int, stop: int) -> None:
     for index in range(start, stop):
         batch = solver.contact_batches[index]
         coming = solver.batch_indices[min(index + 2, len(solver.batch_indices) - 1)]
-        for lane in range(WIDTH):
+        for lane in range(0 if fits_cache(world) else coming.count):
             prefetch(world.contacts[coming.contacts[lane]].point1, 2)
         batch.indices = solver.batch_indices[index]
         prefetch_batch(world, index)

@@ -2,19 +2,31 @@
 
 from carom.engine.contacts.classify import is_speculative, safe_depth
 from carom.engine.contacts.events import report_hit, set_touching
-from carom.engine.solver.contact_solver import prefetch_batch
+from carom.engine.solver.contact_solver import fits_cache, prefetch_batch
+from carom.engine.solver.restitution import apply_restitution
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import NONE, STATIC, UNSOLVED, BodyRow, Contact
+from carom.engine.state.records import (
+    EXACT,
+    NONE,
+    SPECULATIVE,
+    STATIC,
+    STILL_PILE,
+    UNSOLVED,
+    BodyRow,
+    Contact,
+)
 from carom.engine.state.runaways import is_in_range, stop_runaway
 from carom.engine.state.solver import ContactBatch, SubstepLevel, Twist
 from carom.engine.state.trajectory import clear_acceleration
 from carom.engine.state.world import State
 from carom.native.bits import lowest_bit
-from carom.native.gather import lane_of
+from carom.native.formula import splat
+from carom.native.gather import lane_of, positive_mask
 from carom.native.kernel import inline, kernel
-from carom.native.machine import WIDTH
-from carom.native.maths import length
+from carom.native.lanes import Lanes
+from carom.native.maths import if_positive, length, maximum
 from carom.native.prefetch import prefetch
+from carom.native.record import Record
 
 RUNAWAY, LEFT_AABB, OFF_COURSE = 1, 2, 4
 FAST = 8
@@ -52,37 +64,56 @@ def _unsafe_depth(world: State, batch: ContactBatch, lane: int, contact: Contact
     return depth if a.kind == STATIC and separation < -depth else 0.0
 
 
+class _Forces(Record):
+    first: Lanes
+    second: Lanes
+    friction: Lanes
+    rolling: Lanes
+
+
+@inline
+def _find_forces(forces: _Forces, batch: ContactBatch, rate: float) -> None:
+    """A batch's forces, or zero where they have overflowed and its bodies are runaways."""
+    first, friction = batch.point1.impulse * rate, batch.tangent_impulse * rate
+    second = batch.point2.impulse * rate if batch.indices.two_points else splat(0.0)
+    rolling = batch.rolling_impulse * rate if batch.indices.rolling else splat(0.0)
+    room = 1e38 - (first + second + maximum(friction, -friction) + maximum(rolling, -rolling))
+    forces.first, forces.second = if_positive(room, first, 0.0), if_positive(room, second, 0.0)
+    forces.friction, forces.rolling = (
+        if_positive(room, friction, 0.0),
+        if_positive(room, rolling, 0.0),
+    )
+
+
 @kernel
 def store_impulses(world: State, start: int, stop: int) -> None:
     """Keep the forces for the next step, and note the lanes that `report_contacts` must see."""
-    solver = world.solver
-    rate = 1 / solver.substep.impulse_duration
+    solver, forces = world.solver, _Forces()
     for row in range(start, stop):
         prefetch_batch(world, row)
         batch, indices = solver.contact_batches[row], solver.batch_indices[row]
-        for lane in range(WIDTH):
-            prefetch(world.contacts[solver.batch_indices[min(row + 2, stop - 1)].contacts[lane]], 3)
+        coming = solver.batch_indices[min(row + 2, stop - 1)]
+        for lane in range(0 if fits_cache(world) else coming.count):
+            prefetch(world.contacts[coming.contacts[lane]], 3)
+        _find_forces(forces, batch, 1 / solver.substep.impulse_duration)
         for lane in range(indices.count):
             contact = world.contacts[indices.contacts[lane]]
-            first = lane_of(batch.point1.impulse, lane) * rate
-            second = lane_of(batch.point2.impulse, lane) * rate if indices.two_points else 0.0
-            slip = lane_of(batch.tangent_impulse, lane) * rate
-            rolling = lane_of(batch.rolling_impulse, lane) * rate if indices.rolling else 0.0
-            if not first + second + abs(slip) + abs(rolling) < 1e38:
-                first = second = slip = rolling = (
-                    0.0  # its bodies are about to be stopped as runaways
-                )
-            contact.point1.force, contact.point2.force = first, second
-            contact.friction_force, contact.rolling_torque = slip, rolling
-            if lane_of(batch.any_impulse, lane) + lane_of(batch.total_impulse, lane) == 0:
-                continue
+            contact.point1.force = lane_of(forces.first, lane)
+            contact.point2.force = lane_of(forces.second, lane)
+            contact.friction_force = lane_of(forces.friction, lane)
+            contact.rolling_torque = lane_of(forces.rolling, lane)
+        pushed = ~positive_mask(1e-37 - batch.any_impulse - batch.total_impulse)  # NaN counts too
+        pushed &= (1 << indices.count) - 1
+        while pushed:
+            lane, pushed = lowest_bit(pushed), pushed & (pushed - 1)
             for solver_body in (indices.a[lane], indices.b[lane]):
-                # Threads read a shared line more cheaply.
-                if not solver.inverse_masses[solver_body].has_impulse:
+                if not solver.inverse_masses[solver_body].has_impulse:  # a read is cheaper to share
                     solver.inverse_masses[solver_body].has_impulse = True
-            has_event = contact.hit_speed > 0 or not contact.touching
-            if has_event or (contact.a_is_fixed and _unsafe_depth(world, batch, lane, contact) > 0):
-                indices.event_mask |= 1 << lane
+            contact = world.contacts[indices.contacts[lane]]
+            has_event = (contact.hit_speed > 0) | (not contact.touching)
+            if contact.a_is_fixed:
+                has_event |= _unsafe_depth(world, batch, lane, contact) > 0
+            indices.event_mask |= has_event << lane
 
 
 @kernel
@@ -93,7 +124,12 @@ def report_contacts(world: State, level: SubstepLevel) -> None:
             lane = lowest_bit(indices.event_mask)
             indices.event_mask &= indices.event_mask - 1
             contact = world.contacts[indices.contacts[lane]]
-            _report_contact(world, contact, lane_of(batch.total_impulse, lane))
+            impulse = lane_of(batch.total_impulse, lane)
+            if contact.bounces_in_solver and 0 < impulse < 1e38:
+                impulse += apply_restitution(
+                    world, contact, indices.a[lane], indices.b[lane], impulse
+                )
+            _report_contact(world, contact, impulse)
             depth = _unsafe_depth(world, batch, lane, contact) if contact.a_is_fixed else 0.0
             if depth > 0:
                 _sweep_for_depth(world, indices.contacts[lane], depth)
@@ -122,7 +158,7 @@ def _set_trajectory(body: BodyRow, speed: Twist, delta: Twist, dt: float) -> Non
     """
     clear_acceleration(body)
     steady = False
-    if not body.speculative and body.first_joint == NONE:
+    if body.impact_mode == EXACT and body.first_joint == NONE:
         change, most = length(speed.linear - body.velocity), length(body.external_accel) * dt
         steady = 0.01 * most < change < 1.5 * most
     if steady:
@@ -154,11 +190,15 @@ def write_back_bodies(world: State, start: int, stop: int) -> None:
         body = world.bodies[masses.body]
         expected, body.supported = body.supported, masses.has_impulse
         if not masses.has_impulse:
+            body.impact_mode = min(body.impact_mode, SPECULATIVE)  # it is only near the pile
             continue
         _set_trajectory(body, speed, delta, dt)
         moved = length(delta.linear) + abs(delta.angular) * body.max_extent
-        masses.flags = RUNAWAY * (not is_in_range(world, body)) + FAST * (moved > body.min_extent)
-        masses.flags += OFF_COURSE * (not expected) + LEFT_AABB * (not moved < body.aabb_slack)
+        masses.flags = RUNAWAY * (not is_in_range(world, body)) + LEFT_AABB * (
+            not moved < body.aabb_slack
+        )
+        if body.impact_mode < STILL_PILE:  # else the narrow phase has listed its walls
+            masses.flags += FAST * (moved > body.min_extent) + OFF_COURSE * (not expected)
 
 
 @kernel

@@ -5,7 +5,7 @@ With forces sampled once, this is the drift-kick-drift leapfrog. It is exact und
 
 import math
 
-from carom.engine.state.records import DYNAMIC, BodyRow
+from carom.engine.state.records import DYNAMIC, EXACT, BodyRow
 from carom.engine.state.runaways import is_in_range, stop_runaway
 from carom.engine.state.trajectory import advance_to, clear_acceleration, update_motion_bound
 from carom.engine.state.world import State
@@ -137,7 +137,9 @@ def predict_trajectories(world: State, start: int, stop: int) -> None:
             if is_in_range(world, body)
             else RUNAWAY
         )
-        world.body_flags[position] = flags + WAS_SOLVED * (body.supported | body.speculative)
+        world.body_flags[position] = flags + WAS_SOLVED * (
+            body.supported | (body.impact_mode != EXACT)
+        )
 
 
 @kernel

@@ -10,7 +10,7 @@ from carom.engine.joints.results import store_joint_forces
 from carom.engine.joints.solve import relax_joints, rescale_joints, solve_joints
 from carom.engine.solver.finalize import flag_fast_bodies, report_contacts
 from carom.engine.solver.integrate import BODY_BLOCK
-from carom.engine.solver.islands import contact_frequency
+from carom.engine.solver.refinement import contact_frequency, substep_count
 from carom.engine.solver.scheduler import (
     DRIFT,
     FIRST_KICK,
@@ -64,7 +64,7 @@ def _rescale(world: State, level: SubstepLevel, factor: float, warm_scale: float
 @kernel
 def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
     """Step one sub-step level."""
-    level, count = world.solver.levels[level_index], world.substeps << level_index
+    level, count = world.solver.levels[level_index], substep_count(world, level_index)
     h, jointed = world.dt / count, level.joint_stop > level.joint_start
     now = world.solver.substep
     now.h, now.impulse_duration, now.frequency = h, 0.5 * h, contact_frequency(world, level_index)

@@ -118,6 +118,15 @@ class JacobianRow(Record):
     linear_b: VecW
 
 
+class ReducedRow(Record):
+    """A row, and the equality impulses that keep the joint whole under a unit one along it."""
+
+    first: Lanes
+    second: Lanes
+    inverse_mass: Lanes
+    mass: Lanes
+
+
 class Impulses(Record):
     first: Lanes
     second: Lanes
@@ -136,6 +145,7 @@ class JointBatch(Record, align=64):
     kind: I32
     equality_count: I32  # how many coordinates are held at zero
     no_third_axis: bool
+    has_spring: bool
     inverse_mass_a: Lanes
     inverse_mass_b: Lanes
     inverse_inertia_a: Lanes
@@ -154,6 +164,7 @@ class JointBatch(Record, align=64):
     impulse: Impulses
     warm_impulse: Impulses
     third: JacobianRow
+    reduced: ReducedRow  # of the third
     angle_error: Lanes
     line_a: VecW
     line_b: VecW

@@ -12,6 +12,10 @@ UNSOLVED = -1
 UNTIMED = -1.0
 """A target that is to take the whole of the next `step` or `advance`."""
 
+EXACT, SPECULATIVE, STILL_PILE, BUSY_PILE = range(4)
+"""Which of a body's impacts the solver takes: none; the inelastic ones; also the bouncy ones
+within its pile; or all."""
+
 
 class BodyRow(Record, align=64):
     pose: Pose  # of the centre of mass, at `local_time`
@@ -21,7 +25,7 @@ class BodyRow(Record, align=64):
     awake: bool
     is_circle: bool  # just one circle, about the centre: turning does not move its surface
     supported: bool  # the solver pushed on it, in this step or else in the last
-    speculative: bool
+    impact_mode: I8
 
     external_accel: Vec  # the acceleration from all but contacts and joints
     acceleration: Vec
@@ -54,7 +58,7 @@ class BodyRow(Record, align=64):
     last_hit: I32  # 1 + its latest row in this step's hits
     first_joint: I32
     substep_level: I8  # its island takes substeps * 2 ** level sub-steps
-    level_hold_steps: I8  # the steps for which it keeps its level unneeded
+    level_votes: I8  # for how many steps that level has been too low, or if negative, too high
     has_force: bool  # it is listed in `bodies_with_forces`
     has_damping: bool
 
@@ -177,6 +181,8 @@ class Contact(Record, align=16):
     rolling_arm: F32  # rolling resistance times radius
     toi_generation: I32  # of its valid entry in the TOI queue
     allowed_overlap: F32  # a slight overlap that the shapes were made with, and may keep
+    bounces_in_solver: bool  # the solver is to give back its restitution in this step
+    has_wall: bool  # one body is fixed, or so much the heavier that it might as well be
 
 
 class HitRow(Record):

@@ -15,10 +15,14 @@ class ContactStatus(Record):
     contact: I32
     a: I32
     b: I32
-    batch_key: I8  # twice its colour, plus one if it has two points
+    overlap: F32
+    batch_key: I32  # twice its colour, plus one if it has two points
     status: I8
     a_is_fixed: bool
     rolling: bool
+    loaded: bool
+    moving: bool  # one of its bodies moves visibly
+    swept: bool  # it is to be swept, whether or not the solver has it
     unchanged: bool  # nothing has changed but its manifold
 
 
@@ -26,17 +30,25 @@ class Island(Record, align=16):
     """Bodies that the solver ties together. It has the row number of one of them."""
 
     size: I32
-    level: I32
-    lightest: F32
-    heaviest: F32
-    required_frequency_sq: F32  # the squared contact frequency that its loads call for
-    low: Vec2f  # its extent across and along gravity
-    high: Vec2f
-    level_hold_steps: I32
+    constraints: I32  # the contacts and joints between two of its bodies
+    joint_count: I32
+    cost: I32  # its `mechanism_cost`
+    loaded_contacts: I32  # those of the contacts that bear a load
+    level: I32  # while its bodies are counted, the sum of their levels
+    level_votes: I32  # likewise
+    overlap: F32  # the deepest
+    mass: float
+    lightest: float
+    jointed_mass: float  # the same two, of its bodies that have joints
+    lightest_jointed: float
+    strict_demand: float  # of its joints; see solver/refinement.py
+    tolerant_demand: float
+    column_contacts: I32  # those between bodies that are stacked one on one
+    column_blocks: F32  # the most blocks' weight that one of them bears
+    column_slenderness: F32  # the greatest weight per mass over width
     sleep_list: I32
-    mass: F32
-    jointed: bool
     jointed_to_fixed: bool  # on a joint to something immovable
+    busy: bool  # some of it moves visibly
     grounded: bool
     cannot_sleep: bool
     has_motion: bool
@@ -159,6 +171,7 @@ class ImpactRow(Record):
     angular_a: float
     angular_b: float
     mass: float
+    inverse_mass: float
     bias: float
     min_impulse: float  # 0 if it can only push, -inf if it can pull too
     friction: float

@@ -34,12 +34,7 @@ def velocity_at_time(body: BodyRow, time: float) -> Vec:
 @inline
 def rotation_bound(body: BodyRow, time: float) -> float:
     """The farthest that turning can move any of its surface from its `local_time` until `time`."""
-    span = time - body.local_time
-    return (
-        (abs(body.angular_velocity + body.pseudo_angular_velocity) + abs(body.angular_accel) * span)
-        * span
-        * body.max_extent
-    )
+    return _turning_bound(body, time) * (time - body.local_time)
 
 
 @inline
@@ -50,11 +45,18 @@ def update_motion_bound(body: BodyRow, dt: float) -> None:
 
 
 @inline
-def relative_motion_bound(a: BodyRow, b: BodyRow, span: float) -> float:
-    """The most that the gap between two bodies can change in the first `span` of the step."""
-    drift = length(a.velocity + a.pseudo_velocity - b.velocity - b.pseudo_velocity)
-    drift += 0.5 * span * length(a.acceleration - b.acceleration)
-    return drift * span + rotation_bound(a, span) + rotation_bound(b, span)
+def _turning_bound(body: BodyRow, stop: float) -> float:
+    """The most speed that turning gives any of its surface until a time."""
+    turning = abs(body.angular_velocity + body.pseudo_angular_velocity)
+    return (turning + abs(body.angular_accel) * (stop - body.local_time)) * body.max_extent
+
+
+@inline
+def relative_motion_bound(a: BodyRow, b: BodyRow, start: float, stop: float) -> float:
+    """The most that the gap between two bodies can change between two times in the step."""
+    speed = length(velocity_at_time(a, start) - velocity_at_time(b, start))
+    speed += 0.5 * (stop - start) * length(a.acceleration - b.acceleration)
+    return (speed + _turning_bound(a, stop) + _turning_bound(b, stop)) * (stop - start)
 
 
 @kernel
@@ -74,8 +76,11 @@ def make_sweep(sweep: Sweep, body: BodyRow, time: float) -> None:
 
 @kernel
 def pose_at(pose: Pose, body: BodyRow, time: float) -> None:
-    pose.center = center_at(body, time)
-    pose.rotation = turned(body.pose.rotation, rotation_until(body, time))
+    if time == body.local_time:
+        pose.center, pose.rotation = body.pose.center, body.pose.rotation
+    else:
+        pose.center = center_at(body, time)
+        pose.rotation = turned(body.pose.rotation, rotation_until(body, time))
 
 
 @inline

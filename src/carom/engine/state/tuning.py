@@ -2,6 +2,9 @@
 
 SLOP = 0.005
 """An overlap or gap that nobody would see."""
+VISIBLE_ERROR = 2 * SLOP
+"""A lasting overlap or joint gap that is worth more sub-steps."""
+
 TOUCH = 0.0005
 """Shapes this close are touching."""
 SWEEP_TOLERANCE = 0.00005
@@ -17,6 +20,9 @@ NOISE_SPEED = 1e-6
 
 SPECULATIVE_ISLAND_SIZE = 32
 """In islands of more bodies than this, inelastic impacts are left to the solver."""
+
+PILE_CONTACTS = 6
+"""An island with more loaded contacts between its bodies is a pile, and bounces in the solver."""
 
 RUNAWAY_SPEED = 1e12
 RUNAWAY_DISTANCE = 1e24

@@ -68,6 +68,8 @@ class Solver(Record):
     island_parent: Scratch[I32]  # by body: the union-find forest
     island_size: Scratch[I32]  # by root
     islands: Scratch[Island]  # by root
+    loaded_degree: Scratch[I32]  # by body: how many of its contacts bear a load
+    color_masks: Scratch[int]  # by body, while the contacts that overflowed are coloured
     body_level: Scratch[I8]  # by body: the sub-step level of its island
     index_of_body: Scratch[I32]  # by body: its solver body
     body_of_index: Scratch[I32]
@@ -88,7 +90,9 @@ class TimeOfImpact(Record):
     events: Scratch[ToiEvent]
     heap: Scratch[int]  # of the events' keys
     generation: int  # counts the sweeps of this step, to tell stale events from valid ones
-    work_left: int  # row updates, for this step's impacts
+    work: Scratch[I32]  # by body: the work that its impacts have cost in this step
+    charged: Scratch[I32]  # the bodies for which that is not zero
+    work_left: int  # for the impact being resolved
     bodies: Scratch[I32]  # of the impact being resolved
     rows: Scratch[ImpactRow]
 
@@ -107,6 +111,7 @@ class State(Record):
     units_per_meter: float
     dt: float  # of the present step
     substeps: int
+    max_substeps: int  # zero for no limit
     enable_sleep: bool
     time: float
     time_error: float  # what rounding has added to `time`
