@@ -98,6 +98,7 @@ class Dice(random.Random):
             "region": self.shape,
             "limits": lambda: tuple(sorted(self.vector())),
             "substeps": lambda: self.choice([1, 2, 4, 9]),
+            "max_substeps": lambda: self.choice([None, 1, 3, 16]),
             "dt": lambda: self.size(1 / 60),
             "speed": lambda: min(self.size(), 4),
             "rate": lambda: min(self.size(50), 1e4),

@@ -88,7 +88,6 @@ def test_a_shot_at_a_hanging_chain_adds_no_energy_and_parts_no_link(lab, restitu
     assert gaps.max() < 0.5
 
 
-@pytest.mark.xfail(reason="correcting the kink that a bounce leaves lifts the chain")
 def test_a_light_elastic_shot_at_a_chain_adds_under_a_thousandth():
     assert shoot_chain(Lab(False, True), 1, 0.1)[0] < 0.001
 

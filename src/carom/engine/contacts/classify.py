@@ -100,6 +100,7 @@ def needs_sweep(contact: Contact, a: BodyRow, b: BodyRow) -> bool:
 def safe_depth(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> float:
     """An overlap from which the solver still pushes the shapes out the way they came."""
     depth = 0.5 * (b.min_extent if contact.a_is_fixed else min(a.min_extent, b.min_extent))
-    if b.first_joint != NONE:  # an impact in mid-step opens joints, so use all that is safe
+    # An impact in mid-step opens the joints between moving bodies, so they use all that is safe.
+    if b.first_joint != NONE and b.impact_mode != EXACT:
         depth = min(4 * depth, 0.5 * (a.min_extent + b.min_extent))
     return max(depth, SLOP * world.units_per_meter)

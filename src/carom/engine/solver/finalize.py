@@ -17,7 +17,7 @@ from carom.engine.state.records import (
 )
 from carom.engine.state.runaways import is_in_range, stop_runaway
 from carom.engine.state.solver import ContactBatch, SubstepLevel, Twist
-from carom.engine.state.trajectory import clear_acceleration
+from carom.engine.state.trajectory import clear_acceleration, rotation_bound
 from carom.engine.state.world import State
 from carom.native.bits import lowest_bit
 from carom.native.formula import splat
@@ -190,6 +190,8 @@ def write_back_bodies(world: State, start: int, stop: int) -> None:
         body = world.bodies[masses.body]
         expected, body.supported = body.supported, masses.has_impulse
         if not masses.has_impulse:
+            # The solver's straight lines miss the other end of a stick that turns.
+            masses.flags = FAST * (rotation_bound(body, dt) > body.min_extent)
             body.impact_mode = min(body.impact_mode, SPECULATIVE)  # it is only near the pile
             continue
         _set_trajectory(body, speed, delta, dt)
