@@ -19,7 +19,7 @@ from carom.geometry import material
 PAGE = Path(__file__).with_name("reference.md")
 
 TOPICS = {
-    "Worlds": "World Walls Snapshot Stats Contacts compile_kernels",
+    "Worlds": "World Walls Snapshot Stats Energy Contacts compile_kernels",
     "Bodies": "Body Bodies Look Vec2",
     "Shapes": "Shape Circle Box Capsule Polygon Segment Chain Material Filter ALL",
     "Events and queries": "Events Touch Hit Hits RayHit RayHits overlap Overlap",

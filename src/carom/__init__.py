@@ -7,6 +7,7 @@ from carom.api.bodies import Bodies
 from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.emitter import Emitter
+from carom.api.energy import Energy
 from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
@@ -51,6 +52,7 @@ __all__ = [
     "Contacts",
     "Drag",
     "Emitter",
+    "Energy",
     "Events",
     "Field",
     "Filter",

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from carom import checks
 from carom.api.body import Body
 from carom.api.properties import ConfigurableHandle, Property, Values, place, vector
+from carom.engine.forces.binding_energy import binding_energy
 from carom.engine.forces.buoyancy import add_buoyancy, apply_pool_drag
 from carom.engine.forces.n_body import apply_n_body, gravity_at
 from carom.engine.forces.on_bodies import apply_fields, wake_in_field
@@ -211,7 +212,7 @@ class MutualGravity(Field):
     """
 
     __slots__ = ()
-    _kernels = (*Field._kernels, apply_n_body, gravity_at)
+    _kernels = (*Field._kernels, apply_n_body, gravity_at, binding_energy)
     _kind = MUTUAL_GRAVITY
     G = Property(checks.number)
     softening = Property(checks.non_negative)

@@ -15,6 +15,7 @@ from carom.api.bodies import Bodies
 from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.emitter import Emitter
+from carom.api.energy import Energy, energy_of
 from carom.api.fields import Field
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
@@ -581,6 +582,11 @@ class World:
     def kinetic_energy(self) -> float:
         """That of all dynamic bodies, spin included."""
         return measurements.kinetic_energy(self._core)
+
+    @property
+    def energy(self) -> Energy:
+        """That of all it holds: fluids, soft bodies, springs, attractors and mutual gravity too."""
+        return energy_of(self)
 
     @property
     def momentum(self) -> Vec2:

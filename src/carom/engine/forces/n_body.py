@@ -130,20 +130,27 @@ def _accelerate_group(fields: Fields, group: TreeNode, gravity: FieldRow) -> Non
             fields.accelerations[group.start + row + lane] = own * factor
 
 
-@optional_kernel
-def apply_n_body(world: State, gravity: FieldRow) -> None:
-    """Add to every dynamic body's external acceleration the attraction of all the others."""
+@kernel
+def list_point_masses(world: State, ahead: float) -> None:
+    """List the dynamic bodies, where they will be in `ahead` seconds."""
     fields = world.fields
     fields.point_masses.resize(0)
     fields.nodes.resize(0)
     for slot in range(len(world.bodies)):
         body = world.bodies[slot]
-        middle = body.pose.center + body.velocity * (0.5 * world.dt)
-        if body.kind == DYNAMIC and abs(middle.x) + abs(middle.y) < RUNAWAY_DISTANCE:
+        point = body.pose.center + body.velocity * ahead
+        if body.kind == DYNAMIC and abs(point.x) + abs(point.y) < RUNAWAY_DISTANCE:
             point_mass = fields.point_masses.add()
-            point_mass.position, point_mass.mass, point_mass.body = middle, body.mass, slot
+            point_mass.position, point_mass.mass, point_mass.body = point, body.mass, slot
             # Solid bodies that overlap, and are being parted, must not attract as points do.
             point_mass.softening_radius = body.min_extent if body.first_edge != NONE else 0.0
+
+
+@optional_kernel
+def apply_n_body(world: State, gravity: FieldRow) -> None:
+    """Add to every dynamic body's external acceleration the attraction of all the others."""
+    fields = world.fields
+    list_point_masses(world, 0.5 * world.dt)
     fields.accelerations.resize(len(fields.point_masses))
     if len(fields.point_masses) <= MAX_DIRECT_SUM or gravity.theta == 0:
         _sum_pairs(fields, gravity.softening)
