@@ -27,7 +27,7 @@ TOPICS = {
     "Characters": "Character",
     "Fields": "Field Wind Drag Pool Attractor MutualGravity Jitter",
     "Particles": "Emitter Fluid SoftBody",
-    "Files": "load load_shapes trace",
+    "Files": "load load_shapes trace Marker",
     "Seeing it": "show record view.draw view.Camera view.BodySprite view.Sounds",
     "Errors": "RemovedError RunawayError FormatError",
 }

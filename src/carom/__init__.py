@@ -15,6 +15,7 @@ from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
+from carom.api.marker import Marker
 from carom.api.queries import Overlap, overlap
 from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats
@@ -66,6 +67,7 @@ __all__ = [
     "Jitter",
     "Joint",
     "Look",
+    "Marker",
     "Material",
     "MutualGravity",
     "Overlap",

@@ -1,6 +1,9 @@
 import json
 
 import pytest
+from tiled_maps import level
+
+from carom import load
 
 
 @pytest.fixture
@@ -16,3 +19,9 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def build(write):
+    """Loads a Tiled map of some layers."""
+    return lambda *layers, **more: load(write("map.tmj", level(*layers, **more)))

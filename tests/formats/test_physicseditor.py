@@ -54,12 +54,12 @@ def test_a_polyline_is_a_closed_loop(write):
     assert (type(loop), loop.loop, len(loop.pieces)) == (Chain, True, 3)
 
 
-def test_a_corner_radius_thickens_outlines(write):
+def test_a_corner_radius_thickens_outlines_whatever_the_scale_factor(write):
     kind, radius = "<key>POLYGON</key>", "<key>corner_radius</key><real>4</real>"
     grown, _ = edited(write, "chipmunk.plist", kind, kind + radius)["sail"]
-    assert grown.area == pytest.approx(600 + 120 * 2 + 3.14 * 2**2, rel=0.01)
+    assert grown.area == pytest.approx(600 + 120 * 4 + 3.14 * 4**2, rel=0.01)
     *sides, _ = edited(write, "chipmunk.plist", kind, "<key>POLYLINE</key>" + radius)["sail"]
-    assert [(type(side), side.radius) for side in sides] == [(Capsule, 2)] * 3
+    assert [(type(side), side.radius) for side in sides] == [(Capsule, 4)] * 3
 
 
 def test_a_chipmunk_group_never_collides_with_itself(write):
@@ -70,6 +70,25 @@ def test_a_chipmunk_group_never_collides_with_itself(write):
 @pytest.mark.parametrize(("written", "mask"), [("0", 0), ("-1", ALL)])
 def test_a_mask_may_be_empty_or_signed(written, mask, write):
     assert edited(write, "cocos.plist", ">7<", f">{written}<")["sail"][0].filter.mask == mask
+
+
+def test_cocos2d_takes_a_belt_speed_as_it_is_and_no_categories_for_all(write):
+    kind, belt = "<key>POLYGON</key>", "<key>surface_velocity</key><string>{100,0}</string>"
+    assert (
+        edited(write, "chipmunk.plist", kind, kind + belt)["sail"][0].material.surface_speed == 100
+    )
+    assert edited(write, "chipmunk.plist", ">7<", ">0<")["sail"][0].filter.mask == ALL
+    cloth, _ = edited(write, "chipmunk.plist", "<integer>2<", "<integer>0<")["sail"]
+    assert cloth.filter.category == ALL
+
+
+def test_p2_has_no_groups(write):
+    cloth, _ = edited(write, "p2.json", '"maskBits"', '"group": 1, "maskBits"')["sail"]
+    assert cloth.filter.group == 0
+
+
+def test_a_body_may_have_a_name_that_marks_another_tool_s_file(write):
+    assert list(edited(write, "p2.json", "sail", "maps")) == ["maps"]
 
 
 def test_a_density_of_zero_becomes_the_default(write):

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from tiled_maps import CORNER, area, level, objects, props, tiles
 
 from carom import Box, Chain, Circle, FormatError, Segment, load
 
@@ -21,37 +22,8 @@ else:
 
 DATA = Path(__file__).with_name("data")
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
-CORNER = {"objectgroup": {"objects": [{"x": 0, "y": 0, "width": 4, "height": 2}]}}
 
-
-def props(**values):
-    return {"properties": [{"name": name, "value": value} for name, value in values.items()]}
-
-
-def tiles(rows, name="main", **more):
-    size = {"height": len(rows), "width": len(rows[0])}
-    return {"type": "tilelayer", "name": name, **size, "data": np.ravel(rows).tolist(), **more}
-
-
-def objects(*things, name="collision", **more):
-    return {"type": "objectgroup", "name": name, "objects": things, **more}
-
-
-def level(*layers, kinds=None, tileset=None, **more):
-    """Tile 1 is solid and tile 2 is plain, unless `kinds` says otherwise."""
-    entries = [{"id": i, **kind} for i, kind in enumerate(kinds or [props(solid=True)])]
-    size = {"tilewidth": 10, "tileheight": 10}
-    tilesets = [{"firstgid": 1, **size, "tiles": entries, **(tileset or {})}]
-    return {"type": "map", **size, "tilesets": tilesets, "layers": layers, **more}
-
-
-@pytest.fixture
-def build(write):
-    return lambda *layers, **more: load(write("map.tmj", level(*layers, **more)))
-
-
-def area(world):
-    return sum(shape.area for body in world.bodies for shape in body.shapes)
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.mark.parametrize("name", ["cave.tmx", "cave.tmj"])
@@ -228,3 +200,63 @@ def test_other_grids_are_refused_rather_than_misread(build):
 def test_a_billion_tiles_are_refused(build):
     with pytest.raises(FormatError, match="too many tiles"):
         build(tiles([[1]], width=10**5, height=10**4))
+
+
+FIT = {"fillmode": "preserve-aspect-fit"}
+
+
+def test_a_tile_that_keeps_its_aspect_is_centred_in_its_object_or_cell(build):
+    wide = {"gid": 1, "y": 10, "width": 30, "height": 10}
+    assert build(objects(wide), tileset=FIT).bodies[0].bounds == (10, 0, 20, 10)
+    tileset = {**FIT, "tilewidth": 20, "tilerendersize": "grid"}
+    assert build(tiles([[1]]), tileset=tileset).bodies[0].bounds == (0, 2.5, 10, 7.5)
+
+
+def test_a_tile_s_offset_shrinks_with_it(build):
+    tileset = {"tilewidth": 40, "tileheight": 40, "tilerendersize": "grid", "tileoffset": {"y": 8}}
+    assert build(tiles([[1]]), tileset=tileset).bodies[0].bounds == (0, 2, 10, 12)
+
+
+def test_lists_and_empty_classes_are_read_from_xml_and_json(write, build):
+    text = """<map tilewidth="9" tileheight="9"><objectgroup name="walls">
+        <object width="9" height="9"><properties><property name="spec" type="class"/>
+        <property name="route" type="list"><item type="int" value="1"/>
+        <item type="list"><item value="a"/></item></property></properties></object>
+        </objectgroup></map>"""
+    route = [{"type": "int", "value": 1}, {"type": "list", "value": [{"value": "a"}]}]
+    listed = [{"name": "spec", "type": "class", "value": {}}]
+    listed += [{"name": "route", "type": "list", "value": route}]
+    twin = build(objects({"width": 9, "height": 9, "properties": listed}))
+    for world in load(write("map.tmx", text)), twin:
+        assert world.bodies[0].data["properties"] == {"spec": {}, "route": [1, ["a"]]}
+
+
+@pytest.mark.parametrize("layer", [tiles([[1]]), objects({"gid": 1})], ids=["tile", "object"])
+def test_each_collision_shape_of_a_tile_has_properties_of_its_own(layer, build):
+    marks = props(one_way=True, friction=0), props(sensor=True), props(collides=False), {}
+    drawn = [{"y": 2 * i, "width": i + 1, "height": 1, **mark} for i, mark in enumerate(marks)]
+    (body,) = build(layer, kinds=[{"objectgroup": {"objects": drawn}}]).bodies
+    ledge, trigger, plain = sorted(body.shapes, key=lambda shape: shape.area)
+    assert (ledge.one_way, ledge.material.friction, ledge.sensor) == ((0, -1), 0, False)
+    assert (trigger.sensor, plain.sensor, plain.one_way, plain.area) == (True, False, None, 4)
+
+
+def test_the_classes_of_a_project_give_defaults(write):
+    def kind(name, **members):
+        return {"name": name, "type": "class", "members": props(**members)["properties"]}
+
+    kinds = [kind("Crate", bodyType="dynamic", friction=0.1), kind("Rock", collides=True)]
+    write("game.tiled-project", {"folders": ["maps"], "propertyTypes": kinds})
+    crate = {"type": "Crate", "width": 9, "height": 9, **props(friction=0.9)}
+    layers = tiles([[1, 2]]), tiles([[0, 0, 2]], **{"class": "Rock"}), objects(crate, name="a")
+    rock, slab, box = load(write("maps/a.tmj", level(*layers, kinds=[{"type": "Rock"}]))).bodies
+    assert (rock.bounds, slab.bounds) == ((0, 0, 10, 10), (20, 0, 30, 10))
+    assert (box.kind, box.material.friction) == ("dynamic", 0.9)
+    with pytest.raises(FormatError, match="nothing in this map is solid"):
+        load(write("elsewhere/a.tmj", level(layers[2])))
+
+
+def test_an_object_s_own_form_replaces_that_of_its_template(write, build):
+    write("line.tx", '<template><object><polyline points="0,0 3,0 3,3"/></object></template>')
+    closed = [{"x": x, "y": y} for x, y in [(0, 0), (6, 0), (6, 6)]]
+    assert area(build(objects({"template": "line.tx", "polygon": closed}))) == 18

@@ -20,6 +20,7 @@ from carom.api.fields import Field
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.lazy_bodies import LazyBodies
+from carom.api.marker import Marker
 from carom.api.queries import Ignored, ray_ends, set_filter
 from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats, stats_of
@@ -257,6 +258,12 @@ class World:
         """Its emitters, in the order that they were added."""
         with self._core.lock:
             return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Emitter))
+
+    @property
+    def markers(self) -> tuple[Marker, ...]:
+        """Its spawn points and the like: all of a Tiled map's objects that are not solid."""
+        with self._core.lock:
+            return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Marker))
 
     def add_body(
         self,

@@ -18,6 +18,7 @@ from carom.api.joints.coupled import Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
+from carom.api.marker import Marker
 from carom.api.soft_body import SoftBody
 from carom.api.soft_options import Options
 from carom.api.walls import Walls
@@ -66,6 +67,7 @@ MEMBERS: dict[str, dict[str, Maker]] = {
     "emitters": {"emitter": Emitter},
     "fluids": {"fluid": Fluid},
     "soft_bodies": {"shape": SoftBody, "rope": SoftBody.rope, "cloth": SoftBody.cloth},
+    "markers": {"marker": Marker},
 }
 """By the section of a scene that lists them, in the order in which they are made."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from carom import checks
 from carom.api.world import World
-from carom.formats import parsing
+from carom.formats import parsing, strangers
 from carom.formats.node import Node
 from carom.formats.saves.archive import MAGIC
 from carom.formats.saves.saving import read_save
@@ -32,6 +32,9 @@ def load(
 
     Raises:
         FormatError: The file is damaged, too large, or none of these.
+
+    Warns:
+        UserWarning: A map does not make plain which of its layers are solid.
     """
     file, names = parsing.as_path(path), _names(layers)
     unit = 100.0 if units_per_meter is None else ranges.size("units_per_meter", units_per_meter)
@@ -64,14 +67,13 @@ def _names(layers: Iterable[str] | str | None) -> list[str] | None:
 def _parse(path: Path) -> Node:
     text, file = parsing.read_text(path), str(path)
     if parsing.is_xml(text):
-        root = parsing.parse_xml(text, file)
+        root = strangers.parsed_xml(text, file)
         if root.tag not in ("map", "tileset", "template"):
             stranger = f"not a Tiled map: its root is <{root.tag}>"
             Node(None, file).fail(_SHAPES if root.tag in ("plist", "bodydef") else stranger)
         return tmx.as_json(root, file)
-    if text.lstrip().startswith("{") or path.suffix.lower() in (".json", ".tmj"):
-        return parsing.parse_json(text, file)
-    return parsing.parse_toml(text, file)
+    is_json = text.lstrip().startswith("{") or path.suffix.lower() in (".json", ".tmj")
+    return strangers.parsed(parsing.parse_json if is_json else parsing.parse_toml, text, file)
 
 
 def _is_map(root: Node) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from carom import checks
-from carom.formats import limits, parsing
+from carom.formats import limits, parsing, strangers
 from carom.formats.node import Node, Table
 from carom.formats.parsing import Element
 from carom.geometry import rings
@@ -49,7 +49,7 @@ class _Fixture(NamedTuple):
 class _Export(NamedTuple):
     bodies: dict[str, list[_Fixture]]
     y_down: bool
-    scale: float = 1.0
+    scale: float = 1.0  # of corners and circles, but not of roundings or speeds
 
 
 def load_shapes(
@@ -70,11 +70,10 @@ def load_shapes(
     file = parsing.as_path(path)
     y_down, scale = checks.flag("y_down", y_down), checks.positive("scale", scale)
     export = _parse(parsing.read_text(file), str(file))
-    scale *= export.scale
-    stretch = Vec2(scale, scale if y_down == export.y_down else -scale)
+    stretch = Vec2(scale, scale if y_down == export.y_down else -scale) * export.scale
     slivers: list[str] = []
     shapes = {
-        name: tuple(shape for fixture in fixtures for shape in _shapes(fixture, stretch, slivers))
+        name: tuple(shape for f in fixtures for shape in _shapes(f, stretch, scale, slivers))
         for name, fixtures in export.bodies.items()
     }
     if slivers:
@@ -85,8 +84,8 @@ def load_shapes(
 
 def _parse(text: str, file: str) -> _Export:
     if not parsing.is_xml(text):
-        return _from_json(parsing.parse_json(text, file))
-    root = parsing.parse_xml(text, file)
+        return _from_json(strangers.parsed(parsing.parse_json, text, file))
+    root = strangers.parsed_xml(text, file)
     if root.tag == "plist" and root.children:
         return _from_plist(Node(_plist_value(root.children[0], file), file))
     if root.tag != "bodydef":
@@ -128,6 +127,7 @@ def _matter_fixture(body: Node, fixture: Node) -> _Fixture:
 
 def _p2_fixture(piece: Node) -> _Fixture:
     settings = _settings(piece, piece.get("filter", {}))
+    settings.pop("group", None)  # Phaser's P2 goes by the category and mask alone.
     if "circle" in piece:
         circle = piece["circle"]
         return _Fixture(piece, settings, [], [(circle["radius"], circle["position"])])
@@ -193,10 +193,16 @@ def _from_plist(root: Node) -> _Export:
 
 def _plist_fixture(fixture: Node) -> _Fixture:
     kind = fixture["fixture_type"].choice(("POLYGON", "POLYLINE", "CIRCLE"), "fixture type")
+    settings = _settings(fixture)
+    for name in "category", "mask":
+        given = settings.get(name)
+        if given and "collision_categories" in fixture and not given.integer():
+            settings[name] = given.child("all", ALL)  # In Cocos2d, to name none is to mean all.
     if kind == "CIRCLE":
         circle = fixture["circle"]
-        return _Fixture(fixture, _settings(fixture), [], [(circle["radius"], circle["position"])])
-    return _Fixture(fixture, _settings(fixture), list(fixture["polygons"]), [], kind == "POLYLINE")
+        return _Fixture(fixture, settings, [], [(circle["radius"], circle["position"])])
+    outlines = list(fixture["polygons"])
+    return _Fixture(fixture, settings, outlines, [], kind == "POLYLINE")
 
 
 def _points(node: Node) -> list[Vec2]:
@@ -220,13 +226,13 @@ def _point(node: Node) -> Vec2:
     return points[0]
 
 
-def _shapes(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> list[Shape]:
+def _shapes(fixture: _Fixture, stretch: Vec2, scale: float, slivers: list[str]) -> list[Shape]:
     """Made twice, since a density may depend on the area."""
     with fixture.node.blamed():
-        outlines = list(_outlines(fixture, stretch, slivers))
+        outlines = list(_outlines(fixture, stretch, scale, slivers))
         area = sum(kind(*arguments).area for kind, arguments in outlines)
         options = {
-            "material": _material(fixture.settings, area, stretch.x),
+            "material": _material(fixture.settings, area, scale),
             "sensor": "sensor" in fixture.settings and fixture.settings["sensor"].flag(),
             "filter": _filter(fixture.settings),
         }
@@ -237,12 +243,14 @@ def _loop(points: list[Vec2], **options: Any) -> Chain:
     return Chain(points, loop=len(set(points)) > 2, **options)
 
 
-def _outlines(fixture: _Fixture, stretch: Vec2, slivers: list[str]) -> Iterator[tuple[Any, Any]]:
+def _outlines(
+    fixture: _Fixture, stretch: Vec2, scale: float, slivers: list[str]
+) -> Iterator[tuple[Any, Any]]:
     def placed(point: Vec2) -> Vec2:
         return Vec2(point.x * stretch.x, point.y * stretch.y + 0.0)  # Adding 0 turns -0 into 0.
 
     given = fixture.settings.get("rounding")
-    rounding = given.number() * stretch.x if given else 0.0
+    rounding = given.number() * scale if given else 0.0
     for radius, center in fixture.circles:
         yield Circle, (radius.number() * stretch.x, placed(_point(center)))
     for outline in fixture.outlines:

@@ -11,6 +11,7 @@ import numpy as np
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.marker import Marker
 from carom.api.soft_body import SoftBody
 from carom.api.world import World
 from carom.engine.state.tuning import SPECULATION
@@ -153,6 +154,7 @@ class _Scene:
             "Grid": self._grid,
             "Pins": lambda pins: [self._pin(pin) for pin in pins],
             "Any": _data,
+            "dict[str, Any]": _data,
             "int": Node.integer,
             "str": lambda text: text.value,
         }
@@ -166,7 +168,7 @@ class _Scene:
 
     def _typed(self, node: Node, makers: dict[str, Maker]) -> Maker:
         given = [value for key, value in node.items() if key.casefold() == "type"]
-        if given:
+        if given and Marker not in makers.values():  # whose `type` is an argument
             return makers[given[0].choice(makers, "type")]
         if len(makers) > 1:
             keys = [key for make in makers.values() for key in member_keys(make)]

@@ -31,6 +31,7 @@ _TYPES: dict[str, Schema] = {
     "bool": {"type": "boolean"},
     "str": _TEXT,
     "Any": {},
+    "dict[str, Any]": {"type": "object"},
     "VecLike": _ref("pair"),
     "tuple[float, float]": _ref("pair"),
     "Iterable[VecLike]": _list(_ref("pair")),

@@ -11,6 +11,7 @@ from carom.api import persistence
 from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.joints.base import Joint, JointDef
+from carom.api.marker import Marker
 from carom.api.properties import Property
 from carom.api.walls import Walls
 from carom.api.world import World
@@ -110,6 +111,17 @@ def _add_character(_world: World, make: Maker, values: Values) -> None:
     persistence.restore_character(make((0, 0), **values), body, speed, ground, row)
 
 
+def _marker_values(marker: Marker, make: Maker) -> Values:
+    """Its `type` and `properties` go under keys that are free, and that may hold any JSON."""
+    values = arguments_of(marker, make)
+    values["class"], values["data"] = values.pop("type"), values.pop("properties")
+    return values
+
+
+def _add_marker(world: World, make: Maker, values: Values) -> None:
+    world.add(make(type=values.pop("class", ""), properties=values.pop("data", None), **values))
+
+
 class _Codec(NamedTuple):
     describe: Callable[[Any, Maker], Values]
     add: Callable[[World, Maker, Values], None]
@@ -123,6 +135,7 @@ _SPECIAL = {
     "emitters": _Codec(particles.emitter_values, particles.add_emitter),
     "fluids": _Codec(particles.fluid_values, particles.add_fluid),
     "soft_bodies": _Codec(soft.soft_values, soft.add_soft),
+    "markers": _Codec(_marker_values, _add_marker),
 }
 
 

@@ -1,4 +1,4 @@
-"""What properties and names say about collision. Tiled has no standard, so these are customs."""
+"""What properties say about collision. Tiled has no standard, so these are customs."""
 
 import re
 from typing import Any, NamedTuple
@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from carom.formats.tiled.tilesets import Properties
 from carom.geometry.material import Material
 
-SOLID_LAYERS = ("collision", "collisions", "collider", "colliders", "walls", "ground", "solid")
 SOLID_PROPERTIES = ("collides", "solid", "blocked", "collision", "collidable")
 _ONE_WAY = ("unisolid", "oneway")
 _SENSOR = ("sensor", "issensor")
@@ -89,7 +88,3 @@ def _slope(found: Properties) -> tuple[float, float] | None:
     """As "0_2": in half tiles."""
     match = re.fullmatch("([012])_([012])", str(found["slope"].value)) if "slope" in found else None
     return (int(match[1]) / 2, int(match[2]) / 2) if match and match[0] != "0_0" else None
-
-
-def is_solid_name(name: str) -> bool:
-    return _folded(name).removesuffix("layer") in SOLID_LAYERS

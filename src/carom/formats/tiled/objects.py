@@ -79,18 +79,12 @@ def turn_of(thing: Node) -> float:
     return math.radians(pixels(thing, "rotation"))
 
 
-def of_tile(tile: Tile, strays: dict[int, Node]) -> list[Geometry]:
-    """A tile's collision shapes, from its top left corner. Notes any points among them."""
-    geometries = []
-    for thing in tile.colliders:
-        geometry = of_object(thing)
-        if geometry is None:
-            strays[id(thing.value)] = thing
-            continue
-        cos, sin = math.cos(turn_of(thing)), math.sin(turn_of(thing))
-        place = pixels(thing, "x"), pixels(thing, "y")
-        geometries.append(geometry.mapped([(cos, -sin), (sin, cos)], place))
-    return geometries
+def of_collider(thing: Node) -> Geometry | None:
+    """One of a tile's collision shapes, from the tile's top left corner. None for a point."""
+    geometry = of_object(thing)
+    cos, sin = math.cos(turn_of(thing)), math.sin(turn_of(thing))
+    place = pixels(thing, "x"), pixels(thing, "y")
+    return geometry and geometry.mapped([(cos, -sin), (sin, cos)], place)
 
 
 def whole_tile(tile: Tile, slope: tuple[float, float] | None) -> Geometry:

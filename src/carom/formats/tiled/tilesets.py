@@ -1,15 +1,18 @@
 """What a map refers to: its tilesets and templates, and the properties on everything."""
 
 from bisect import bisect_right
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from carom.formats import limits, parsing
 from carom.formats.node import Node
-from carom.formats.tiled import tmx
+from carom.formats.tiled import project, tmx
+from carom.geometry.vec2 import Vec2
 
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 _ID_BITS = (1 << 28) - 1
+_FORMS = {"polygon", "polyline", "ellipse", "capsule", "point", "text"}
 
 Properties = dict[str, Node]
 
@@ -31,6 +34,9 @@ def _typed(entry: Node) -> Any:
     value, kind = entry.get("value", ""), entry.get("type", "string").text()
     if "members" in entry:
         return plain(properties(entry, "members"))
+    if kind == "list":
+        _limit(value, "items")
+        return [_typed(item) for item in entry.get("value", [])]
     if kind == "bool":
         return value.flag()
     if kind == "float":
@@ -47,10 +53,7 @@ class Tile(NamedTuple):
     entry: Node  # what the tileset says of it, which may be nothing
     width: float
     height: float
-
-    @property
-    def properties(self) -> Properties:
-        return properties(self.tileset) | properties(self.entry)
+    properties: Properties
 
     @property
     def colliders(self) -> list[Node]:
@@ -58,10 +61,19 @@ class Tile(NamedTuple):
         _limit(listed, "collision shapes")
         return list(listed)
 
-    @property
-    def offset(self) -> tuple[float, float]:
-        offset = self.tileset.get("tileoffset", {})
-        return offset.get("x", 0).number(), offset.get("y", 0).number()
+    def shown(self, width: float, height: float) -> tuple[Vec2, Vec2]:
+        """The size and the offset at which Tiled draws it, to fill a box of this size."""
+        across, down = width / self.width, height / self.height
+        if self.tileset.get("fillmode").value == "preserve-aspect-fit":
+            across = down = min(across, down)
+        x, y = (self.tileset.get("tileoffset", {}).get(axis, 0).number() for axis in "xy")
+        return Vec2(self.width * across, self.height * down), Vec2(x * across, y * down)
+
+
+def class_of(*owners: Node) -> str:
+    """That of the first object or tile to have one. Tiled 1.9 calls it "class", others "type"."""
+    names = (owner.get(key, "").text() for owner in owners for key in ("type", "class"))
+    return next(filter(None, names), "")
 
 
 def linked(link: Node) -> Path:
@@ -73,11 +85,28 @@ class Tilesets:
     """Reads each file that a map links to once."""
 
     def __init__(self, root: Node) -> None:
+        self._root = root
         self._files: dict[Path, Node] = {}
         self._entries: dict[int, dict[int, Node]] = {}
         self._bytes = 0
         self._tilesets = sorted(root.get("tilesets", []), key=lambda t: t["firstgid"].integer())
         self._firsts = [tileset["firstgid"].integer() for tileset in self._tilesets]
+
+    @cached_property
+    def _classes(self) -> dict[str, Node]:
+        try:
+            with self._root.blamed():
+                return project.classes(Path(self._root.file))
+        except OSError as error:
+            self._root.fail(f"cannot read the project {error.filename}: {error.strerror}")
+
+    def defaults(self, name: str) -> Properties:
+        """The properties that everything of a class has."""
+        return properties(self._classes[name], "members") if name and name in self._classes else {}
+
+    def with_defaults(self, owner: Node) -> Properties:
+        """The properties of a layer or a tileset."""
+        return self.defaults(owner.get("class", "").text()) | properties(owner)
 
     def _open(self, link: Node, kind: str) -> Node:
         path = linked(link)
@@ -110,7 +139,9 @@ class Tilesets:
         if id(tileset.value) not in self._entries:
             self._entries[id(tileset.value)] = _entries(tileset)
         entry = self._entries[id(tileset.value)].get(number) or tileset.child("tile", {})
-        return Tile(tileset, entry, _side(tileset, entry, "width"), _side(tileset, entry, "height"))
+        found = self.with_defaults(tileset) | self.defaults(class_of(entry)) | properties(entry)
+        width, height = (_side(tileset, entry, side) for side in ("width", "height"))
+        return Tile(tileset, entry, width, height, found)
 
     def resolve(self, thing: Node) -> tuple[Properties, Tile | None]:
         """Fill in an object from its template. Returns its properties, and any tile it shows."""
@@ -123,9 +154,13 @@ class Tilesets:
             if tile is None and "gid" in base:
                 tile = self._tile(template["tileset"], base["gid"].integer(0, 2**32 - 1))
             found = properties(base) | found
+            replaced = _FORMS if any(form in thing for form in _FORMS) else ()
             for key, value in base.table().items():
-                thing.table().setdefault(key, value)
-        return found, tile
+                if key not in replaced:
+                    thing.table().setdefault(key, value)
+        defaults = self.defaults(class_of(thing))
+        set_by_tile = properties(tile.entry) if tile else {}
+        return {k: node for k, node in defaults.items() if k not in set_by_tile} | found, tile
 
 
 def _entries(tileset: Node) -> dict[int, Node]:

@@ -65,8 +65,11 @@ def _cells(element: Element) -> Any:
 
 
 def _property(element: Element) -> Table:
+    """Or an item of a list."""
     table, members = element.attributes, element.first("properties")
-    table.setdefault("value", element.text)
+    if table.get("type") == "list":
+        table["value"] = [_property(item) for item in element.all("item")]
+    table.setdefault("value", {} if table.get("type") == "class" else element.text)
     if members:
         table["members"] = [_property(entry) for entry in members.all("property")]
     return table
