@@ -129,7 +129,8 @@ def _record(options: argparse.Namespace) -> None:
 
 
 def _compile(options: argparse.Namespace) -> None:
-    import carom.sandbox  # noqa: F401 - it has kernels of its own, and so has the view
+    from carom.native.discovery import all_kernels
 
+    all_kernels()  # imports them: the view has kernels of its own
     compile_kernels()
     print("Every kernel is compiled.")

@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 import carom
-from carom.native import cache
+from carom.native.backend import cache
 from carom.native.kernel import KERNELS, Compiled
+from carom.native.sources import sources
 
 SOURCES = {
     "__init__": "",
@@ -46,7 +47,9 @@ print(answer(20), "compiled" if compiled else "cached")
 DIE_WHILE_WRITING = """
 import os, pathlib
 
-def write_half(path, data):
+def write_half(path, data, write=pathlib.Path.write_bytes):
+    if len(data) < 32:  # the cache is only trying the folder
+        return write(path, data)
     with open(path, "wb") as file:
         file.write(data[: len(data) // 2])
     os._exit(9)
@@ -98,10 +101,10 @@ def test_edit_to_anything_that_a_kernel_uses_takes_effect(install):
     assert install.run() == "36 compiled"
 
 
-def test_processes_that_compile_at_once_leave_one_whole_file(install):
+def test_processes_that_compile_at_once_leave_one_whole_file_for_each_stage(install):
     racers = [install.start() for _ in range(2)]
     assert [racer.communicate(timeout=300)[0].split()[0] for racer in racers] == ["42", "42"]
-    assert (install.run(), len(list(install.cache.iterdir()))) == ("42 cached", 1)
+    assert (install.run(), len(list(install.cache.iterdir()))) == ("42 cached", 2)
 
 
 def test_process_that_dies_while_writing_does_no_harm(install):
@@ -184,7 +187,7 @@ def test_digest_of_every_kernel_covers_all_that_it_uses():
     """The digest follows only `from carom.x import name`, so any other import would go stale."""
     assert KERNELS
     for kernel in KERNELS:
-        covered, used = cache.sources(kernel.function.__module__), [kernel]
+        covered, used = sources(kernel.function.__module__), [kernel]
         for item in used:
             assert item.function.__module__ in covered, kernel.name
             used.extend(callee for callee in item.callees() if callee not in used)
@@ -195,12 +198,12 @@ def test_digest_of_every_kernel_covers_all_that_it_uses():
                     assert home in covered, f"{item.name} uses {name}"
 
 
-def test_import_loads_no_library_but_numpy_and_numba():
+def test_import_loads_no_library_but_numpy():
     program = """
-import sys, numba, numpy
+import sys, numpy
 before = set(sys.modules)
 import carom
 print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert set(loaded) - {"llvmlite", "numba", "numpy"} == {"carom"}
+    assert set(loaded) - {"numpy"} == {"carom"}

@@ -48,10 +48,10 @@ def paint(headless_environment):
 def test_the_cache_survives_a_race_and_damage_and_is_never_stale(paint):
     assert [ink for ink, _ in paint(2)] == [1, 1]
     assert paint() == [(1, False)]
-    (file,) = Path("cache").iterdir()
-    damaged = bytearray(file.read_bytes())
-    damaged[len(damaged) // 2] ^= 1
-    file.write_bytes(damaged)
+    for file in Path("cache").iterdir():
+        damaged = bytearray(file.read_bytes())
+        damaged[len(damaged) // 2] ^= 1
+        file.write_bytes(damaged)
     assert paint() == [(1, True)]
     Path("install/painter.py").write_text(PAINTER.format(2))
     assert paint() == [(2, True)]

@@ -146,6 +146,8 @@ def test_a_scene_with_no_picture_file_is_run_to_make_one(sandbox, world, monkeyp
 def test_the_window_says_why_it_waits_for_a_late_kernel(sandbox, world):
     import numba
 
+    import carom.native.frontend.functions  # noqa: F401 - it passes Numba's events on
+
     sandbox(world)
     before = pygame.display.get_surface().get_at((500, 350))
     with splash.interludes():

@@ -1,5 +1,6 @@
 """Getting kernels ready, with progress on show whenever that takes time."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,7 +36,9 @@ class _Bar:
             from tqdm import tqdm
 
             layout = "Carom is compiling for this processor, once: {bar} {n}/{total} [{elapsed}]"
-            self._bar = tqdm(total=total, bar_format=layout, mininterval=0.5)
+            self._bar = tqdm(
+                total=total, bar_format=layout, mininterval=0.5, disable=not sys.stderr
+            )
         self._bar.update(done - self._bar.n)
         if done == total:
             self._bar.close()
@@ -53,6 +56,8 @@ def prepare(kernels: Sequence[Any] = _ESSENTIAL, progress: Progress | None = Non
 
 def compile_kernels(progress: Progress | None = None, everything: bool = True) -> None:
     """Compile the engine now, rather than when it is first used. The result is cached on disk.
+
+    Only an editable install has anything to compile: any other was compiled as it was built.
 
     Args:
         progress: Called with `(done, total, name)` as kernels compile. By default a bar is

@@ -36,7 +36,7 @@ from carom.host.warm_state_columns import (
     obeys,
     rule_of,
 )
-from carom.native.cache import source_digest
+from carom.native.sources import source_digest
 
 DIGEST = "cache/engine"
 

@@ -1,8 +1,5 @@
 """Sets of row numbers, one bit each. They list in memory order, and skip empty stretches fast."""
 
-from numba.core import cgutils, types
-
-from carom.native.intrinsics import intrinsic
 from carom.native.kernel import inline
 from carom.native.record import I32
 from carom.native.table import Table
@@ -10,13 +7,6 @@ from carom.native.table import Table
 
 def lowest_bit(word: int) -> int:  # type: ignore[empty-body]
     """The position of the lowest set bit; 64 if there is none."""
-
-
-intrinsic(
-    lowest_bit,
-    lambda _word: types.int64,
-    lambda _context, builder, _signature, args: builder.cttz(args[0], cgutils.false_bit),
-)
 
 
 @inline

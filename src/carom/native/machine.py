@@ -1,26 +1,24 @@
 """What the processor offers."""
 
+import importlib
 import os
 
-from llvmlite import binding
-from numba.core import config
-from numba.core.codegen import get_host_cpu_features
+from carom.native.prebuilt import MANIFEST
 
-CPU_NAME: str = config.CPU_NAME or binding.get_host_cpu_name()
-CPU_FEATURES: str = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-CHECK_BOUNDS = bool(config.BOUNDSCHECK)
+CHECK_BOUNDS = not MANIFEST and os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
+
+_NEEDS = {16: ("AVX512_SKX",), 8: ("AVX2", "FMA3", "F16C"), 4: ()}
+"""NumPy's names for the features of x86-64-v4 and x86-64-v3, which the wide libraries use."""
 
 
 def _lane_width() -> int:
-    chosen = os.environ.get("CAROM_LANES")
-    if chosen:
-        if chosen not in ("4", "8", "16"):
-            raise ValueError(f"CAROM_LANES must be 4, 8 or 16, not {chosen!r}")
-        return int(chosen)
-    features = CPU_FEATURES.split(",")
-    if "+avx512f" in features:
-        return 16
-    return 8 if "+avx" in features else 4
+    has = importlib.import_module("numpy._core._multiarray_umath").__cpu_features__
+    widest = max(width for width, needs in _NEEDS.items() if all(map(has.get, needs)))
+    chosen = os.environ.get("CAROM_LANES") or str(widest)
+    if chosen not in ("4", "8", "16"):
+        raise ValueError(f"CAROM_LANES must be 4, 8 or 16, not {chosen!r}")
+    # The compiler splits lanes that are too wide for the processor; a built library cannot.
+    return min(int(chosen), widest) if MANIFEST else int(chosen)
 
 
 WIDTH = _lane_width()

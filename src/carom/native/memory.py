@@ -2,19 +2,21 @@
 
 import ctypes
 import functools
+import sys
 from typing import Any, Generic, NamedTuple, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.native.record import Record, RecordType
-from carom.native.table import TableType
-from carom.native.table_header import ALIGNMENT, HUGE_PAGE
+from carom.native.record import Record
+from carom.native.table import ALIGNMENT, HUGE_PAGE, Table
 
 Root = TypeVar("Root", bound=Record)
 _ROWS, _COUNT, _CAPACITY, _HEAP = range(4)
 
-_free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_RawFree", ctypes.pythonapi))
+C_RUNTIME = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+"""The library whose `malloc` kernels use."""
+_free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("free", C_RUNTIME))
 
 
 def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
@@ -33,11 +35,11 @@ def _tables_of(record: Any, start: int = 0) -> dict[str, _TableInfo]:
     """Those of a nested record have names like "fields.regions"."""
     tables = {}
     for name, (offset, field) in record.layout.items():
-        if isinstance(field.kind, TableType):
+        if field.kind is Table:
             scratch = "scratch" in get_args(record.__annotations__[name])
-            tables[name] = _TableInfo((start + offset) // 8, field.kind.row.dtype, scratch)
-        elif isinstance(field.kind, RecordType):
-            inner = _tables_of(cast(Any, field.kind.record), start + offset)
+            tables[name] = _TableInfo((start + offset) // 8, field.row.dtype, scratch)
+        elif issubclass(field.kind, Record):
+            inner = _tables_of(cast(Any, field.kind), start + offset)
             tables.update({f"{name}.{key}": info for key, info in inner.items()})
     return tables
 

@@ -4,25 +4,18 @@ Growing moves the rows, so a kernel must not keep a row across `add`, `append` o
 that row's table. Indices are checked only under NUMBA_BOUNDSCHECK=1.
 """
 
-import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
-from numba.core import cgutils, types
-from numba.core.imputils import RefType, iternext_impl, lower_builtin
-from numba.extending import models, register_model
+import numpy as np
 
-from carom.native.intrinsics import attributes, intrinsic, template
-from carom.native.lanes import IR_I64
-from carom.native.machine import CHECK_BOUNDS
-from carom.native.record import (
-    Reference,
-    Storage,
-    by_address,
-    offset_by,
-    storage_of,
-)
-from carom.native.table_header import HEADER, count_of, rows_of, set_count, write_header
+from carom.native.record import Storage, storage_of
+
+# `heap` is the block that a kernel allocated, or zero while Python owns the rows.
+HEADER = np.dtype([("rows", "i8"), ("count", "i8"), ("capacity", "i8"), ("heap", "i8")])
+ALIGNMENT = 64
+HUGE_PAGE = 2**21
+"""Large tables ask for huge pages: jumping about in small ones is much slower."""
 
 Row = TypeVar("Row")
 
@@ -32,7 +25,7 @@ class Table(Generic[Row]):
 
     @staticmethod
     def storage(row: Any) -> Storage:
-        return Storage(HEADER, TableType(storage_of(row)), 8)
+        return Storage(HEADER, Table, 8, storage_of(row))
 
     if TYPE_CHECKING:
 
@@ -56,159 +49,3 @@ class Table(Generic[Row]):
 
 Scratch = Annotated[Table[Row], "scratch"]
 """A table that is filled before it is read, so that a copy of its record can do without it."""
-
-
-class TableType(Reference, types.IterableType):  # type: ignore[misc]
-    def __init__(self, row: Storage) -> None:
-        self.row = row
-        super().__init__(f"Table_{row.kind}_{row.dtype.itemsize}")
-
-    @property
-    def iterator_type(self) -> "_Cursor":
-        return _Cursor(self)
-
-
-class _Cursor(types.SimpleIteratorType):  # type: ignore[misc]
-    def __init__(self, table: TableType) -> None:
-        self.table = table
-        super().__init__(f"iter_{table}", table.row.kind)
-
-
-by_address(TableType)
-
-
-@register_model(_Cursor)
-class _CursorModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _Cursor) -> None:
-        members = [("table", kind.table), ("index", types.EphemeralPointer(types.int64))]
-        super().__init__(manager, kind, members)
-
-
-def check_index(context: Any, builder: Any, index: Any, count: Any, what: object) -> None:
-    if CHECK_BOUNDS:
-        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, count)):
-            context.call_conv.return_user_exc(builder, IndexError, (f"bad index into {what}",))
-
-
-def address_of(context: Any, builder: Any, kind: TableType, table: Any, index: Any) -> Any:
-    check_index(context, builder, index, count_of(builder, table), kind)
-    offset = builder.mul(index, IR_I64(kind.row.dtype.itemsize))
-    return offset_by(builder, rows_of(builder, table), offset)
-
-
-def _extend(context: Any, builder: Any, kind: TableType, table: Any) -> Any:
-    index = count_of(builder, table)
-    set_count(context, builder, table, builder.add(index, IR_I64(1)), kind.row.dtype.itemsize)
-    return address_of(context, builder, kind, table, index)
-
-
-def _append(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    kind, value_kind = signature.args
-    kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
-    return context.get_dummy_value()
-
-
-def _append_if(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    kind, value_kind, _ = signature.args
-    count = count_of(builder, args[0])
-    kind.row.store(context, builder, _extend(context, builder, kind, args[0]), value_kind, args[1])
-    write_header(builder, args[0], "count", builder.add(count, builder.zext(args[2], IR_I64)))
-    return context.get_dummy_value()
-
-
-def _add(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    row = signature.args[0].row
-    address = _extend(context, builder, signature.args[0], args[0])
-    cgutils.memset(builder, address, IR_I64(row.dtype.itemsize), 0)
-    return row.load(builder, address)
-
-
-def _pop(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    last = builder.sub(count_of(builder, args[0]), IR_I64(1))
-    address = address_of(context, builder, signature.args[0], args[0], last)
-    write_header(builder, args[0], "count", last)
-    return signature.args[0].row.load(builder, address)
-
-
-def _resize(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    set_count(context, builder, args[0], args[1], signature.args[0].row.dtype.itemsize)
-    return context.get_dummy_value()
-
-
-_METHODS: dict[str, Callable[..., Any]] = {
-    "append": _append,
-    "append_if": _append_if,
-    "add": _add,
-    "pop": _pop,
-    "resize": _resize,
-}
-for _name, _emit in _METHODS.items():
-    lower_builtin(f"table.{_name}", TableType, types.VarArg(types.Any))(_emit)
-
-
-def _method(kind: TableType, name: str) -> Any:
-    if name not in _METHODS:
-        return None
-    result = kind.row.kind if name in ("add", "pop") else types.none
-    return types.BoundFunction(template(f"table.{name}", lambda *_: result, kind), kind)
-
-
-attributes(TableType, _method)
-
-
-def _get(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    kind = signature.args[0]
-    return kind.row.load(builder, address_of(context, builder, kind, *args))
-
-
-def _set(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    kind, _, value_kind = signature.args
-    address = address_of(context, builder, kind, args[0], args[1])
-    kind.row.store(context, builder, address, value_kind, args[2])
-    return context.get_dummy_value()
-
-
-def _indexed(table: Any, index: Any) -> bool:
-    return isinstance(table, TableType) and index == types.int64
-
-
-intrinsic(
-    len,
-    lambda table: types.int64 if isinstance(table, TableType) else None,
-    lambda _context, builder, _signature, args: count_of(builder, args[0]),
-    [(TableType,)],
-)
-intrinsic(
-    operator.getitem,
-    lambda table, index: table.row.kind if _indexed(table, index) else None,
-    _get,
-    [(TableType, types.Integer)],
-)
-intrinsic(
-    operator.setitem,
-    lambda table, index, _value: types.none if _indexed(table, index) else None,
-    _set,
-    [(TableType, types.Integer, types.Any)],
-)
-
-
-@lower_builtin("getiter", TableType)  # type: ignore[untyped-decorator]
-def _start(context: Any, builder: Any, signature: Any, args: Sequence[Any]) -> Any:
-    cursor = context.make_helper(builder, signature.return_type)
-    cursor.table, cursor.index = args[0], cgutils.alloca_once_value(builder, IR_I64(0))
-    return cursor._getvalue()
-
-
-@lower_builtin("iternext", _Cursor)  # type: ignore[untyped-decorator]
-@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
-def _next(context: Any, builder: Any, signature: Any, args: Sequence[Any], result: Any) -> None:
-    kind = signature.args[0].table
-    cursor = context.make_helper(builder, signature.args[0], args[0])
-    index = builder.load(cursor.index)
-    more = builder.icmp_signed("<", index, count_of(builder, cursor.table))
-    result.set_valid(more)
-    with builder.if_then(more):
-        result.yield_(
-            kind.row.load(builder, address_of(context, builder, kind, cursor.table, index))
-        )
-        builder.store(builder.add(index, IR_I64(1)), cursor.index)

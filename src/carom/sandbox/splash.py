@@ -8,16 +8,14 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any
 
 import pygame
-from numba.core import event as compiler_events
 
 from carom import compile_kernels
 from carom.api.bodies import compile_set_all_materials
 from carom.sandbox.widgets import ACCENT, CONTROL, MUTED, TEXT, Ui
 from carom.view import palette
-from carom.view.compiling import compile_painters
+from carom.view.compiling import compile_painters, while_compiling
 
 _ENGINE_SHARE = 0.85
 _ONLY_ONCE = "Compiling for this processor. This happens only once."
@@ -67,13 +65,13 @@ def compile_with_progress(surface: pygame.Surface) -> bool:
     return True
 
 
-class _Interlude(compiler_events.Listener):  # type: ignore[misc]
-    """Numba calls this before each pass of its compiler."""
+class _Interlude:
+    """The compiler calls this before each of its passes."""
 
     def __init__(self) -> None:
         self._ui, self._thread, self._due = Ui(), threading.get_ident(), 0.0
 
-    def on_start(self, event: Any) -> None:
+    def __call__(self) -> None:
         if threading.get_ident() != self._thread or time.monotonic() < self._due:
             return
         surface = pygame.display.get_surface()
@@ -89,14 +87,11 @@ class _Interlude(compiler_events.Listener):  # type: ignore[misc]
         self._ui.text(_ONLY_ONCE, TEXT, center=(x, y + 40))
         pygame.display.flip()
 
-    def on_end(self, event: Any) -> None:
-        pass
-
 
 @contextmanager
 def interludes() -> Iterator[None]:
     """Keep the window alive, and say why it waits, when a scene or tool needs new kernels."""
-    with compiler_events.install_listener("numba:run_pass", _Interlude()):
+    with while_compiling(_Interlude()):
         yield
 
 

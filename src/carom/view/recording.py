@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -57,7 +58,7 @@ def record(
         pygame.font.init()  # as in the sandbox, so that the same callback can write text
 
     def counted(count: int) -> Iterator[int]:
-        hidden = None if progress is None else not progress
+        hidden = not sys.stderr or (None if progress is None else not progress)
         yield from tqdm(range(count), path.name, unit="frame", leave=False, disable=hidden)
 
     with replacing(path) as draft:

@@ -34,9 +34,9 @@ from carom.engine.state.solver import (
     Twist,
 )
 from carom.engine.state.sorted_grid import ProxyMove, SortedGrid
-from carom.native.cache import source_digest
 from carom.native.formula import Vec
 from carom.native.record import I8, I32, Record
+from carom.native.sources import source_digest
 from carom.native.table import Scratch, Table
 
 

@@ -15,6 +15,9 @@ Emitter = Callable[[Any, Any, Any, Sequence[Any]], Any]
 
 ANYTHING = ((types.VarArg(types.Any),),)
 
+IR_F32, IR_F64, IR_I32, IR_I64 = ir.FloatType(), ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+POINTER = ir.IntType(8).as_pointer()
+
 
 def template(key: object, typer: Typer, receiver: Any = None) -> Any:
     """The typing rule of a function, or of a method of `receiver`."""
@@ -37,7 +40,7 @@ def intrinsic(
 
 
 def call_c(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    """Emit a call of a C function that the process has loaded."""
+    """Emit a call of a function of Python's, or of `backend.runtime`."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 

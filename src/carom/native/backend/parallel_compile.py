@@ -16,7 +16,7 @@ MIN_KERNELS_EACH = 12
 """With less to do than this, a process is not worth starting."""
 MAX_PROCESSES = 3
 """Bounds the memory that the processes take, as each loads Numba and LLVM."""
-_PROGRAM = "import sys; from carom.native.kernel import build_named; build_named(sys.argv[1:])"
+_PROGRAM = "import sys; from carom.native.backend import jit; jit.compile_named(sys.argv[1:])"
 
 
 @contextlib.contextmanager
@@ -27,7 +27,7 @@ def compiling(names: Sequence[str]) -> Iterator[None]:
     # In a frozen or embedded program, the executable is the program itself.
     if getattr(sys, "frozen", False) or not Path(sys.executable or "").name.startswith("python"):
         count = 0
-    package = str(Path(__file__).parents[2])
+    package = str(Path(__file__).parents[3])
     path = os.pathsep.join(filter(None, [package, os.environ.get("PYTHONPATH")]))
     children = []
     try:

@@ -10,59 +10,34 @@ import contextlib
 import functools
 import hashlib
 import os
-import re
 import stat
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
-import llvmlite
-import numba
-
-from carom.native.machine import CHECK_BOUNDS, CPU_FEATURES, CPU_NAME, WIDTH
+from carom.native.backend.widths import inputs_of
+from carom.native.kernel import Kernel
+from carom.native.machine import CHECK_BOUNDS
+from carom.native.sources import sha256
 
 _SUFFIX = ".kernel"
 _UNUSED_SECONDS = 30 * 24 * 3600
-_IMPORT = re.compile(rb"^from (carom[\w.]*) import", re.MULTILINE)
-_PLATFORM = repr(
-    (
-        (sys.version, sys.platform, numba.__version__, llvmlite.__version__, numba.config.OPT),
-        (CPU_NAME, CPU_FEATURES, WIDTH, CHECK_BOUNDS),
-    )
-).encode()
 
 
 @functools.cache
-def _source(module: str) -> tuple[bytes, list[str]]:
-    """A module's digest, and the modules of Carom that it imports from."""
-    spec = sys.modules[module].__spec__
-    try:
-        text = spec.loader.get_data(spec.origin)  # type: ignore[union-attr]
-    except (AttributeError, OSError):
-        text = os.urandom(16)  # unknown source can match no file
-    imports = [name.decode() for name in _IMPORT.findall(text)]
-    return hashlib.sha256(text).digest(), [name for name in imports if name in sys.modules]
+def _compiler_digest() -> str:
+    versions = sys.version, sys.platform, metadata.version("numba"), metadata.version("llvmlite")
+    texts = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    return sha256(repr((versions, CHECK_BOUNDS)).encode() + b"".join(texts))
 
 
-def sources(module: str) -> list[str]:
-    """A module, and all of Carom's that it imports from, however indirectly."""
-    modules = [module]
-    for name in modules:
-        modules.extend(found for found in _source(name)[1] if found not in modules)
-    return modules
-
-
-@functools.cache
-def source_digest(module: str) -> str:
-    """Identify the text of a module's `sources`."""
-    return hashlib.sha256(b"".join(_source(name)[0] for name in sources(module))).hexdigest()
-
-
-def digest(module: str) -> str:
-    """Identify the machine code that a module compiles to here."""
-    return hashlib.sha256(_PLATFORM + source_digest(module).encode()).hexdigest()[:24]
+def key(kernel: Kernel) -> str:
+    """Identify a kernel's portable code."""
+    text = repr((_compiler_digest(), kernel.digest, inputs_of(kernel)))
+    return f"{kernel.name}-{sha256(text.encode())[:24]}"
 
 
 def _own_folder() -> Path:
@@ -94,13 +69,24 @@ def folders() -> Iterator[Path]:
             yield find()
 
 
+@contextlib.contextmanager
+def _scratch_file(folder: Path, name: str) -> Iterator[Path]:
+    path = folder / f"{name}.{os.urandom(6).hex()}.partial{_SUFFIX}"
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
 def _is_writable(folder: Path) -> bool:
     """Only trying will tell: permissions say nothing of a full disk, or of what root can do."""
     try:
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
-            return probe.write(b"?") == 1
+        # Not a `TemporaryFile`: on Windows it takes a refusal for a name in use, and tries another.
+        with _scratch_file(folder, "carom.probe") as probe:
+            probe.write_bytes(b"?")
     except OSError:
         return False
+    return True
 
 
 def read(name: str) -> bytes | None:
@@ -122,12 +108,9 @@ def write(name: str, payload: bytes) -> None:
     """Store a payload in the first folder that takes it."""
     for folder in folders():
         with contextlib.suppress(OSError):
-            partial = folder / f"{name}.{os.urandom(6).hex()}.partial{_SUFFIX}"
-            try:
+            with _scratch_file(folder, name) as partial:
                 partial.write_bytes(hashlib.sha256(payload).digest() + payload)
                 partial.replace(folder / (name + _SUFFIX))
-            finally:
-                partial.unlink(missing_ok=True)
             _prune(folder)
             return
 
