@@ -1,0 +1,1 @@
+"""Builds wheels that carry the compiled engine. None of this is installed."""
