@@ -66,6 +66,8 @@ def test_ground_that_fills_the_map_is_a_floor(write, build):
         ([tiles([[0, 2, 2, 2], *FULL], "Ground")], None, "'Ground' .* covers 95%"),
         ([tiles(FULL, "Collision")], None, "'Collision' .* covers 100%"),
         ([tiles([[2]], "Ground"), objects(BLOCK)], None, "'Ground' .* collision layer too"),
+        ([tiles([[1, 2, 1]], "Background")], [CORNER], "'Background' .* 2 of its tiles solid"),
+        ([objects({"gid": 1}, name="Decor")], [CORNER], "'Decor' is named as scenery"),
         ([tiles(HILL, "Ground")], None, "'Ground' .* 4 of its tiles are not marked"),
     ],
 )

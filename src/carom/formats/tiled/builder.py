@@ -91,6 +91,11 @@ def _as_hit_boxes(parts: list[Part]) -> list[Part]:
     return [(geometry, c if c.solid else c._replace(sensor=True)) for geometry, c in parts]
 
 
+def _stops(parts: list[Part]) -> bool:
+    """Whether some part is solid, though no property says so."""
+    return any(collision.solid is None for _, collision in parts)
+
+
 class Builder:
     def __init__(
         self, root: Node, tilesets: Tilesets, world: World, chosen: bool, has_collision_layer: bool
@@ -199,6 +204,7 @@ class Builder:
                 tally.things += 1
                 tally.marked += bool(parts) and marked
                 tally.by_name += bool(parts) and whole and not (marked or collision.solid)
+                tally.by_shape += _stops(parts) and not (whole or collision.solid or acts)
                 tally.unmarked += not parts and collision.solid is None
 
     def _object_parts(
@@ -302,6 +308,8 @@ class Builder:
             elif said[gid].solid is None and not tile.colliders:
                 tally.by_name += len(places) * named
                 tally.unmarked += len(places) * (not named)
+            else:
+                tally.by_shape += len(places) * (_stops(parts) and not said[gid].solid)
             for geometry, each in parts:
                 key = each._replace(solid=True, kind="", slope=None)
                 groups[key].append((self._in_cell(geometry, tile, gid), places))

@@ -20,6 +20,7 @@ class Tally:
     things: int = 0
     marked: int = 0  # as ground, by a property
     by_name: int = 0  # solid only for the layer's name
+    by_shape: int = 0  # solid only for the collision shapes on their tiles
     unmarked: int = 0  # left out, since nothing says that they are solid
     has_tiles: bool = False
     coverage: float = 0.0  # the share of its cells that hold a tile
@@ -41,6 +42,10 @@ def doubts(tallies: Sequence[Tally], any_solid: bool) -> Iterator[str]:
 def _doubt(tally: Tally, any_solid: bool, has_ground: bool, has_collision_layer: bool) -> str:
     if tally.by_name:
         return _of_solid(tally, has_collision_layer)
+    if tally.by_shape and tally.role is Role.SCENERY:
+        return (
+            f"is named as scenery, yet collision shapes make {tally.by_shape:,} of its tiles solid"
+        )
     if tally.is_floor:
         lost = tally.role in (Role.GROUND, Role.PLATFORMS) and not has_ground
         return "fills the map, so it was taken for a floor seen from above and is not solid" * lost
