@@ -92,3 +92,38 @@ def test_following_lets_a_body_roam_within_the_slack_and_ends_on_removal():
 def test_bad_arguments_are_named(options, name):
     with pytest.raises(ValueError, match=name):
         Camera(**{"size": (10, 10)} | options)
+
+
+def test_a_camera_follows_its_body_only_to_the_edge_of_the_level():
+    world = World(gravity=(0, 0))
+    body = world.add_body(Circle(1))
+    camera = Camera((200, 100), scale=10)
+    camera.follow(body)
+    camera.limits = (100, 30), (0, 0)
+    for position, center in ((1, 1), (10, 5)), ((50, 12), (50, 12)), ((140, 29), (90, 25)):
+        body.position = position
+        assert camera.center == center
+    camera.scale = 2.5  # the view is now taller than the level
+    assert camera.center == (60, 15)
+    camera.limits = None
+    assert camera.center == (140, 29)
+
+
+@given(st.lists(st.tuples(st.floats(-900, 900), st.floats(-900, 900), st.floats(1, 3)), max_size=5))
+def test_no_pan_or_zoom_shows_what_is_beyond_the_limits(moves):
+    camera = Camera((200, 100), y_down=False)
+    camera.limits = (-300, 0), (300, 200)
+    for x, y, factor in moves:
+        camera.pan((x, y))
+        camera.zoom(factor, about=(y, x))
+        for corner in map(camera.to_world, [(0, 0), camera.size]):
+            assert max(abs(corner.x) / 300, abs(corner.y - 100) / 100) < 1 + 1e-9
+
+
+@pytest.mark.parametrize("bad", [(0, 0, 9, 9), (800, 600), 5, "ab", ((0, 0), (math.nan, 1))])
+def test_bad_limits_change_nothing(bad):
+    camera = Camera((10, 10))
+    camera.limits = (0, 0), (50, 50)
+    with pytest.raises((TypeError, ValueError), match="limits"):
+        camera.limits = bad
+    assert camera.limits == ((0, 0), (50, 50))

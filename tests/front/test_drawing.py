@@ -129,6 +129,33 @@ def test_a_trail_lasts_its_time_and_follows_a_rewind(render):
     assert not render(world)[20:, :, 3].any()
 
 
+@pytest.mark.parametrize("seconds", [2, 60])  # a long trail is sampled coarsely
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_a_trail_breaks_where_its_body_teleports(render, seconds, in_bulk):
+    world = pixel_world()
+    look = Look(trail=seconds)
+    ball = world.add_body(Circle(4), position=(10, 20), velocity=(120, 0), look=look)
+    for step in range(100):
+        if step == 50 and in_bulk:
+            world.bodies.positions = (10, 100)
+        elif step == 50:
+            ball.position = (10, 100)
+        world.step()
+        painted = render(world)[..., 3] > 0
+    assert painted[20:70, 20].all()
+    assert painted[50:100, 100].all()
+    assert not painted[:, 30:90].any()
+
+
+def test_the_trail_of_a_bullet_is_whole_up_to_the_wall_that_stops_it(render):
+    world = World.screen(160, 120, gravity=(0, 0))
+    world.add_body(Circle(1), position=(5, 60), velocity=(4000, 0), look=Look(trail=5))
+    for _ in range(7):
+        line = render(world)[:, 60, 3]
+        world.advance(1 / 50)
+    assert line[8:158].all()
+
+
 def test_bodies_are_drawn_between_steps(render):
     world = pixel_world()
     world.add_body(Circle(10), position=(40, 60), velocity=(600, 0))

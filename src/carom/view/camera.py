@@ -13,6 +13,15 @@ from carom.view import arguments
 from carom.view.extent import extent
 
 
+def _clamped(point: Vec2, low: Vec2, high: Vec2) -> Vec2:
+    """The nearest point in a box. Along an axis where the box has no room, its middle."""
+    x, y = (
+        min(max(value, least), most) if least <= most else (least + most) / 2
+        for value, least, most in zip(point, low, high, strict=True)
+    )
+    return Vec2(x, y)
+
+
 class Camera:
     """Shows the world point `center` in the middle of a picture of `size` pixels.
 
@@ -20,7 +29,7 @@ class Camera:
     `y_down=False` for a world whose y points up.
     """
 
-    __slots__ = ("_center", "_scale", "_size", "_slack", "_target", "_y_down")
+    __slots__ = ("_center", "_limits", "_scale", "_size", "_slack", "_target", "_y_down")
     _center: Vec2
 
     def __init__(
@@ -33,6 +42,7 @@ class Camera:
     ) -> None:
         self._target: Body | None = None
         self._slack = Vec2(0, 0)
+        self._limits: tuple[Vec2, Vec2] | None = None
         self._y_down = checks.flag("y_down", y_down)
         self.size = size
         self.scale = scale
@@ -73,17 +83,38 @@ class Camera:
         """The world point in the middle of the picture. Setting it ends `follow`."""
         target = self.following
         if target is not None:
-            (x, y), (reach_x, reach_y) = target.interpolated_position, self._slack / self._scale
-            self._center = Vec2(
-                min(max(self._center.x, x - reach_x), x + reach_x),
-                min(max(self._center.y, y - reach_y), y + reach_y),
-            )
+            position, reach = target.interpolated_position, self._slack / self._scale
+            self._center = _clamped(self._center, position - reach, position + reach)
+        if self._limits is not None:
+            (low, high), half = self._limits, Vec2(*self._size) / (2 * self._scale)
+            self._center = _clamped(self._center, low + half, high - half)
         return self._center
 
     @center.setter
     def center(self, center: VecLike) -> None:
         self._center = arguments.vector("center", center)
         self._target = None
+
+    @property
+    def limits(self) -> tuple[Vec2, Vec2] | None:
+        """Opposite corners of a world rectangle, such as a level, that the view stays in; or None.
+
+        Where the rectangle is smaller than the view, it is centred.
+        """
+        return self._limits
+
+    @limits.setter
+    def limits(self, corners: tuple[VecLike, VecLike] | None) -> None:
+        if corners is None:
+            self._limits = None
+            return
+        if not checks.is_row(corners) or len(corners) != 2 or checks.is_real(corners[0]):
+            raise TypeError(
+                "limits must be None or two corners, such as ((0, 0), (3000, 800)), "
+                f"not {checks.shown(corners)}"
+            )
+        a, b = (arguments.vector("each corner of limits", corner) for corner in corners)
+        self._limits = Vec2(*map(min, a, b)), Vec2(*map(max, a, b))
 
     @property
     def following(self) -> Body | None:

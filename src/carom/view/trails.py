@@ -9,9 +9,13 @@ import numpy as np
 from carom import World
 from carom.view.bodies import arrays_of
 from carom.view.canvas import Canvas
-from carom.view.raster import Floats, Ints
+from carom.view.raster import Ints
 
 _MAX_SAMPLES = 240  # a long trail is sampled more coarsely, so that its cost is bounded
+_MARGIN = 1.5  # for a body that was faster between two frames than at either
+_SAMPLE = np.dtype(
+    [("drawn", "f8", 2), ("position", "f8", 2), ("speed", "f8"), ("teleports", "f8")]
+)
 
 
 class History:
@@ -20,22 +24,36 @@ class History:
     def __init__(self) -> None:
         self.keys = np.empty(0, np.int64)
         self.times = np.empty(0)
-        self.points = np.empty((0, 0, 2))  # by time, then body; NaN before a body existed
+        self.samples = np.empty((0, 0), _SAMPLE)  # by time, then body; NaN before a body existed
 
-    def note(self, time: float, keys: Ints, points: Floats, seconds: float) -> None:
+    def note(self, world: World, trailed: Ints, seconds: float) -> None:
         """Add the present, and forget what is older than `seconds` or has been rewound."""
+        arrays, time = arrays_of(world), world.time
+        self._track(arrays.keys[trailed])
+        recent = (time - seconds <= self.times) & (self.times <= time)
+        times, samples = self.times[recent], self.samples[recent]
+        now = np.zeros(len(trailed), _SAMPLE)
+        now["drawn"] = world.bodies.interpolated_positions[trailed]
+        now["position"] = world.bodies.positions[trailed]
+        now["speed"] = np.hypot(*world.bodies.velocities[trailed].T)
+        if len(times):
+            last, elapsed = samples[-1], time - times[-1]
+            # A body has teleported if it is farther away than its speed and size can explain.
+            fastest = np.maximum(now["speed"], last["speed"]) + world.gravity.length * elapsed
+            distances = np.hypot(*(now["position"] - last["position"]).T)
+            jumped = distances > _MARGIN * fastest * elapsed + 2 * arrays.reaches[trailed]
+            now["teleports"] = np.nan_to_num(last["teleports"]) + jumped
+            crowded = len(times) > 1 and times[-1] - times[-2] < seconds / _MAX_SAMPLES
+            if crowded or (not elapsed and np.array_equal(now["drawn"], last["drawn"])):
+                times, samples = times[:-1], samples[:-1]
+        self.times, self.samples = np.append(times, time), np.concatenate([samples, now[None]])
+
+    def _track(self, keys: Ints) -> None:
         if not np.array_equal(keys, self.keys):
             _, old, new = np.intersect1d(self.keys, keys, return_indices=True)
-            carried = np.full((len(self.times), len(keys), 2), np.nan)
-            carried[:, new] = self.points[:, old]
-            self.keys, self.points = keys, carried
-        keep = (time - seconds <= self.times) & (self.times <= time)
-        if len(keep) and self.times[-1] == time and np.array_equal(self.points[-1], points):
-            keep[-1] = False
-        if len(keep) > 1 and self.times[-1] - self.times[-2] < seconds / _MAX_SAMPLES:
-            keep[-1] = False
-        self.times = np.append(self.times[keep], time)
-        self.points = np.concatenate([self.points[keep], points[None]])
+            carried = np.full((len(self.times), len(keys)), np.nan, _SAMPLE)
+            carried[:, new] = self.samples[:, old]
+            self.keys, self.samples = keys, carried
 
 
 _histories: WeakKeyDictionary[World, History] = WeakKeyDictionary()
@@ -50,12 +68,13 @@ def paint(canvas: Canvas, world: World) -> None:
         return
     seconds = arrays.trails[trailed]
     history = _histories.setdefault(world, History())
-    present = world.bodies.interpolated_positions[trailed]
-    history.note(world.time, arrays.keys[trailed], present, seconds.max())
+    history.note(world, trailed, seconds.max())
 
     freshness = 1 - (world.time - history.times[1:, None]) / seconds
-    starts, ends = history.points[:-1], history.points[1:]
-    seen = (freshness > 0) & (np.abs(ends - starts).sum(axis=2) > 0)  # false for NaN too
+    points, teleports = history.samples["drawn"], history.samples["teleports"]
+    starts, ends = points[:-1], points[1:]
+    joined = teleports[:-1] == teleports[1:]  # false for NaN too
+    seen = joined & (freshness > 0) & (starts != ends).any(axis=2)
     owners, freshness = trailed[np.nonzero(seen)[1]], freshness[seen]
     colors = arrays.colors[owners]
     colors[:, 3] = colors[:, 3] * 0.7 * freshness
