@@ -1,4 +1,6 @@
 import csv
+import errno
+import os
 import sys
 import tracemalloc
 from pathlib import Path
@@ -162,3 +164,33 @@ def test_bad_arguments_are_refused_before_the_world_moves(bouncing, options, err
 def test_progress_is_shown_on_request(bouncing, capsys):
     record(bouncing, "a.gif", seconds=0.2, progress=True)
     assert "/5" in capsys.readouterr().err
+
+
+def test_a_recording_over_a_file_that_is_open_elsewhere_is_kept_beside_it(bouncing, monkeypatch):
+    def refuse(source, target):
+        raise PermissionError(errno.EACCES, "Access is denied", str(source), 5, str(target))
+
+    Path("films").mkdir()
+    Path("films/my.fall.gif").write_text("old")
+    monkeypatch.setattr(os, "replace", refuse)
+    with pytest.raises(PermissionError, match=r"open elsewhere.* my\.fall-2\.gif") as caught:
+        record(bouncing, "films/my.fall.gif", seconds=0.2)
+    assert Path(caught.value.filename) == Path("films/my.fall.gif")
+    assert sorted(path.name for path in Path("films").iterdir()) == ["my.fall-2.gif", "my.fall.gif"]
+    assert Path("films/my.fall.gif").read_text() == "old"
+    assert len(frames("films/my.fall-2.gif")) == 5
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.npz"])
+def test_a_folder_that_is_not_writable_is_tried_once(bouncing, monkeypatch, name):
+    tried = []
+
+    def refuse(path, *arguments):
+        tried.append(path)
+        raise PermissionError(errno.EACCES, "Permission denied", str(path))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        with pytest.raises(PermissionError) as caught:
+            record(bouncing, name)
+    assert (caught.value.filename, len(tried), bouncing.time) == (name, 1, 0)

@@ -105,3 +105,11 @@ def test_a_knock_has_its_pitch():
     with wave.open(io.BytesIO(synth.knock(440.0))) as file:
         signal = np.frombuffer(file.readframes(file.getnframes()), "<i2")
     assert np.abs(np.fft.rfft(signal, synth.RATE)).argmax() == pytest.approx(440, abs=2)
+
+
+@pytest.mark.parametrize("speakers", [1, 4, 6])
+def test_volume_is_heeded_by_a_mixer_that_is_not_stereo(speakers):
+    pygame.mixer.init(channels=speakers, allowedchanges=0)
+    world, _ = thrown((0, 600))
+    listen(world, Sounds(world, volume=0.5), 0.5)
+    assert pygame.mixer.Channel(0).get_volume() == pytest.approx(0.5 * 6 / 10, abs=0.01)

@@ -170,6 +170,11 @@ class Sounds:
         return self._loaded[source]
 
     def _sound(self, note: Note) -> None:
-        if note.volume > 0 and (channel := self._load(note.source).play()):
+        if not (note.volume > 0 and (channel := self._load(note.source).play())):
+            return
+        _, _, speakers = pygame.mixer.get_init() or (0, 0, 0)
+        if speakers == 2:
             turn = (1 + 0.8 * note.pan) * math.pi / 4  # equal power, and never in one ear only
             channel.set_volume(note.volume * math.cos(turn), note.volume * math.sin(turn))
+        else:  # SDL would ignore two volumes, or take them for a direction
+            channel.set_volume(note.volume)

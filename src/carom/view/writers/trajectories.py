@@ -80,6 +80,7 @@ def writing_npz(path: Path) -> Iterator[Callable[[World], None]]:
     """
     roster = Roster()
     times: list[float] = []
+    # `path` is a draft that exists. In a folder that is not writable, Windows would retry for ever.
     with tempfile.TemporaryFile(dir=path.parent) as spool:
 
         def sample(world: World) -> None:
