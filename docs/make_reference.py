@@ -22,7 +22,7 @@ TOPICS = {
     "Worlds": "World Walls Snapshot Stats Energy Contacts compile_kernels",
     "Bodies": "Body Bodies Look Vec2",
     "Shapes": "Shape Circle Box Capsule Polygon Segment Chain Material Filter ALL",
-    "Events and queries": "Events Touch Hit Hits RayHit RayHits overlap Overlap",
+    "Events and queries": "Events Touch Hit Hits RayHit RayHits Nearest overlap Overlap",
     "Joints": "Joint Hinge Slider Weld Wheel Rod Rope Spring Gear Pulley Grab",
     "Characters": "Character",
     "Fields": "Field Wind Drag Pool Attractor MutualGravity Jitter",

@@ -28,7 +28,7 @@ from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment,
 from carom.geometry.vec2 import Vec2
 from carom.host.events import Events, Hit, Hits, Touch
 from carom.host.measurements import Contacts
-from carom.host.queries import RayHit, RayHits
+from carom.host.queries import Nearest, RayHit, RayHits
 from carom.host.startup import compile_kernels
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ __all__ = [
     "Marker",
     "Material",
     "MutualGravity",
+    "Nearest",
     "Overlap",
     "Polygon",
     "Pool",

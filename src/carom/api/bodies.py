@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.colors import read_colors, write_colors
 from carom.api.lazy_bodies import LazyBodies
 from carom.engine.edits import motion
-from carom.engine.edits.forces import add_forces
+from carom.engine.edits.forces import add_forces, add_torques
 from carom.engine.edits.materials import remix_materials
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.state.records import DYNAMIC, STATIC
@@ -64,9 +65,27 @@ def column(array: NDArray[Any]) -> NDArray[Any]:
     return array.view(Column)
 
 
+def _chosen(selection: Any, count: int) -> NDArray[np.intp]:
+    """The places that a mask or some indices pick from a group."""
+    array = np.asarray(selection if hasattr(selection, "__len__") else list(selection))
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "biu"):
+        wanted = "a row of integers, or of True and False"
+        raise TypeError(
+            f"to pick bodies from a group, give {wanted}, not {checks.shown(selection)}"
+        )
+    if array.dtype.kind == "b":
+        if len(array) != count:
+            raise IndexError(f"the mask has {len(array)} values, but the group has {count} bodies")
+        return np.flatnonzero(array)
+    if (outside := array[(array < -count) | (array >= count)]).size:
+        raise IndexError(f"index {outside[0]} is out of range for a group of {count} bodies")
+    return array.astype(np.intp)
+
+
 class Bodies(Sequence[Body]):
     """A live group of bodies, in order of creation. A removed body leaves it.
 
+    A slice, a mask or a row of indices picks a smaller group, in the order picked.
     Its arrays are read-only copies: assign a whole array, or one value for all.
     """
 
@@ -123,13 +142,20 @@ class Bodies(Sequence[Body]):
         return reversed(self._refresh())
 
     @overload
-    def __getitem__(self, index: int) -> Body: ...
+    def __getitem__(self, index: int | np.integer[Any]) -> Body: ...
     @overload
-    def __getitem__(self, index: slice) -> Bodies: ...
-    def __getitem__(self, index: int | slice) -> Body | Bodies:
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> Bodies: ...
+    def __getitem__(self, index: Any) -> Body | Bodies:
         if isinstance(index, slice):
             return Bodies(self._core, self._refresh()[index])
-        return self._refresh()[index]
+        if type(index) is int or not checks.is_row(index):
+            body: Body = self._refresh()[index]
+            return body
+        with self._core.lock:
+            slots = self._slots[_chosen(index, len(self))]
+            group = Bodies(self._core, list(self._core.handle_by_row.take(slots)))
+            group._rows, group._live, group._revision = slots, None, self._core.revision
+        return group
 
     def __repr__(self) -> str:
         return f"<{len(self)} bodies>"
@@ -273,6 +299,17 @@ class Bodies(Sequence[Body]):
             compute_aabbs(self._core.state)
             return column(self._core.memory.rows("io.vectors").reshape(-1, 4).copy())
 
+    @property
+    def colors(self) -> NDArray[np.uint8]:
+        """Shape (n, 3): red, green and blue, from 0 to 255. Assigning changes each one's `look`."""
+        with self._core.lock:
+            return column(read_colors(self._core, self._refresh()))
+
+    @colors.setter
+    def colors(self, value: ArrayLike) -> None:
+        with self._core.lock, Uninterrupted():
+            write_colors(self._core, self._refresh(), value)
+
     def apply_forces(self, forces: ArrayLike) -> None:
         """Push each at its centre of mass, as `Body.apply_force` does."""
         core = self._core
@@ -282,6 +319,31 @@ class Bodies(Sequence[Body]):
             core.memory.resize("io.vectors", len(checked))[:] = checked
             core.has_forces = True
             add_forces(core.state, core.in_step)
+
+    def apply_torques(self, torques: ArrayLike) -> None:
+        """Twist each, as `Body.apply_torque` does."""
+        core = self._core
+        with core.lock:
+            checked = checks.numbers("torques", torques, len(self))
+            core.set_bulk_bodies(self._slots)
+            core.memory.resize("io.vectors", len(checked))[:, 0] = checked
+            core.has_forces = True
+            add_torques(core.state, core.in_step)
+
+    def apply_impulses(self, impulses: ArrayLike, at: ArrayLike | None = None) -> None:
+        """Change each one's momentum at once, at world points or the centres of mass."""
+        core = self._core
+        with core.lock, np.errstate(over="ignore", invalid="ignore"):
+            checked, spins = checks.pairs("impulses", impulses, len(self)), np.zeros(len(self))
+            kicks = checked * self._read("inverse_mass")[:, None]
+            if at is not None:
+                x, y = (checks.pairs("at", at, len(self)) - self._read("pose", "center")).T
+                spins = (x * checked[:, 1] - y * checked[:, 0]) * self._read("inverse_inertia")
+            for index in np.flatnonzero(~np.isfinite(kicks[:, 0] + kicks[:, 1] + spins))[:1]:
+                raise ValueError(f"impulses[{index}] is too large for {self[index]!r}")
+            change = core.set_bulk_bodies(self._slots)
+            change["velocity"], change["angular_velocity"] = kicks, spins
+            motion.add_velocities(core.state)
 
 
 # For the view and the sandbox, where a loop over handles would drop a frame.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import math
 import os
 from collections.abc import Callable, Iterable
 from typing import Any, Never, TypeVar, cast
@@ -40,7 +41,7 @@ from carom.host.events import Events, Hit, Touch
 from carom.host.handle import Handle
 from carom.host.interrupts import Uninterrupted
 from carom.host.measurements import Contacts
-from carom.host.queries import RayHit, RayHits
+from carom.host.queries import Nearest, RayHit, RayHits
 from carom.host.startup import prepare
 
 EARTH_GRAVITY = 9.81
@@ -494,6 +495,21 @@ class World:
             set_filter(self._core, filter, ignore, sensors)
             return queries.cast(self._core, start, end, None, 0.0)
 
+    def raycast_all(
+        self,
+        start: VecLike,
+        end: VecLike,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> list[RayHit]:
+        """A hit for each shape on the line, where the ray first enters it, nearest first."""
+        start, end = checks.pair("start", start), checks.pair("end", end)
+        with self._core.lock:
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.cast_all(self._core, start, end)
+
     def raycast_many(
         self,
         starts: ArrayLike,
@@ -532,6 +548,28 @@ class World:
         with self._core.lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.cast(self._core, start, end, shape, angle)
+
+    def nearest(
+        self,
+        point: VecLike,
+        max_distance: float = math.inf,
+        *,
+        filter: Filter | None = None,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> Nearest | None:
+        """The shape that is nearest to a point, or None if there is none within `max_distance`.
+
+        >>> from carom import Circle, World
+        >>> world = World()
+        >>> ball = world.add_body(Circle(1), position=(5, 0))
+        >>> world.nearest((0, 0)).distance
+        4.0
+        """
+        point, reach = ranges.point("point", point), checks.limit("max_distance", max_distance)
+        with self._core.lock:
+            set_filter(self._core, filter, ignore, sensors)
+            return queries.nearest(self._core, point, reach)
 
     def at_point(
         self,

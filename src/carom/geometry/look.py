@@ -18,6 +18,19 @@ from carom.geometry.value import Value, put
 if TYPE_CHECKING:
     from pygame import Surface
 
+FIXED_COLORS = {"static": (72, 83, 108), "kinematic": (125, 142, 180)}
+DYNAMIC_COLORS = (
+    (255, 99, 104),
+    (64, 196, 255),
+    (255, 203, 71),
+    (171, 130, 255),
+    (62, 219, 164),
+    (255, 146, 72),
+    (88, 134, 255),
+    (255, 120, 190),
+)
+"""Bodies with no colour of their own take that of their kind, or these in turn."""
+
 
 class Look(Value):
     """A body's appearance. Only `carom.view` reads it.
@@ -57,6 +70,24 @@ class Look(Value):
         return state
 
 
+def recolored(look: Look, color: tuple[int, ...]) -> Look:
+    """A look in another colour, which has been checked."""
+    new = object.__new__(Look)
+    put(new, "color", color)
+    put(new, "image", look.image)
+    put(new, "trail", look.trail)
+    return new
+
+
+def channels(color: str | tuple[int, ...]) -> tuple[int, ...]:
+    """The red, green and blue of a look's colour, and its opacity if it gives one."""
+    if not isinstance(color, str):
+        return color
+    if color.startswith("#"):
+        return tuple(bytes.fromhex(color[1:]))
+    return _color_names()[color.replace(" ", "").lower()][:3]
+
+
 class _Pixels:
     """Stands in for a Surface, which cannot be pickled, and unpickles as one."""
 
@@ -86,12 +117,12 @@ def _color(color: Any) -> str | tuple[int, ...]:
 
 
 @functools.cache
-def _color_names() -> frozenset[str]:
+def _color_names() -> dict[str, tuple[int, ...]]:
     """pygame's colour names, read alone if possible: all of pygame is slow to load, and prints."""
     spec = None if "pygame" in sys.modules else importlib.util.find_spec("pygame")
     if spec and spec.origin and (table := Path(spec.origin).with_name("colordict.py")).is_file():
-        return frozenset(runpy.run_path(str(table))["THECOLORS"])
-    return frozenset(importlib.import_module("pygame.colordict").THECOLORS)
+        return dict(runpy.run_path(str(table))["THECOLORS"])
+    return dict(importlib.import_module("pygame.colordict").THECOLORS)
 
 
 def _image(image: object) -> object:

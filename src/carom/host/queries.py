@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.engine.geometry.compound import place
-from carom.engine.queries.cast import cast_one, cast_rays
+from carom.engine.queries.cast import cast_one, cast_rays, cast_through
+from carom.engine.queries.nearest import find_nearest
 from carom.engine.queries.overlap import list_at_point, list_overlapping
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
@@ -43,6 +44,20 @@ class RayHit(NamedTuple):
     fraction: float
 
 
+class Nearest(NamedTuple):
+    """The nearest surface to a point.
+
+    `point` is on the surface of `shape`, and `normal` points out of it. `distance` is negative
+    from inside the shape.
+    """
+
+    body: Body
+    shape: Shape
+    point: Vec2
+    normal: Vec2
+    distance: float
+
+
 class RayHits:
     """What many rays hit, as read-only arrays with a row for each.
 
@@ -70,6 +85,16 @@ class RayHits:
         return [self._handles[slot] for slot in self._slots.tolist()]
 
 
+def _shape_at(core: Core, body: int, row: int) -> Shape:
+    """The user's shape that a row is a piece of."""
+    shape: Shape = core.shape_by_row[row]
+    if core.scale_by_row[row] != 1:  # the body keeps the scaled shapes, so each is made only once
+        details = own_details(core.handle_by_row[body])
+        shape_id = core.memory.capacity_view("shapes")["shape_id"][row]
+        shape = details.shapes[details.shape_ids.index(shape_id)]
+    return shape
+
+
 def cast(
     core: Core, start: VecLike, end: VecLike, shape: Shape | None, angle: float
 ) -> RayHit | None:
@@ -85,15 +110,36 @@ def cast(
     )
     if not body:
         return None
-    found = core.shape_by_row[row]
-    if (
-        core.scale_by_row[row] != 1
-    ):  # the body keeps the scaled shapes, so that each is made only once
-        details = own_details(core.handle_by_row[body])
-        shape_id = core.memory.capacity_view("shapes")["shape_id"][row]
-        found = details.shapes[details.shape_ids.index(shape_id)]
     point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x + 0.0, normal_y + 0.0))
-    return _new(RayHit, (core.handle_by_row[body], found, point, normal, fraction))
+    return _new(
+        RayHit, (core.handle_by_row[body], _shape_at(core, body, row), point, normal, fraction)
+    )
+
+
+def cast_all(core: Core, start: VecLike, end: VecLike) -> list[RayHit]:
+    """Where a ray first enters each shape."""
+    prepare((cast_through,))
+    cast_through(core.state, buffer.context, *start, *end)
+    pieces = buffer.memory.rows("hits")
+    pieces = pieces[np.argsort(pieces["order"], kind="stable")]
+    names = ("body", "shape", "shape_id", "point", "normal", "fraction")
+    first: dict[tuple[int, int], RayHit] = {}
+    for body, row, shape_id, point, (x, y), fraction in zip(
+        *(pieces[name].tolist() for name in names), strict=True
+    ):
+        if (body, shape_id) not in first:
+            owners = core.handle_by_row[body], _shape_at(core, body, row)
+            first[body, shape_id] = RayHit(*owners, Vec2(*point), Vec2(x + 0.0, y + 0.0), fraction)
+    return sorted(first.values(), key=lambda hit: hit.fraction)
+
+
+def nearest(core: Core, point: Vec2, max_distance: float) -> Nearest | None:
+    prepare((find_nearest,))
+    body, row, distance, x, y = find_nearest(core.state, buffer.context, *point, max_distance)
+    if not body:
+        return None
+    normal, shape = Vec2(x + 0.0, y + 0.0), _shape_at(core, body, row)
+    return Nearest(core.handle_by_row[body], shape, point - normal * distance, normal, distance)
 
 
 def cast_many(core: Core, starts: NDArray[np.float64], ends: NDArray[np.float64]) -> RayHits:

@@ -6,23 +6,16 @@ from functools import lru_cache
 
 import pygame
 
+from carom.geometry.look import DYNAMIC_COLORS, FIXED_COLORS
+
 Color = tuple[int, int, int, int]
 
 BACKGROUND: Color = (19, 23, 34, 255)
 SHADOW: Color = (10, 12, 20, 170)
 WALL: Color = (29, 35, 51, 255)
-STATIC: Color = (72, 83, 108, 255)
-KINEMATIC: Color = (125, 142, 180, 255)
-DYNAMIC: tuple[Color, ...] = (
-    (255, 99, 104, 255),
-    (64, 196, 255, 255),
-    (255, 203, 71, 255),
-    (171, 130, 255, 255),
-    (62, 219, 164, 255),
-    (255, 146, 72, 255),
-    (88, 134, 255, 255),
-    (255, 120, 190, 255),
-)
+STATIC: Color = (*FIXED_COLORS["static"], 255)
+KINEMATIC: Color = (*FIXED_COLORS["kinematic"], 255)
+DYNAMIC: tuple[Color, ...] = tuple((*color, 255) for color in DYNAMIC_COLORS)
 
 
 @lru_cache(maxsize=4096)

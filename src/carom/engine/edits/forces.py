@@ -68,6 +68,13 @@ def add_forces(world: State, one_step: bool) -> None:
         add_force(world, world.io.body_ids[row], force.x, force.y, 0.0, one_step)
 
 
+@kernel
+def add_torques(world: State, one_step: bool) -> None:
+    """Twist each of `world.io.body_ids` with the x of its row in `world.io.vectors`."""
+    for row in range(len(world.io.body_ids)):
+        add_force(world, world.io.body_ids[row], 0.0, 0.0, world.io.vectors[row].x, one_step)
+
+
 @inline
 def _take_sample(samples: ForceSamples, value: Vec) -> Vec:
     """Note a force's new value, and return the correction to the velocity."""

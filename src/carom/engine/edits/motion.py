@@ -55,3 +55,15 @@ def set_velocities(world: State) -> None:
         set_velocity(
             world, world.io.body_ids[row], to.velocity.x, to.velocity.y, to.angular_velocity
         )
+
+
+@kernel
+def add_velocities(world: State) -> None:
+    """A body whose velocity does not change is left asleep."""
+    for row in range(len(world.io.body_ids)):
+        slot, change = world.io.body_ids[row], world.io.body_edits[row]
+        if abs(change.velocity.x) + abs(change.velocity.y) + abs(change.angular_velocity) > 0:
+            body = world.bodies[slot]
+            velocity = body.velocity + change.velocity
+            spin = body.angular_velocity + change.angular_velocity
+            set_velocity(world, slot, velocity.x, velocity.y, spin)

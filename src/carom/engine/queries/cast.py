@@ -151,7 +151,7 @@ def cast_one(
 ) -> tuple[int, int, float, float, float, float, float]:
     """Cast a ray, or `query.compound`. Returns its `RayResult`'s fields, body and shape first."""
     out, compound = RayResult(), query.compound
-    query.casting, query.has_ray_grid = casting, False
+    query.casting, query.has_ray_grid, query.collecting = casting, False, False
     _list_levels(world, query, 0)
     _cast(out, world, query, Vec(x, y), Vec(to_x, to_y))
     if casting and out.shape != NONE:
@@ -170,12 +170,23 @@ def cast_one(
     return out.body, out.shape, out.fraction, out.point.x, out.point.y, out.normal.x, out.normal.y
 
 
+@kernel
+def cast_through(
+    world: State, query: QueryContext, x: float, y: float, to_x: float, to_y: float
+) -> None:
+    """List in `query.hits` the pieces that a ray enters, in no order and perhaps twice."""
+    query.casting, query.has_ray_grid, query.collecting = False, False, True
+    query.hits.resize(0)
+    _list_levels(world, query, 0)
+    _cast(RayResult(), world, query, Vec(x, y), Vec(to_x, to_y))
+
+
 @nogil_kernel
 def cast_rays(world: State, query: QueryContext) -> None:
     """Fill in the results for each of `query.starts` and `query.ends`."""
     out, count = RayResult(), len(query.starts)
     _list_levels(world, query, count)
-    query.casting = False
+    query.casting = query.collecting = False
     query.has_ray_grid = (
         len(query.level_bounds) > 0
         and len(world.broad.proxies) <= SHAPES_PER_RAY * count

@@ -4,6 +4,7 @@ import math
 
 from carom.engine.geometry.convex import Convex, support
 from carom.engine.geometry.raycast import (
+    NO_TIE_BREAK,
     CastOutput,
     cast,
     cast_at_circle,
@@ -13,7 +14,7 @@ from carom.engine.geometry.raycast import (
 from carom.engine.queries.context import QueryContext, passes_filter
 from carom.engine.queries.overlap import overlaps_compound, shape_contains, subtract_piece
 from carom.engine.spatial.hash_grid import query_aabb
-from carom.engine.state.records import ShapeRow
+from carom.engine.state.records import NONE, ShapeRow
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
@@ -125,6 +126,20 @@ def _try_piece(world: State, query: QueryContext, index: int) -> None:
             query.shape = index
 
 
+@kernel
+def _collect_piece(world: State, query: QueryContext, index: int) -> None:
+    """List a piece if the ray hits it, and leave the ray its whole length."""
+    best, span = query.best, query.best.distance
+    _try_piece(world, query, index)
+    if query.shape != NONE:
+        hit, shape = query.hits.add(), world.shapes[index]
+        hit.fraction = min(best.distance / span, 1.0)
+        hit.order = best.distance - query.tolerance * best.tie_break
+        hit.point, hit.normal = query.origin + query.direction * best.distance, best.normal
+        hit.body, hit.shape, hit.shape_id = shape.body, index, shape.shape_id
+        best.distance, best.tie_break, query.shape = span, NO_TIE_BREAK, NONE
+
+
 @inline
 def span_within(query: QueryContext, low: Vec, high: Vec) -> tuple[float, float]:
     """The slab test: from how far to how far the cast overlaps a box, before its best hit."""
@@ -141,4 +156,7 @@ def span_within(query: QueryContext, low: Vec, high: Vec) -> tuple[float, float]
 def try_box(world: State, query: QueryContext, index: int) -> None:
     near, far = span_within(query, world.broad.proxies[index].low, world.broad.proxies[index].high)
     if near <= far:
-        _try_piece(world, query, index)
+        if query.collecting:
+            _collect_piece(world, query, index)
+        else:
+            _try_piece(world, query, index)

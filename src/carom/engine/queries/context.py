@@ -25,6 +25,18 @@ class RayResult(Record):
     shape: I32
 
 
+class PieceHit(Record):
+    """Where a ray enters one piece."""
+
+    fraction: float
+    order: float  # its distance, less a little for a face that is in front of others as near
+    point: Vec
+    normal: Vec
+    body: I32
+    shape: I32
+    shape_id: I32
+
+
 class LevelBounds(Record):
     """A level of the hash grid, and a box around all that is in it."""
 
@@ -89,6 +101,8 @@ class QueryContext(Record):
     level_bounds: Table[LevelBounds]
     has_ray_grid: bool
     ray_grid: RayGrid
+    collecting: bool  # every hit is listed in `hits`, and none cuts the ray short
+    hits: Table[PieceHit]
 
 
 @inline
