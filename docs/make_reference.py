@@ -22,7 +22,8 @@ TOPICS = {
     "Worlds": "World Walls Snapshot Stats Energy Contacts compile_kernels",
     "Bodies": "Body Bodies Look Vec2",
     "Shapes": "Shape Circle Box Capsule Polygon Segment Chain Material Filter ALL",
-    "Events and queries": "Events Touch Hit Hits RayHit RayHits Nearest overlap Overlap",
+    "Events": "Events Touch Hit Hits BodyContact",
+    "Queries": "RayHit RayHits Nearest overlap Overlap",
     "Joints": "Joint Hinge Slider Weld Wheel Rod Rope Spring Gear Pulley Grab",
     "Characters": "Character",
     "Fields": "Field Wind Drag Pool Attractor MutualGravity Jitter",
@@ -33,6 +34,7 @@ TOPICS = {
 }
 # Users are handed these, or their subclasses, and never call them.
 HANDED_OUT = {"Bodies", "Body", "Events", "Field", "Hits", "Joint", "Shape", "Snapshot", "Walls"}
+HANDED_OUT |= {"BodyContact"}
 CONSTANTS = {"ALL": material}  # with the module that documents each
 
 

@@ -30,6 +30,7 @@ from carom.host.events import Events, Hit, Hits, Touch
 from carom.host.measurements import Contacts
 from carom.host.queries import Nearest, RayHit, RayHits
 from carom.host.startup import compile_kernels
+from carom.host.touching import BodyContact
 
 if TYPE_CHECKING:
     from carom.formats.loading import load
@@ -45,6 +46,7 @@ __all__ = [
     "Attractor",
     "Bodies",
     "Body",
+    "BodyContact",
     "Box",
     "Capsule",
     "Chain",

@@ -19,13 +19,14 @@ from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
-from carom.host import body_def
+from carom.host import body_def, touching
 from carom.host.body_def import KINDS, BodyDetails, check_motion
 from carom.host.body_rows import AT, STRIDE, own_details, rebuild, write_shape, write_surface
 from carom.host.core import Core
 from carom.host.event_dispatch import Listener
 from carom.host.events import Hit, Touch
 from carom.host.handle import Handle
+from carom.host.touching import BodyContact
 
 _new = tuple.__new__
 _CENTER, _ROTATION, _LOCAL = AT["pose"], AT["pose"] + 2, AT["local_center"]
@@ -460,6 +461,16 @@ class Body(Handle):
     @data.setter
     def data(self, value: Any) -> None:
         self._relabel(data=value)
+
+    @property
+    def touching(self) -> list[Body]:
+        """The bodies whose touch has begun and not ended, asleep or not. Sensors count."""
+        return touching.touching(self)
+
+    @property
+    def contacts(self) -> list[BodyContact]:
+        """Where it touches solid shapes, and how hard: one for each two convex pieces."""
+        return touching.contacts(self)
 
     def _listen(self, topic: str, callback: Any) -> Any:
         if not self._slot:

@@ -18,16 +18,33 @@ if TYPE_CHECKING:
     from carom.host.core import Core
 
 
-class Touch(NamedTuple):
-    """Two shapes that began or ceased to touch."""
-
+class _TouchFields(NamedTuple):
     a: Body
     b: Body
     shape_a: Shape
     shape_b: Shape
 
+
+class Touch(_TouchFields):
+    """Two shapes that began or ceased to touch."""
+
+    _where: tuple[Vec2, Vec2] | None = None
+
+    @property
+    def point(self) -> Vec2 | None:
+        """Where solid shapes began to touch. None for an end, and for a sensor."""
+        return self._where[0] if self._where else None
+
+    @property
+    def normal(self) -> Vec2 | None:
+        """From `a` to `b`, at `point`."""
+        return self._where[1] if self._where else None
+
     def _flipped(self) -> Touch:
-        return Touch(self.b, self.a, self.shape_b, self.shape_a)
+        flipped = Touch(self.b, self.a, self.shape_b, self.shape_a)
+        if self._where:
+            flipped._where = self._where[0], -self._where[1]
+        return flipped
 
 
 class Hit(NamedTuple):
@@ -88,13 +105,21 @@ class EventRows(NamedTuple):
         shape: Shape = self.shapes[row]
         return shape if self.scales[row] == 1 else shape.scaled(float(self.scales[row]))
 
-    def touch(self, row: int) -> Touch:
+    def parties(self, row: int) -> tuple[Body, Body, Shape, Shape]:
         a, b, shape_a, shape_b = self.rows[row].item()[:4]
-        return Touch(self.handles[a], self.handles[b], self._shape(shape_a), self._shape(shape_b))
+        return self.handles[a], self.handles[b], self._shape(shape_a), self._shape(shape_b)
+
+    def touch(self, row: int) -> Touch:
+        touch, (*_, point, normal) = Touch(*self.parties(row)), self.rows[row].item()
+        if any(direction := normal.tolist()):
+            touch._where = Vec2(*point.tolist()), Vec2(*direction)
+        return touch
 
     def hit(self, row: int) -> Hit:
         *_, point, normal, speed, impulse = self.rows[row].item()
-        return Hit(*self.touch(row), Vec2(*point.tolist()), Vec2(*normal.tolist()), speed, impulse)
+        return Hit(
+            *self.parties(row), Vec2(*point.tolist()), Vec2(*normal.tolist()), speed, impulse
+        )
 
     def changes(self, change: int) -> list[int]:
         found: list[int] = np.flatnonzero(self.rows["change"] == change).tolist()

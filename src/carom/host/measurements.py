@@ -10,15 +10,40 @@ from carom.engine.state.tuning import SLOP
 from carom.geometry.vec2 import Vec2
 from carom.host.core import Core
 from carom.host.events import frozen
+from carom.host.handle_table import HandleTable, LazyHandleTable
 
 
-class Contacts(NamedTuple):
-    """The points where bodies rest on each other, as arrays."""
-
+class _ContactsFields(NamedTuple):
     points: NDArray[np.float64]
     normals: NDArray[np.float64]
     forces: NDArray[np.float64]
     separations: NDArray[np.float64]
+
+
+class Contacts(_ContactsFields):
+    """The points where bodies rest on each other, as arrays."""
+
+    _handles: HandleTable | LazyHandleTable
+    _slots: tuple[NDArray[np.int32], NDArray[np.int32]]
+    _friction_forces: NDArray[np.float64]
+
+    @property
+    def a(self) -> NDArray[np.object_]:
+        """Shape (n,): the body that each normal points away from."""
+        return frozen(self._handles.take(self._slots[0]))
+
+    @property
+    def b(self) -> NDArray[np.object_]:
+        """Shape (n,): the body that each normal points into, and that `forces` push along it."""
+        return frozen(self._handles.take(self._slots[1]))
+
+    @property
+    def friction_forces(self) -> NDArray[np.float64]:
+        """Shape (n,): the force on `b` along the tangent, which is (-y, x) for a normal (x, y)."""
+        return self._friction_forces
+
+    def __getstate__(self) -> None:
+        """A pickle holds the four arrays, and not the whole world."""
 
 
 def _of_dynamic_bodies(core: Core, *fields: str) -> list[NDArray[np.float64]]:
@@ -45,6 +70,7 @@ def contacts(core: Core) -> Contacts:
         rows = core.memory.rows("contacts")
         rows = rows[(rows["b"]["body"] != NONE) & (rows["color"] != UNSOLVED)]
         centers = core.rows["pose"]["center"][rows["b"]["body"]]
+        handles = core.share_handle_table()
     contact = np.concatenate([np.arange(len(rows)), np.flatnonzero(rows["point_count"] == 2)])
     points = np.concatenate([rows["point1"], rows["point2"][rows["point_count"] == 2]])
     near = (points["force"] > 0) | (points["separation"] < SLOP * core.units_per_meter)
@@ -55,4 +81,11 @@ def contacts(core: Core) -> Contacts:
         points["force"],
         points["separation"],
     )
-    return Contacts(*(frozen(array.astype(np.float64)) for array in arrays))
+    result = Contacts(*(frozen(array.astype(np.float64)) for array in arrays))
+    result._handles = handles
+    result._slots = rows["a"]["body"][contact], rows["b"]["body"][contact]
+    # A contact has one friction force, which its points share as they share its load.
+    loads = np.bincount(contact, result.forces)[contact]
+    shares = result.forces / np.where(loads > 0, loads, 1.0)
+    result._friction_forces = frozen(rows["friction_force"][contact] * shares)
+    return result

@@ -80,6 +80,7 @@ RULES: dict[str, dict[str, Rule]] = {
         "point_count": Within(0, 2),
         "impacts": Within(0, 127),
     },
+    "impact_forces": {"*": SOLVER, **_all(ANY_BITS, "shape_a shape_b")},  # only ever compared
     "broad.proxies": {
         **_all(LINK, "cell next_in_bucket next_in_level previous_in_level in_grid"),
         "level": Within(0, GRID_LEVELS - 1),
@@ -126,6 +127,7 @@ RULES: dict[str, dict[str, Rule]] = {
 REPLACED = (
     "force_history",
     "contacts",
+    "impact_forces",
     "broad.proxies",
     "broad.buckets",
     "broad.used_levels",

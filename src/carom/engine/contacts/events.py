@@ -2,6 +2,7 @@
 
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import BEGAN, CANCELLED, ENDED, NONE, Contact
+from carom.engine.state.tuning import TOUCH
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
@@ -45,6 +46,35 @@ def set_touching(world: State, contact: Contact, touching: bool, sliding: bool) 
         touch.a, touch.shape_a = contact.a.body, contact.a.shape
         touch.b, touch.shape_b = contact.b.body, contact.b.shape
         touch.change = BEGAN if touching else ENDED
+
+
+@kernel
+def begin_touch(world: State, contact: Contact, point: Vec, normal: Vec, sliding: bool) -> None:
+    """`set_touching` for solid shapes, whose event says where they met."""
+    row = len(world.touches)
+    set_touching(world, contact, True, sliding)
+    if row < len(world.touches):
+        world.touches[row].point, world.touches[row].normal = point, normal
+
+
+@kernel
+def begin_resting(world: State, contact: Contact) -> None:
+    """`begin_touch` for a contact that the solver has."""
+    one, two = contact.point1, contact.point2
+    flat = (
+        contact.point_count == 2 and two.separation < one.separation + TOUCH * world.units_per_meter
+    )
+    arm = (one.arm + two.arm) * 0.5 if flat else one.arm
+    point = world.bodies[contact.b.body].pose.center + arm
+    begin_touch(world, contact, point, contact.normal, True)
+
+
+@inline
+def note_impulse(world: State, contact: Contact, impulse: Vec) -> None:
+    """Count an impulse on b towards the force that a contact reports."""
+    impact = world.impact_forces.add()
+    impact.shape_a, impact.shape_b = contact.a.shape, contact.b.shape
+    impact.force = impulse / world.dt
 
 
 @kernel

@@ -17,7 +17,7 @@ from carom.engine.contacts.classify import (
     restitution_threshold,
 )
 from carom.engine.contacts.coloring import release_color, take_color
-from carom.engine.contacts.events import set_touching
+from carom.engine.contacts.events import begin_resting, set_touching
 from carom.engine.contacts.recycling import RECYCLE_TOLERANCE, recycle_manifold
 from carom.engine.contacts.suppression import is_grazing, suppress_contact
 from carom.engine.geometry.manifold import Manifold, ManifoldPoint, collide, collide_circles
@@ -301,7 +301,10 @@ def _apply_change(world: State, result: ContactStatus) -> None:
         world.narrow.sensor_contacts.append(result.contact)
         return
     if contact.touching != _touches(world, contact, result.status):
-        set_touching(world, contact, not contact.touching, True)
+        if contact.touching:
+            set_touching(world, contact, False, True)
+        else:
+            begin_resting(world, contact)
     contact.forced_inelastic &= contact.separation_bound <= SLOP * world.units_per_meter
     if result.status != TO_SOLVER:
         release_color(contact, a, b)

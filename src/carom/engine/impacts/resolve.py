@@ -14,7 +14,7 @@ from carom.engine.constraints.impact_rows import (
 )
 from carom.engine.contacts.broad_phase import update_body_proxies
 from carom.engine.contacts.classify import is_speculative, manifold_at, safe_depth
-from carom.engine.contacts.events import report_hit, set_touching
+from carom.engine.contacts.events import begin_touch, note_impulse, report_hit
 from carom.engine.contacts.sensors import update_sensor
 from carom.engine.contacts.suppression import suppress_contact
 from carom.engine.geometry.manifold import Manifold
@@ -60,6 +60,21 @@ def _fall_again(body: BodyRow, span: float) -> None:
 
 
 @inline
+def _report_row(world: State, contact: Contact, index: int) -> None:
+    """Note the push at one point. A contact's rows are adjacent: friction, if any, then normal."""
+    rows, rough = world.toi.rows, contact.friction > 0
+    row, earlier = rows[index], index - (2 if rough else 1)
+    impulse = row.linear_b * row.total_impulse
+    if rough:
+        impulse += rows[index - 1].linear_b * rows[index - 1].total_impulse
+    note_impulse(world, contact, impulse)
+    if not contact.touching:
+        flat = earlier >= 0 and rows[earlier].contact == row.contact
+        point = (row.point + rows[earlier].point) * 0.5 if flat else row.point
+        begin_touch(world, contact, point, row.linear_b, False)
+
+
+@inline
 def _finish_impact(world: State, now: float) -> None:
     """Report the impact, and set the bodies hit on their new trajectories."""
     toi = world.toi
@@ -80,8 +95,7 @@ def _finish_impact(world: State, now: float) -> None:
                 contact.toi_target_depth > 0 and contact.touching
             ):
                 report_hit(world, contact, row.point, normal, -row.initial_speed, row.total_impulse)
-            if not contact.touching:
-                set_touching(world, contact, True, False)
+            _report_row(world, contact, index)
         # It has landed, so must not sink.
         if speed_along(world, row) < 0.5 * row.restitution_threshold:
             a, b = world.bodies[row.a], world.bodies[row.b]

@@ -1,7 +1,7 @@
 """Takes the solver's results back to the contacts and bodies."""
 
 from carom.engine.contacts.classify import is_speculative, safe_depth
-from carom.engine.contacts.events import report_hit, set_touching
+from carom.engine.contacts.events import begin_resting, note_impulse, report_hit
 from carom.engine.solver.contact_solver import fits_cache, prefetch_batch
 from carom.engine.solver.restitution import apply_restitution
 from carom.engine.state.edges import next_edge
@@ -50,8 +50,10 @@ def _report_contact(world: State, contact: Contact, impulse: float) -> None:
         )
         point = world.bodies[contact.b.body].pose.center + found_point.arm
         report_hit(world, contact, point, contact.normal, contact.hit_speed, impulse)
+        load = contact.point1.force + contact.point2.force
+        note_impulse(world, contact, contact.normal * (impulse - load * world.dt))
     if not contact.touching:
-        set_touching(world, contact, True, True)
+        begin_resting(world, contact)
 
 
 @inline

@@ -205,3 +205,26 @@ class TouchRow(Record):
     shape_a: I32
     shape_b: I32
     change: I32
+    point: Vec
+    normal: Vec  # zero, unless solid shapes began to touch
+
+
+class ImpactForce(Record):
+    """An impact's impulse on b, spread over its step."""
+
+    shape_a: I32
+    shape_b: I32
+    force: Vec
+
+
+class ContactReport(Record):
+    """A contact that touches, as seen from a."""
+
+    a: I32
+    b: I32
+    shape_a: I32
+    shape_b: I32
+    point: Vec
+    normal: Vec
+    force: Vec  # on a
+    solid: bool

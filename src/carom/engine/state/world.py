@@ -13,8 +13,10 @@ from carom.engine.state.joints import Joints
 from carom.engine.state.records import (
     BodyRow,
     Contact,
+    ContactReport,
     GridLevel,
     HitRow,
+    ImpactForce,
     Proxy,
     ShapeRow,
     TouchRow,
@@ -151,6 +153,9 @@ class State(Record):
     emitters: Emitters
     fluids: Fluids
     soft: SoftBodies
+
+    impact_forces: Table[ImpactForce]  # of the last step
+    contact_reports: Scratch[ContactReport]
 
 
 LAYOUT = source_digest(__name__)
