@@ -28,6 +28,7 @@ TOPICS = {
     "Characters": "Character",
     "Fields": "Field Wind Drag Pool Attractor MutualGravity Jitter",
     "Particles": "Emitter Fluid SoftBody",
+    "Many worlds": "Worlds BodyCopies JointCopies CharacterCopies BatchRayHits BatchSnapshot",
     "Files": "load load_shapes trace Marker",
     "Seeing it": "show record view.draw view.Camera view.BodySprite view.Sounds",
     "Errors": "RemovedError RunawayError FormatError",
@@ -35,6 +36,7 @@ TOPICS = {
 # Users are handed these, or their subclasses, and never call them.
 HANDED_OUT = {"Bodies", "Body", "Events", "Field", "Hits", "Joint", "Shape", "Snapshot", "Walls"}
 HANDED_OUT |= {"BodyContact"}
+HANDED_OUT |= {"BatchSnapshot", "BodyCopies", "CharacterCopies", "JointCopies"}
 CONSTANTS = {"ALL": material}  # with the module that documents each
 
 

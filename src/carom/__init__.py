@@ -21,6 +21,8 @@ from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats
 from carom.api.walls import Walls
 from carom.api.world import Snapshot, World
+from carom.api.worlds.members import BodyCopies, CharacterCopies, JointCopies
+from carom.api.worlds.worlds import BatchRayHits, BatchSnapshot, Worlds
 from carom.errors import FormatError, RemovedError, RunawayError
 from carom.geometry.look import Look
 from carom.geometry.material import ALL, Filter, Material
@@ -44,13 +46,17 @@ __version__ = "0.1.0"
 __all__ = [
     "ALL",
     "Attractor",
+    "BatchRayHits",
+    "BatchSnapshot",
     "Bodies",
     "Body",
     "BodyContact",
+    "BodyCopies",
     "Box",
     "Capsule",
     "Chain",
     "Character",
+    "CharacterCopies",
     "Circle",
     "Contacts",
     "Drag",
@@ -68,6 +74,7 @@ __all__ = [
     "Hits",
     "Jitter",
     "Joint",
+    "JointCopies",
     "Look",
     "Marker",
     "Material",
@@ -97,6 +104,7 @@ __all__ = [
     "Wheel",
     "Wind",
     "World",
+    "Worlds",
     "compile_kernels",
     "load",
     "load_shapes",

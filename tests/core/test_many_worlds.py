@@ -45,8 +45,18 @@ def test_sweep_on_a_cluster_gives_the_bits_of_a_serial_run():
     assert serial[0][:, 0].std() > 2 * serial[-1][:, 0].std()  # slippery grains run farther
 
 
-def test_manual_example_gives_the_heights_that_it_states():
+def manual_example(containing):
     page = (ROOT / "docs" / "many-worlds.md").read_text(encoding="utf-8")
+    (block,) = [b for b in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if containing in b]
     names = {}
-    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], names)
-    assert names["heights"] == pytest.approx([2 * e**2 for e in (0.5, 0.7, 0.9)], abs=0.005)
+    exec(block, names)
+    return names
+
+
+def test_manual_example_gives_the_heights_that_it_states():
+    heights = manual_example("heights")["heights"]
+    assert heights == pytest.approx([2 * e**2 for e in (0.5, 0.7, 0.9)], abs=0.005)
+
+
+def test_manual_example_gives_the_torque_that_it_states():
+    assert manual_example("least_torque")["least_torque"] == pytest.approx(9.81 / 2, abs=0.02)

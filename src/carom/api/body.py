@@ -250,7 +250,7 @@ class Body(Handle):
             velocity_x, velocity_y = velocity_x + x * inverse_mass, velocity_y + y * inverse_mass
             if not math.isfinite(velocity_x + velocity_y + angular_velocity):
                 raise ValueError(f"impulse {(x, y)} is too large for {self!r}")
-            if inverse_mass:
+            if inverse_mass and (x or y):
                 self._set_velocity(velocity_x, velocity_y, angular_velocity)
 
     def move_to(self, position: VecLike, angle: float | None = None) -> None:

@@ -5,7 +5,7 @@ from carom.geometry.value import Value, put
 
 ALL = 2**64 - 1
 """The mask with every category in it. `ALL & ~bits` leaves some out."""
-_LARGEST = 1e15
+LARGEST_PROPERTY = 1e15
 """The solver holds the properties of surfaces in float32."""
 
 
@@ -49,8 +49,10 @@ class Material(Value):
         put(self, "rolling_resistance", resistance)
         put(self, "surface_speed", checks.number("surface_speed", surface_speed))
         for name in self._arguments[1:]:
-            if abs(value := getattr(self, name)) > _LARGEST:
-                raise ValueError(f"{name} must be at most {_LARGEST:g} in size, not {value:g}")
+            if abs(value := getattr(self, name)) > LARGEST_PROPERTY:
+                raise ValueError(
+                    f"{name} must be at most {LARGEST_PROPERTY:g} in size, not {value:g}"
+                )
 
 
 class Filter(Value):

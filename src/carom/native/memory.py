@@ -12,11 +12,15 @@ from carom.native.record import Record
 from carom.native.table import ALIGNMENT, HUGE_PAGE, Table
 
 Root = TypeVar("Root", bound=Record)
-_ROWS, _COUNT, _CAPACITY, _HEAP = range(4)
+ROWS, COUNT, CAPACITY, HEAP = range(4)
 
 C_RUNTIME = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
 """The library whose `malloc` kernels use."""
-_free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("free", C_RUNTIME))
+free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("free", C_RUNTIME))
+_bytes_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t)(
+    ("PyBytes_FromStringAndSize", ctypes.pythonapi)
+)
+"""As `ctypes.string_at`, which stops at 2 GB."""
 
 
 def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
@@ -24,22 +28,22 @@ def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
     return rows.reshape(-1).view(np.uint8)
 
 
-class _TableInfo(NamedTuple):
+class TableInfo(NamedTuple):
     header: int  # in words from the start of the root
     dtype: np.dtype[Any]
     scratch: bool
 
 
 @functools.cache
-def _tables_of(record: Any, start: int = 0) -> dict[str, _TableInfo]:
+def tables_of(record: Any, start: int = 0) -> dict[str, TableInfo]:
     """Those of a nested record have names like "fields.regions"."""
     tables = {}
     for name, (offset, field) in record.layout.items():
         if field.kind is Table:
             scratch = "scratch" in get_args(record.__annotations__[name])
-            tables[name] = _TableInfo((start + offset) // 8, field.row.dtype, scratch)
+            tables[name] = TableInfo((start + offset) // 8, field.row.dtype, scratch)
         elif issubclass(field.kind, Record):
-            inner = _tables_of(cast(Any, field.kind), start + offset)
+            inner = tables_of(cast(Any, field.kind), start + offset)
             tables.update({f"{name}.{key}": info for key, info in inner.items()})
     return tables
 
@@ -48,16 +52,37 @@ def _tables_of(record: Any, start: int = 0) -> dict[str, _TableInfo]:
 def _row_sizes(record: Any) -> NDArray[np.int64]:
     """For each word of a record that is a table's capacity, the size of its rows; else zero."""
     sizes = np.zeros(record.dtype.itemsize // 8, np.int64)
-    for header, dtype, _ in _tables_of(record).values():
-        sizes[header + _CAPACITY] = dtype.itemsize
+    for header, dtype, _ in tables_of(record).values():
+        sizes[header + CAPACITY] = dtype.itemsize
     return sizes
 
 
+@functools.cache
+def _portable_words(record: Any) -> NDArray[np.bool_]:
+    """Whether each word of a record means the same in a copy: all but where its tables lie."""
+    portable = np.ones(record.dtype.itemsize // 8, bool)
+    for header, _, _ in tables_of(record).values():
+        portable[[header + ROWS, header + CAPACITY, header + HEAP]] = False
+    return portable
+
+
 class MemoryCopy(NamedTuple):
-    """A copy of a record and its tables, free of addresses."""
+    """A copy of a record and of those of its tables that have rows, free of addresses."""
 
     root: bytes
     tables: dict[str, bytes]
+
+
+def copy_of(words: NDArray[np.int64], record: Any) -> MemoryCopy:
+    """Copy the record that lies in `words`, with all but its scratch tables."""
+    root, tables, plain = words * _portable_words(record), {}, words.tolist()
+    for name, (header, dtype, scratch) in tables_of(record).items():
+        if count := plain[header + COUNT]:
+            if scratch:
+                root[header + COUNT] = 0
+            else:
+                tables[name] = _bytes_at(plain[header + ROWS], count * dtype.itemsize)
+    return MemoryCopy(root.tobytes(), tables)
 
 
 class Memory(Generic[Root]):
@@ -73,11 +98,13 @@ class Memory(Generic[Root]):
         self.fields: NDArray[Any] = np.ndarray((), root.dtype, block, start)
         self.handle = cast(Root, self.fields.ctypes.data)
         self._words = self.fields.reshape(1).view(np.int64).data
-        self._tables = _tables_of(cast(Any, root))
+        self._root = root
+        self._tables = tables_of(cast(Any, root))
         self._row_sizes = _row_sizes(cast(Any, root))
+        self._portable = _portable_words(cast(Any, root))
         self._views: dict[str, tuple[int, NDArray[Any]]] = {}
 
-    def __del__(self, free: Any = _free, heap: int = _HEAP) -> None:
+    def __del__(self, free: Any = free, heap: int = HEAP) -> None:
         for header, _, _ in self._tables.values():
             if self._words[header + heap]:
                 free(self._words[header + heap])
@@ -88,17 +115,17 @@ class Memory(Generic[Root]):
         return int(self._row_sizes.dot(self._words))
 
     def count(self, table: str) -> int:
-        return self._words[self._tables[table][0] + _COUNT]
+        return self._words[self._tables[table][0] + COUNT]
 
     def free_capacity(self, table: str) -> int:
         """How many more rows fit before the table must move."""
         header = self._tables[table][0]
-        return self._words[header + _CAPACITY] - self._words[header + _COUNT]
+        return self._words[header + CAPACITY] - self._words[header + COUNT]
 
     def capacity_view(self, table: str) -> NDArray[Any]:
         """A view of a table's whole capacity."""
         header, dtype, _ = self._tables[table]
-        address, capacity = self._words[header + _ROWS], self._words[header + _CAPACITY]
+        address, capacity = self._words[header + ROWS], self._words[header + CAPACITY]
         cached = self._views.get(table)
         if cached is None or cached[0] != address or len(cached[1]) != capacity:
             block: Any = (ctypes.c_char * (capacity * dtype.itemsize)).from_address(address)
@@ -113,7 +140,7 @@ class Memory(Generic[Root]):
     def reserve(self, table: str, count: int) -> bool:
         """Make room for `count` rows; true if that moved the table."""
         header, dtype, _ = self._tables[table]
-        if count <= self._words[header + _CAPACITY]:
+        if count <= self._words[header + CAPACITY]:
             return False
         capacity = count + count // 2 + 16
         alignment = HUGE_PAGE if capacity * dtype.itemsize >= HUGE_PAGE else ALIGNMENT
@@ -122,18 +149,18 @@ class Memory(Generic[Root]):
         block = block[start : start + capacity * dtype.itemsize]
         old = _as_bytes(self.rows(table))
         block[: len(old)] = old
-        address, heap = block.ctypes.data, self._words[header + _HEAP]
+        address, heap = block.ctypes.data, self._words[header + HEAP]
         self._views[table] = (address, np.frombuffer(block, dtype))
-        self._words[header + _ROWS] = address
-        self._words[header + _CAPACITY] = capacity
-        self._words[header + _HEAP] = 0
-        _free(heap)
+        self._words[header + ROWS] = address
+        self._words[header + CAPACITY] = capacity
+        self._words[header + HEAP] = 0
+        free(heap)
         return True
 
     def resize(self, table: str, count: int) -> NDArray[Any]:
         """Set the number of rows, and return them. New rows are zeroed."""
         self.reserve(table, count)
-        before, self._words[self._tables[table][0] + _COUNT] = self.count(table), count
+        before, self._words[self._tables[table][0] + COUNT] = self.count(table), count
         rows = self.rows(table)
         _as_bytes(rows[before:])[:] = 0
         return rows
@@ -141,34 +168,27 @@ class Memory(Generic[Root]):
     def release(self, table: str) -> None:
         """Empty a table and give its memory back."""
         header = self._tables[table][0]
-        heap = self._words[header + _HEAP]
+        heap = self._words[header + HEAP]
         np.asarray(self._words)[header : header + 4] = 0
         self._views.pop(table, None)
-        _free(heap)
+        free(heap)
 
     def drain(self, table: str) -> NDArray[Any]:
         """Empty a table, and return a copy of the rows that it had."""
         header, dtype, _ = self._tables[table]
-        count, self._words[header + _COUNT] = self._words[header + _COUNT], 0
-        copy = ctypes.string_at(self._words[header + _ROWS], count * dtype.itemsize)
+        count, self._words[header + COUNT] = self._words[header + COUNT], 0
+        copy = ctypes.string_at(self._words[header + ROWS], count * dtype.itemsize)
         return np.frombuffer(bytearray(copy), dtype)
 
     def copy_out(self) -> MemoryCopy:
         """Copy everything but scratch tables."""
-        root = np.array(self._words)
-        for header, _, _ in self._tables.values():
-            root[header : header + 4] = 0
-        kept = [name for name, info in self._tables.items() if not info.scratch]
-        return MemoryCopy(root.tobytes(), {n: _as_bytes(self.rows(n)).tobytes() for n in kept})
+        return copy_of(np.asarray(self._words), self._root)
 
     def copy_in(self, image: MemoryCopy) -> None:
         """The reverse of `copy_out`. Tables that it left out become empty."""
-        for name, (_, dtype, _) in self._tables.items():
-            self.reserve(name, len(image.tables.get(name, b"")) // dtype.itemsize)
-        root, present = np.frombuffer(image.root, np.int64).copy(), np.asarray(self._words)
-        for name, (header, dtype, _) in self._tables.items():
-            data = np.frombuffer(image.tables.get(name, b""), np.uint8)
-            _as_bytes(self.capacity_view(name))[: len(data)] = data
-            root[header : header + 4] = present[header : header + 4]
-            root[header + _COUNT] = len(data) // dtype.itemsize
-        present[:] = root
+        words, tables = self._words, self._tables
+        for name, data in image.tables.items():
+            self.reserve(name, len(data) // tables[name].dtype.itemsize)
+        np.copyto(np.asarray(words), np.frombuffer(image.root, np.int64), where=self._portable)
+        for name, data in image.tables.items():
+            ctypes.memmove(words[tables[name].header + ROWS], data, len(data))

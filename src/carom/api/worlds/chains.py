@@ -1,0 +1,60 @@
+"""Terrain that differs by copy: the points of a body's one `Chain`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from carom.api.body import Body
+from carom.api.worlds.arguments import COORDINATE, load_values
+from carom.api.worlds.members import selection_of
+from carom.engine.batch.arrays import scatter_chains
+from carom.engine.state.records import NONE
+from carom.geometry.ranges import MAX_SIZE, MIN_SIZE
+from carom.geometry.shapes import Chain
+from carom.host.batch import BatchCore, Chosen
+
+
+class ChainRows:
+    """Where the segments of a body's chain are in the tables.
+
+    Attributes:
+        rows: Those of the shapes, from the first segment to the last.
+        count: How many points it has.
+    """
+
+    def __init__(self, body: Body) -> None:
+        chain = body.shapes[0] if len(body.shapes) == 1 else None
+        if not isinstance(chain, Chain) or body.kind == "dynamic":
+            raise ValueError(f"body must be static or kinematic, and of one Chain, not {body!r}")
+        memory, self.rows = body._core.memory, []
+        shapes, row = memory.rows("shapes"), int(body._core.rows["first_shape"][body._slot])
+        while row != NONE:
+            self.rows.append(row)
+            row = int(shapes["next"][row])
+        # `add_body` lists them from the last, and `add_bodies` from the first.
+        corner = shapes["convex"]["start"][self.rows[0]]
+        ends = memory.rows("vertices")["point"][corner : corner + 2]
+        misfits = [np.abs(ends - chain.pieces[piece].vertices).sum() for piece in (0, -1)]
+        if misfits[1] < misfits[0]:
+            self.rows.reverse()
+        self.loop, self.count = chain.loop, len(self.rows) + (not chain.loop)
+        self._pieces = selection_of([(row, 0.0) for row in self.rows])
+
+    def set_points(self, core: BatchCore, points: Any, chosen: Chosen) -> None:
+        """Hold the lock."""
+        loaded = load_values(core, "points", points, chosen, (self.count, 2), 2, COORDINATE)
+        path = loaded.view(np.complex128)[..., 0]
+        path = np.concatenate([path, path[:, :1]], axis=1) if self.loop else path
+        lengths = np.abs(path[:, 1:] - path[:, :-1])
+        if lengths.size and not MIN_SIZE <= lengths.min() <= lengths.max() <= MAX_SIZE:
+            row, point = np.argwhere((lengths < MIN_SIZE) | (lengths > MAX_SIZE))[0]
+            number = row if chosen is None else chosen[row]
+            raise ValueError(
+                f"points must each be from {MIN_SIZE:g} to {MAX_SIZE:g} from the next, but point "
+                f"{point} of copy {number} is {lengths[row, point]:g}"
+            )
+        core.unshare("world.vertices")
+        masked = core.choose(chosen)
+        scatter_chains(core.handle, core.workspace, self._pieces.handle, masked, self.count)
