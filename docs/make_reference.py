@@ -30,12 +30,13 @@ TOPICS = {
     "Particles": "Emitter Fluid SoftBody",
     "Many worlds": "Worlds BodyCopies JointCopies CharacterCopies BatchRayHits BatchSnapshot",
     "Files": "load load_shapes trace Marker",
+    "Measuring": "simulate Run Trajectory",
     "Seeing it": "show record view.draw view.Camera view.BodySprite view.Sounds",
     "Errors": "RemovedError RunawayError FormatError",
 }
 # Users are handed these, or their subclasses, and never call them.
 HANDED_OUT = {"Bodies", "Body", "Events", "Field", "Hits", "Joint", "Shape", "Snapshot", "Walls"}
-HANDED_OUT |= {"BodyContact"}
+HANDED_OUT |= {"BodyContact", "Run"}
 HANDED_OUT |= {"BatchSnapshot", "BodyCopies", "CharacterCopies", "JointCopies"}
 CONSTANTS = {"ALL": material}  # with the module that documents each
 

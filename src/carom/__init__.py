@@ -17,6 +17,7 @@ from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.marker import Marker
 from carom.api.queries import Overlap, overlap
+from carom.api.simulation import Run, Trajectory, simulate
 from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats
 from carom.api.walls import Walls
@@ -89,6 +90,7 @@ __all__ = [
     "RemovedError",
     "Rod",
     "Rope",
+    "Run",
     "RunawayError",
     "Segment",
     "Shape",
@@ -98,6 +100,7 @@ __all__ = [
     "Spring",
     "Stats",
     "Touch",
+    "Trajectory",
     "Vec2",
     "Walls",
     "Weld",
@@ -111,6 +114,7 @@ __all__ = [
     "overlap",
     "record",
     "show",
+    "simulate",
     "trace",
 ]
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carom import Box, Circle, World
+from carom import Box, Circle, Rod, World
 from carom.view import Camera
 
 points = st.tuples(st.floats(-1e3, 1e3), st.floats(-1e3, 1e3))
@@ -60,6 +60,13 @@ def test_a_vast_floor_does_not_shrink_the_action():
     camera = Camera.fit(world, (400, 400))
     assert 0 < camera.to_screen((0, 12.5)).y < camera.to_screen((0, 0)).y < 400
     assert camera.scale > 20
+
+
+def test_a_fitted_camera_shows_what_a_pendulum_hangs_from():
+    world = World()
+    bob = world.add_body(Circle(0.01), position=(0, -1))
+    world.add(Rod(bob, None, bob.position, (0, 0)))
+    assert 0 < Camera.fit(world, (400, 400)).to_screen((0, 0)).y < 100
 
 
 def test_an_empty_world_can_be_fitted():

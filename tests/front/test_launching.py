@@ -1,12 +1,8 @@
 """The command line, and `show` in each place that it can be called."""
 
-import base64
-import io
-import re
 import sys
 import threading
 from pathlib import Path
-from types import SimpleNamespace
 
 import pygame
 import pytest
@@ -101,16 +97,10 @@ def test_show_refuses_a_callback_that_takes_the_wrong_arguments(bouncing):
         show(bouncing, on_click=lambda x, y: None)
 
 
-def test_in_a_notebook_show_displays_an_animation(bouncing, monkeypatch):
-    shown = []
-    shell = SimpleNamespace(kernel=object())
-    display = SimpleNamespace(display=lambda bundle, raw: shown.append(bundle["text/html"]))
-    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
-    monkeypatch.setitem(sys.modules, "IPython.display", display)
-    show(bouncing)
-    data = re.search('base64,(.*)"', shown[0])[1]
-    assert Image.open(io.BytesIO(base64.b64decode(data))).n_frames > 100
-    assert not list(Path().iterdir())
+def test_show_opens_with_the_overlays_asked_for(bouncing, sandbox):
+    assert sandbox(bouncing, overlays=frozenset({"forces"})).app.overlays == {"forces"}
+    with pytest.raises(ValueError, match=r"overlays.*forces"):
+        show(bouncing, overlays=["force"])
 
 
 def test_the_window_shows_progress_and_can_be_closed_while_kernels_compile(monkeypatch):

@@ -13,7 +13,7 @@ def blocks_of(page):
     return re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", ["sandbox.md", "pygame.md", "tutorial.md"])
+@pytest.mark.parametrize("page", ["sandbox.md", "pygame.md", "tutorial.md", "notebooks.md"])
 def test_the_examples_run(page, monkeypatch):
     frames = []
 

@@ -1,7 +1,9 @@
+import copy
 import csv
 import errno
 import os
 import sys
+import threading
 import tracemalloc
 from pathlib import Path
 
@@ -149,6 +151,7 @@ def test_an_interrupted_recording_leaves_the_old_file_whole(bouncing, name):
         ({"path": "a.avi"}, ValueError, r"\.gif"),
         ({"path": "nowhere/a.gif"}, FileNotFoundError, "nowhere"),
         ({"seconds": -1}, ValueError, "seconds"),
+        ({"overlays": ["force"]}, ValueError, "overlays"),
         ({"fps": 60}, ValueError, "fps"),
         ({"size": (0, 5)}, ValueError, "size"),
         ({"on_frame": lambda: None}, TypeError, r"on_frame\(dt\)"),
@@ -194,3 +197,63 @@ def test_a_folder_that_is_not_writable_is_tried_once(bouncing, monkeypatch, name
         with pytest.raises(PermissionError) as caught:
             record(bouncing, name)
     assert (caught.value.filename, len(tried), bouncing.time) == (name, 1, 0)
+
+
+def thrown(**options):
+    world = World()
+    world.add_body(Box(400, 1), kind="static", position=(0, -0.5))
+    return world, world.add_body(Circle(0.2), position=(0, 0.2), velocity=(12, 18), **options)
+
+
+def views(world, ball, **options):
+    """The ball's pixel and the camera's scale in each frame."""
+    seen = []
+
+    def on_draw(surface, camera):
+        seen.append((*camera.to_screen(ball.interpolated_position), camera.scale))
+
+    record(world, "a.png", seconds=3.5, size=(200, 120), on_draw=on_draw, **options)
+    pixels, scales = np.array(seen)[:, :2], np.array(seen)[:, 2]
+    assert ((pixels > 5) & (pixels < (195, 115))).all()
+    return pixels, scales
+
+
+def test_the_default_camera_stands_still_and_holds_the_whole_flight():
+    world, ball = thrown(data=threading.Lock())  # which cannot be copied
+    hits = []
+    ball.velocity = (12, 15)
+    ball.on_hit(hits.append)
+    pixels, scales = views(world, ball)
+    assert np.ptp(scales) == 0
+    assert np.ptp(pixels[:, 0]) > 140
+    assert (len(hits), world.time) == (1, pytest.approx(3.5))
+
+
+@pytest.mark.parametrize("hook", ["on_step", "on_frame"])
+def test_the_default_camera_zooms_out_for_a_body_that_the_user_drives(hook):
+    world, ball = thrown()
+
+    def thrust(dt):
+        ball.apply_force((-20 * ball.mass, 12 * ball.mass))
+
+    if hook == "on_step":
+        world.on_step(thrust)
+    _, scales = views(world, ball, on_frame=thrust if hook == "on_frame" else None)
+    assert (np.diff(scales) < 1e-9).all()
+
+
+def test_one_body_that_falls_off_does_not_shrink_the_rest():
+    world = World()
+    world.add_body(Box(4, 1), kind="static")
+    crate, stray = world.add_bodies(Box(0.5, 0.5), [(0, 1), (2.5, 1)])
+    _, scales = views(world, crate)
+    assert stray.position.y < -50
+    assert scales[0] > 80 / 15
+
+
+def test_overlays_are_recorded(bouncing):
+    def picture(**options):
+        return frames(record(copy.deepcopy(bouncing), "a.gif", seconds=0.2, **options))[-1][0]
+
+    x, y = 80, 70  # under the ball, where its arrow points
+    assert picture(overlays="velocities")[y, x, 1] > 150 > picture()[y, x, 1]

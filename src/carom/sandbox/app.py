@@ -37,7 +37,7 @@ class Sandbox:
         self.ui = Ui()
         self.capture = Capture()
         self.picker = Picker(lambda scene: self.open(Program.of(scene)))
-        self.overlays: set[str] = set()
+        self.overlays = set(program.overlays)
         self.muted = False
         self.show_keys = True
         self.show_panel = self._roomy = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from pygame import Surface
@@ -15,6 +15,7 @@ from carom.sandbox.display import WINDOW_SIZE, NoDisplayError, window, window_si
 from carom.sandbox.session import Program
 from carom.scenes import Scene
 from carom.view import Camera, arguments
+from carom.view.drawing import overlay_names
 from carom.writing import unused_name
 
 _FALLBACK_SECONDS = 4
@@ -30,10 +31,12 @@ def show(
     on_click: Callable[[Vec2], object] | None = None,
     on_hold: Callable[[Vec2 | None], object] | None = None,
     on_draw: Callable[[Surface, Camera], object] | None = None,
+    seconds: float = 5,
+    overlays: bool | str | Iterable[str] = (),
 ) -> None:
     """Run `world` in the sandbox until its window is closed.
 
-    In a notebook, show an animation instead. With no display, say so and record a short GIF.
+    In a notebook, show a player instead. With no display, say so and record a GIF.
 
     Args:
         camera: What to look at, and the size of the window. By default, the whole world.
@@ -45,7 +48,10 @@ def show(
         on_hold: Called with the pointer's world point as the button goes down and as it moves,
             and with None as it comes up.
         on_draw: Called with the surface and the camera after the world is drawn, to draw over it.
+        seconds: How long the world runs for a notebook's player or for that GIF.
+        overlays: What to draw over the world, such as "forces"; as `draw`'s `debug`.
     """
+    seconds = checks.non_negative("seconds", seconds)
     program = Program(
         checks.instance("world", world, World),
         camera=None if camera is None else checks.instance("camera", camera, Camera),
@@ -55,12 +61,13 @@ def show(
         on_key_up=arguments.callback("on_key_up", on_key_up, "key"),
         on_hold=arguments.callback("on_hold", on_hold, "point"),
         on_draw=arguments.callback("on_draw", on_draw, "surface", "camera"),
+        overlays=overlay_names("overlays", overlays),
     )
     if notebook.is_running():
-        notebook.animate(program)
+        notebook.animate(program, seconds)
     else:
         # A world too large for the desktop is scaled to fit, rather than squeezed by its walls.
-        _run(lambda fits: replace(program, elastic=fits), window_size(program), invisible_ok=True)
+        _run(lambda fits: replace(program, elastic=fits), window_size(program), True, seconds)
 
 
 def play(scene: Scene, *, invisible_ok: bool = True) -> None:
@@ -71,7 +78,12 @@ def play(scene: Scene, *, invisible_ok: bool = True) -> None:
     _run(lambda fits: Program.of(scene), WINDOW_SIZE, invisible_ok)
 
 
-def _run(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: bool) -> None:
+def _run(
+    build: Callable[[bool], Program],
+    size: tuple[int, int],
+    invisible_ok: bool,
+    seconds: float = _FALLBACK_SECONDS,
+) -> None:
     try:
         with window(size, invisible_ok) as surface:
             fits = surface.get_size() == size
@@ -84,5 +96,5 @@ def _run(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: 
         return
     program = build(True)
     path = unused_name(program.name, ".gif")
-    program.record(path, _FALLBACK_SECONDS)
+    program.record(path, seconds)
     print(f"Wrote {path}")

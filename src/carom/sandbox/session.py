@@ -42,6 +42,7 @@ class Program:
     on_key_up: Callable[[str], object] | None = None
     on_draw: Callable[[pygame.Surface, Camera], object] | None = None
     elastic: bool = True  # whether the walls of a world in pixels may follow the window
+    overlays: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, scene: Scene) -> Program:
@@ -58,6 +59,7 @@ class Program:
             camera=self.camera,
             on_frame=self.on_frame,
             on_draw=self.on_draw,
+            overlays=self.overlays,
         )
 
 

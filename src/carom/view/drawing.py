@@ -46,7 +46,8 @@ def draw(
     """
     checks.instance("world", world, World)
     checks.instance("surface", surface, pygame.Surface)
-    chosen = _overlays(debug)
+    names = overlay_names("debug", debug)
+    chosen = [paint for name, paint in overlays.OVERLAYS.items() if name in names]
     if not all(surface.get_size()):
         return
     if camera is None:
@@ -58,11 +59,10 @@ def draw(
             paint(canvas, world)
 
 
-def _overlays(debug: bool | str | Iterable[str]) -> list[Callable[[Canvas, World], None]]:
+def overlay_names(argument: str, value: bool | str | Iterable[str]) -> frozenset[str]:
+    """Check an argument that is True for all overlays, or names one or some."""
     known = overlays.OVERLAYS
-    if isinstance(debug, bool):
-        return list(known.values()) if debug else []
-    names = list(debug) if checks.is_row(debug) or isinstance(debug, Set) else [debug]
-    for name in names:
-        checks.choice("debug", name, known)
-    return [paint for name, paint in known.items() if name in names]
+    if isinstance(value, bool):
+        return frozenset(known if value else ())
+    names = list(value) if checks.is_row(value) or isinstance(value, Set) else [value]
+    return frozenset(checks.choice(argument, name, known) for name in names)

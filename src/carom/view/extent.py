@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from carom import Vec2, World
+from carom import Fluid, SoftBody, Vec2, World
+from carom.view.raster import Floats
 
 _SMALLEST_VIEW = 10  # in sizes of the largest moving body, so that a lone ball is not huge
 _VAST = 4  # scenery this many times the size of the action, such as a long floor, is cropped
@@ -16,18 +19,23 @@ def room(world: World) -> tuple[Vec2, Vec2] | None:
     return None if walls is None else (walls.corner, walls.opposite)
 
 
+def boxes_around(things: Iterable[Fluid | SoftBody]) -> Floats:
+    """As `Bodies.bounds`, of each that has particles."""
+    clouds = [points for thing in things if len(points := thing.positions)]
+    return np.reshape([(*points.min(axis=0), *points.max(axis=0)) for points in clouds], (-1, 4))
+
+
 def extent(world: World) -> tuple[Vec2, Vec2]:
     """The least and greatest corners of the room, or else of the action and its scenery."""
     if walls := room(world):
         return walls
     bounds, moving = world.bodies.bounds, np.isfinite(world.bodies.masses)
-    for points in (fluid.positions for fluid in world.fluids if len(fluid)):
-        bounds = np.vstack([bounds, [*points.min(axis=0), *points.max(axis=0)]])
-        moving = np.append(moving, False)  # it has no size of its own to keep small
-    for soft in world.soft_bodies:
-        points = soft.positions
-        bounds = np.vstack([bounds, [*points.min(axis=0), *points.max(axis=0)]])
-        moving = np.append(moving, True)
+    fluids, soft = boxes_around(world.fluids), boxes_around(world.soft_bodies)
+    pivots = np.reshape([(*j.anchor_b, *j.anchor_b) for j in world.joints if j.b is None], (-1, 4))
+    bounds = np.vstack([bounds, soft, fluids, pivots])
+    # A fluid has no size of its own to keep small.
+    sized = np.arange(len(bounds) - len(moving)) < len(soft)
+    moving = np.concatenate([moving, sized])
     solid = np.isfinite(bounds).all(axis=1)
     bounds, moving = bounds[solid], moving[solid]
     if not len(bounds):

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import math
 import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import pygame
 from tqdm import tqdm
 
 from carom import World, checks
-from carom.view import arguments, palette
+from carom.api.simulation import steps_between_samples
+from carom.view import arguments
 from carom.view.camera import Camera
-from carom.view.drawing import draw
-from carom.view.framing import resized, screen_size
+from carom.view.drawing import overlay_names
+from carom.view.footage import Footage
 from carom.view.writers import FILMS, TRAJECTORIES, gif
 from carom.writing import replacing
-
-_SIZE = (800, 500)
-_LONGEST_ADVANCE = 0.2  # `advance` drops time beyond a quarter of a second
 
 
 def record(
@@ -34,6 +31,7 @@ def record(
     on_frame: Callable[[float], object] | None = None,
     on_draw: Callable[[pygame.Surface, Camera], object] | None = None,
     progress: bool | None = None,
+    overlays: bool | str | Iterable[str] = (),
 ) -> Path:
     """Run `world` for `seconds` and write it to `path`, which is returned.
 
@@ -41,7 +39,8 @@ def record(
     trajectories of all but static bodies (.csv, .npz). `fps` is 25 for a GIF, 60 for an MP4 and
     every step for trajectories, unless given. `on_frame(dt)` is called before each frame,
     and `on_draw(surface, camera)` after it is drawn. `progress` shows a bar; by default, on a
-    terminal. Memory does not grow with the length.
+    terminal. `overlays` are those of `draw`'s `debug`. With no `camera`, the picture holds the
+    walls, or else the whole motion. Memory does not grow with the length.
     """
     checks.instance("world", world, World)
     if not isinstance(path, str | os.PathLike):
@@ -52,39 +51,30 @@ def record(
     fps = None if fps is None else checks.positive("fps", fps)
     if suffix == ".gif" and fps is not None and not 0.01 <= fps <= gif.MAX_FPS:
         raise ValueError(f"fps must be from 0.01 to {gif.MAX_FPS} for a GIF, got {fps:g}")
-    camera = _camera(world, size, camera)
-    on_frame = arguments.callback("on_frame", on_frame, "dt") or (lambda dt: None)
-    if on_draw := arguments.callback("on_draw", on_draw, "surface", "camera"):
-        pygame.font.init()  # as in the sandbox, so that the same callback can write text
-
-    def counted(count: int) -> Iterator[int]:
-        hidden = not sys.stderr or (None if progress is None else not progress)
-        yield from tqdm(range(count), path.name, unit="frame", leave=False, disable=hidden)
+    size = None if size is None else arguments.pixel_size("size", size)
+    camera = None if camera is None else checks.instance("camera", camera, Camera)
+    on_frame = arguments.callback("on_frame", on_frame, "dt")
+    on_draw = arguments.callback("on_draw", on_draw, "surface", "camera")
+    names = overlay_names("overlays", overlays)
+    hidden = None if progress is None else not progress
+    bar = partial(tqdm, desc=path.name, unit="frame", leave=False, disable=hidden)
 
     with replacing(path) as draft:
         if suffix in TRAJECTORIES:
-            stride = 1 if fps is None else max(round(1 / (fps * world.dt)), 1)
-            steps = round(seconds / world.dt)
             with TRAJECTORIES[suffix](draft) as sample:
                 sample(world)
-                for index in counted(math.ceil(steps / stride)):
-                    batch = min(stride, steps - index * stride)
-                    on_frame(batch * world.dt)
-                    for _ in range(batch):
+                for steps in bar(steps_between_samples(world, seconds, fps)):
+                    if on_frame:
+                        on_frame(steps * world.dt)
+                    for _ in range(steps):
                         world.step()
                     sample(world)
         else:
             fps = fps or (60 if suffix == ".mp4" else 25)
             frames = max(round(seconds * fps), 1)
-            surface = pygame.Surface(camera.size, depth=32)
-            with FILMS[suffix](draft, camera.size, fps) as add:
-                for _ in counted(frames):
-                    on_frame(seconds / frames)
-                    _advance(world, seconds / frames)
-                    surface.fill(palette.BACKGROUND)
-                    draw(world, surface, camera)
-                    if on_draw:
-                        on_draw(surface, camera)
+            footage = Footage(world, seconds, frames, camera, size, on_frame, on_draw, names)
+            with FILMS[suffix](draft, footage.surface.get_size(), fps) as add:
+                for surface in bar(footage, total=frames):
                     add(surface)
     return path
 
@@ -95,20 +85,3 @@ def check_suffix(path: Path) -> str:
     if suffix not in known:
         raise ValueError(f"path must end in one of {', '.join(known)}; got {str(path)!r}")
     return suffix
-
-
-def _camera(world: World, size: Sequence[int] | None, camera: Camera | None) -> Camera:
-    wanted = None if size is None else arguments.pixel_size("size", size)
-    if camera is not None:
-        checks.instance("camera", camera, Camera)
-    elif screen := screen_size(world):
-        camera = Camera(screen)
-    else:
-        camera = Camera.fit(world, wanted or _SIZE)
-    return camera if wanted in (None, camera.size) else resized(camera, wanted or camera.size)
-
-
-def _advance(world: World, elapsed: float) -> None:
-    parts = math.ceil(elapsed / _LONGEST_ADVANCE)
-    for _ in range(parts):
-        world.advance(elapsed / parts)

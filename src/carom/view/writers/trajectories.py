@@ -14,44 +14,12 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
-from carom import Body, World
-from carom.view.raster import Floats
+from carom import World
+from carom.api.simulation import COLUMNS, Roster
 
 _HEADER = ("time", "body", "name", "x", "y", "angle", "vx", "vy", "angular_velocity")
-_ARRAYS: dict[str, int | slice] = {
-    "positions": slice(0, 2),
-    "angles": 2,
-    "velocities": slice(3, 5),
-    "angular_velocities": 5,
-}
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_TEXT = re.compile(r"\s*[=+\-@]|[\t\r]|[\s$.]*\d[\d\s.,:/%eE+-]*$|(?i:true|false)$")
-
-
-class Roster:
-    """Numbers the bodies that can move, in order of appearance, and reads their state."""
-
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.present: list[int] = []
-        self._numbers: dict[Body, int] = {}
-        self._rows: list[int] = []
-        self._revision: int | None = None
-
-    def read(self, world: World) -> Floats:
-        """A row of x, y, angle, vx, vy and angular velocity for each number in `present`."""
-        bodies = world.bodies
-        if world.revision != self._revision:
-            self._revision, self._rows, self.present = world.revision, [], []
-            for row, body in enumerate(bodies):
-                if body.kind != "static":
-                    if body not in self._numbers:
-                        self._numbers[body] = len(self.names)
-                        self.names.append(body.name or "")
-                    self._rows.append(row)
-                    self.present.append(self._numbers[body])
-        columns = [bodies.positions, bodies.angles, bodies.velocities, bodies.angular_velocities]
-        return np.column_stack(columns)[self._rows]
 
 
 @contextmanager
@@ -94,7 +62,7 @@ def writing_npz(path: Path) -> Iterator[Callable[[World], None]]:
             for name, array in (("time", np.array(times)), ("names", np.array(roster.names, str))):
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array)
-            for name, columns in _ARRAYS.items():
+            for name, columns in COLUMNS.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     _copy_columns(spool, member, columns, len(times), len(roster.names))
 
