@@ -24,7 +24,7 @@ TOPICS = {
     "Shapes": "Shape Circle Box Capsule Polygon Segment Chain Material Filter ALL",
     "Events": "Events Touch Hit Hits BodyContact",
     "Queries": "RayHit RayHits Nearest overlap Overlap",
-    "Joints": "Joint Hinge Slider Weld Wheel Rod Rope Spring Gear Pulley Grab",
+    "Joints": "Joint Hinge Slider Weld Wheel Rod Rope Spring Gear Coupling Pulley Grab",
     "Characters": "Character",
     "Fields": "Field Wind Drag Pool Attractor MutualGravity Jitter",
     "Particles": "Emitter Fluid SoftBody",

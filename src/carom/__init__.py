@@ -11,7 +11,7 @@ from carom.api.energy import Energy
 from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
-from carom.api.joints.coupled import Gear, Pulley
+from carom.api.joints.coupled import Coupling, Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
@@ -60,6 +60,7 @@ __all__ = [
     "CharacterCopies",
     "Circle",
     "Contacts",
+    "Coupling",
     "Drag",
     "Emitter",
     "Energy",

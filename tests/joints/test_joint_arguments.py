@@ -22,6 +22,8 @@ GOOD = {
 }
 FIXED = [
     (Hinge, "anchor", (NAN, 0)),
+    (Hinge, "anchor_b", (0, INF)),
+    (Hinge, "angle", NAN),
     (Weld, "anchor", None),
     (Slider, "axis", (0, 0)),
     (Wheel, "axis", (INF, 0)),
@@ -34,7 +36,13 @@ LIVE = [
     (Hinge, "target_angle", NAN),
     (Hinge, "max_torque", -1),
     (Hinge, "collide", "no"),
+    (Hinge, "stiffness", -1),
+    (Hinge, "damping", INF),
+    (Hinge, "max_torque", -1.0),
     (Weld, "break_force", -1),
+    (Weld, "break_torque", NAN),
+    (Weld, "name", 3),
+    (Rope, "min_length", 3),
     (Slider, "max_force", NAN),
     (Slider, "limits", (2, 1)),
     (Wheel, "frequency", -1),

@@ -196,12 +196,13 @@ def joint_def(joint: Joint) -> JointDef:
     return joint._details
 
 
-def restore_joint(world: World, kind: type[Joint], definition: JointDef) -> None:
+def restore_joint(world: World, kind: type[Joint], definition: JointDef) -> Joint:
     joint = object.__new__(kind)
     joint._slot, joint._details = NONE, definition
     world.add(joint)
     if definition.broken:
         deactivate_joint(world._core.state, joint._slot)
+    return joint
 
 
 def character_row(character: Character, fields: Iterable[str]) -> dict[str, Any]:

@@ -383,10 +383,9 @@ class World:
                         self.remove(body)
                 return
             core.check_own("thing", thing, Handle)
-            if isinstance(thing, Body):
-                for other in core.dependents.pop(thing, ()):
-                    if not other.removed:
-                        self.remove(other)
+            for other in core.dependents.pop(thing, ()):
+                if not other.removed:
+                    self.remove(other)
             core.remove(thing)
 
     def step(self, dt: float | None = None) -> None:

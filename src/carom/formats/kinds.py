@@ -14,7 +14,7 @@ from carom.api.character import Character
 from carom.api.emitter import Emitter
 from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
 from carom.api.fluid import Fluid
-from carom.api.joints.coupled import Gear, Pulley
+from carom.api.joints.coupled import Coupling, Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
 from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
@@ -53,6 +53,7 @@ MEMBERS: dict[str, dict[str, Maker]] = {
         "rope": Rope,
         "spring": Spring,
         "gear": Gear,
+        "coupling": Coupling,
         "pulley": Pulley,
         "grab": Grab,
     },

@@ -11,6 +11,7 @@ import numpy as np
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.joints.base import Joint
 from carom.api.marker import Marker
 from carom.api.soft_body import SoftBody
 from carom.api.world import World
@@ -107,6 +108,7 @@ class _Scene:
             root.fail(f"this scene is empty; its sections are {', '.join(SECTIONS[2:])}")
         self.named: dict[Maker, dict[str, Any]] = {}
         self.bodies: dict[str, list[Body]] = {}
+        self.joints: dict[str, list[Joint]] = {}
         self.indexed = self.points = 0
         for section, make in NAMED.items():
             entries = sections[section].items() if section in sections else []
@@ -151,6 +153,7 @@ class _Scene:
             "Material": lambda value: self._value(value, Material),
             "Filter": lambda value: self._value(value, Filter),
             "Look": lambda value: self._value(value, Look),
+            "Hinge": self._joint,
             "Grid": self._grid,
             "Pins": lambda pins: [self._pin(pin) for pin in pins],
             "Any": _data,
@@ -198,6 +201,12 @@ class _Scene:
         if len(self.bodies[name]) > 1:
             node.fail(f"{len(self.bodies[name])} bodies are named {name!r}")
         return self.bodies[name][0]
+
+    def _joint(self, node: Node) -> Joint:
+        name = node.value if node.text() in self.joints else node.choice(self.joints, "joint")
+        if len(self.joints[name]) > 1:
+            node.fail(f"{len(self.joints[name])} joints are named {name!r}")
+        return self.joints[name][0]
 
     def _world(self, node: Node) -> World:
         options = self._arguments(node, WORLD_KEYS)
@@ -258,3 +267,5 @@ class _Scene:
             thing = self.world.add(make(**arguments))
             for pin in pins:
                 thing.pin(**pin)
+        if isinstance(thing, Joint) and thing.name is not None:
+            self.joints.setdefault(thing.name, []).append(thing)

@@ -38,6 +38,8 @@ _TYPES: dict[str, Schema] = {
     "Iterable[Iterable[VecLike]]": _list(_list(_ref("pair"))),
     "ArrayLike": {"anyOf": [_ref("number"), _list(_ref("number")), _list(_ref("pair"))]},
     "Body": {"type": "string", "description": "The name of a body."},
+    "Hinge": {"type": "string", "description": "The name of a hinge that is listed earlier."},
+    "Slider": {"type": "string", "description": "The name of a slider that is listed earlier."},
     "Shape": _ref("shape"),
     "Iterable[Shape]": _some(_ref("shape")),
     "Material": {"anyOf": [_ref("material"), _TEXT]},

@@ -92,7 +92,8 @@ class Core:
         self.handles: dict[Body, None] = {}  # the bodies that have handles, in order of creation
         self.pending_handles: list[LazyBodies] = []  # those with none yet, which are all younger
         self.non_bodies: dict[Handle, None] = {}
-        self.dependents: dict[Body, dict[Handle, None]] = {}
+        self.dependents: dict[Handle, dict[Handle, None]] = {}
+        self.unshared: set[Handle] = set()  # no snapshot has their details, which may be edited
         self.events = EventDispatcher()
         self._handle_by_row = HandleTable()
         self.shared_with_events = False  # whether events refer to the three tables by row
@@ -212,6 +213,7 @@ class Core:
     def unregister(self, thing: Any) -> None:
         self.bodies.pop(thing, None)
         self.non_bodies.pop(thing, None)
+        self.unshared.discard(thing)
         for body in thing._needs():
             self.dependents.get(body, {}).pop(thing, None)
 
@@ -221,6 +223,7 @@ class Core:
         return self.memory.resize("io.body_edits", len(slots))
 
     def copy_out(self) -> SnapshotData:
+        self.unshared.clear()
         handles: list[Handle] = [*self.bodies, *self.non_bodies]
         shapes = self.memory.count("shapes")
         return SnapshotData(
@@ -244,6 +247,7 @@ class Core:
 
     def _restore(self, snapshot: SnapshotData) -> None:
         self.memory.copy_in(snapshot.memory)
+        self.unshared.clear()
         for handle in (*self.bodies, *self.non_bodies):
             handle._slot = NONE
         for handle, slot, details in zip(

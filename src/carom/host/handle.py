@@ -8,7 +8,6 @@ from carom.engine.state.records import NONE
 from carom.errors import RemovedError
 
 if TYPE_CHECKING:
-    from carom.api.body import Body
     from carom.api.world import World
     from carom.host.core import Core
 
@@ -59,8 +58,8 @@ class Handle:
     def _leave(self) -> None:
         """Free its rows."""
 
-    def _needs(self) -> tuple[Body, ...]:
-        """The bodies whose removal removes it too. They must not change while it is live."""
+    def _needs(self) -> tuple[Handle, ...]:
+        """The bodies or joints that it is removed with. They must not change while it is live."""
         return ()
 
     def __copy__(self) -> NoReturn:

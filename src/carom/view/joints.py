@@ -9,7 +9,21 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
-from carom import Gear, Grab, Hinge, Joint, Pulley, Rod, Rope, Slider, Spring, Weld, Wheel, World
+from carom import (
+    Coupling,
+    Gear,
+    Grab,
+    Hinge,
+    Joint,
+    Pulley,
+    Rod,
+    Rope,
+    Slider,
+    Spring,
+    Weld,
+    Wheel,
+    World,
+)
 from carom.view.bodies import poses
 from carom.view.canvas import Canvas
 from carom.view.raster import Floats
@@ -52,7 +66,8 @@ def _arrays_by_kind(world: World) -> dict[type, JointArrays]:
     if world not in _cache or _cache[world][0] != world.revision:
         kinds: dict[type, list[Joint]] = defaultdict(list)
         for joint in world.joints:
-            kinds[next(kind for kind in _KINDS if isinstance(joint, kind))].append(joint)
+            if not isinstance(joint, Coupling):  # which shows in the joints that it couples
+                kinds[next(kind for kind in _KINDS if isinstance(joint, kind))].append(joint)
         numbers = {body: i for i, body in enumerate((*world.bodies, None) if kinds else ())}
         _cache[world] = world.revision, {k: JointArrays(own, numbers) for k, own in kinds.items()}
     return _cache[world][1]

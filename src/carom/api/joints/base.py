@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import numpy as np
 
 from carom import checks
 from carom.api.body import Body
 from carom.api.properties import Property, Values, optional
-from carom.engine.edits.joints import new_joint, remove_joint, set_joint
+from carom.engine.edits.joints import MOTOR_FORCE, new_joint, remove_joint, set_joint, steer_motor
 from carom.engine.joints import (
     active,
     batching,
@@ -25,11 +27,15 @@ from carom.engine.state.joints import JointSettings
 from carom.engine.state.records import NONE
 from carom.geometry import ranges
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
+from carom.host.body_def import check_name
 from carom.host.core import Core
 from carom.host.handle import Handle
 
 LARGEST = 1e30
 """The solver works in float32."""
+
+T = TypeVar("T")
+_FLOATS = frozenset({float, np.float32, np.float64})
 
 _IDLE: dict[str, Any] = {
     **dict.fromkeys(JointSettings.layout, 0.0),
@@ -90,6 +96,41 @@ def angle_of(body: Body | None) -> float:
     return 0.0 if body is None else body.angle
 
 
+class MotorProperty(Property[T]):
+    """A setting that controllers assign at every step, so it has a short way to its row."""
+
+    def __init__(self, check: Callable[[str, Any], T], setting: int, doc: str) -> None:
+        super().__init__(check, doc)
+        self.setting = setting
+        self.least = 0.0 if setting == MOTOR_FORCE else -LARGEST  # above it, no check is needed
+
+    def __set__(self, joint: Any, value: Any) -> None:
+        number: Any = float(value) if type(value) in _FLOATS else math.nan
+        if not self.least < number < LARGEST:
+            number = self.check(self.name, value)
+        if number is not None and joint._slot:
+            core = joint._core
+            with core.lock:
+                if joint._slot and steer_motor(core.state, joint._slot, self.setting, number):
+                    if joint not in core.unshared:
+                        joint._fix()
+                        core.unshared.add(joint)
+                    joint._details.settings[self.name] = number
+                    return
+        joint._change(self.name, number)
+
+
+class _Label(Property[T]):
+    """It means nothing to the solver, and can be read after the joint is removed."""
+
+    def __get__(self, joint: Any, owner: type | None = None) -> Any:
+        return self if joint is None else joint._details.settings[self.name]
+
+    def __set__(self, joint: Any, value: object) -> None:
+        with joint.a._core.lock:
+            joint._fix(**{self.name: self.check(self.name, value)})
+
+
 class Joint(Handle):
     """A link between body `a` and body `b`, or the world if `b` is None.
 
@@ -100,8 +141,8 @@ class Joint(Handle):
     _details: JointDef
     _kind: ClassVar[int]
     _table = "joints.rows"
-    _kernels = (
-        *(new_joint, set_joint, remove_joint),
+    _kernels: ClassVar[tuple[Any, ...]] = (
+        *(new_joint, set_joint, steer_motor, remove_joint),
         *(active.update_active_joints, islands.union_joints, islands.add_joint_demands),
         islands.count_island_joints,
         batching.count_joints,
@@ -119,6 +160,9 @@ class Joint(Handle):
 
     collide = Property(checks.flag, "Whether its two bodies collide with each other.")
     break_force = Property(optional(checks.limit), "The force above which it breaks, or None.")
+    break_torque = Property(optional(checks.limit), "The torque above which it breaks, or None.")
+    name = _Label(lambda _, name: check_name(name), "What errors and files call it.")
+    data = _Label(lambda _, data: data, "Anything of your own.")
 
     def _make(
         self,
@@ -147,12 +191,16 @@ class Joint(Handle):
         self._details = JointDef(a, b, on_a, on_b, a.angle - angle_of(b), checked)
 
     def _fix(self, **values: Any) -> None:
-        """Keep values beside the settings."""
+        """Keep values beside the settings, in a new copy of them."""
         self._details = self._details._replace(settings={**self._details.settings, **values})
+
+    def _check(self, settings: Values) -> None:
+        """Refuse settings that are wrong together."""
 
     def _change(self, name: str, value: Any) -> None:
         core = self.a._core
         with core.lock:
+            self._check({**self._details.settings, name: value})
             self._fix(**{name: value})
             if self._slot:
                 self._write(core, self._slot)
@@ -162,7 +210,7 @@ class Joint(Handle):
         raise NotImplementedError
 
     def _write(self, core: Core, slot: int) -> None:
-        details, limit = self._details, self.break_force
+        details = self._details
         # The solver measures its b relative to its a, so its a is the user's b.
         row = {
             **_IDLE,  # which puts the keys in the order of the record's fields
@@ -170,7 +218,9 @@ class Joint(Handle):
             "local_b": details.local_a,
             "reference": details.reference,
         }
-        row.update(self._row(), break_force=math.inf if limit is None else limit)
+        row.update(self._row())
+        for name in ("break_force", "break_torque"):
+            row[name] = math.inf if details.settings[name] is None else details.settings[name]
         flags = row.pop("servo", False), row.pop("per_mass", False)
         core.memory.fields["joints"]["pending_settings"] = tuple(row.values())
         set_joint(core.state, slot, self.collide, *flags)
@@ -179,6 +229,7 @@ class Joint(Handle):
     def _enter(self, core: Core) -> int:
         a = core.check_own("a", self.a, Body)
         b = NONE if self.b is None else core.check_own("b", self.b, Body)
+        self._check(self._details.settings)
         slot = new_joint(core.state, self._kind, b, a)
         self._write(core, slot)
         return slot
@@ -187,13 +238,14 @@ class Joint(Handle):
         remove_joint(self._core.state, self._slot)
         self._core.events.note_edit(self._core)
 
-    def _needs(self) -> tuple[Body, ...]:
+    def _needs(self) -> tuple[Handle, ...]:
         a, b = self._details[:2]
         return (a,) if b is None else (a, b)
 
     def __repr__(self) -> str:
         a, b = self._details[:2]
-        return f"<{type(self).__name__} of {a!r} and {'the world' if b is None else repr(b)}>"
+        title = type(self).__name__ + ("" if self.name is None else f" {self.name!r}")
+        return f"<{title} of {a!r} and {'the world' if b is None else repr(b)}>"
 
     @property
     def _live_details(self) -> JointDef:
@@ -232,15 +284,20 @@ class Joint(Handle):
         return self.a.angle - angle_of(self.b) - self._details.reference
 
     @property
+    def _angular_speed(self) -> float:
+        b = self.b
+        return self.a.angular_velocity - (0.0 if b is None else b.angular_velocity)
+
+    @property
     def broken(self) -> bool:
-        """Whether its force has passed `break_force`. It then does nothing more."""
+        """Whether it has passed `break_force` or `break_torque`. It then does nothing more."""
         return self._details.broken
 
     def _reaction(self, field: str) -> Any:
         with self.a._core.lock:
             slot = self._slot or self._raise_removed()
             value = self._core.memory.rows("joints.rows")[field][slot]
-            waiting = all(body.kind != "dynamic" for body in self._needs())
+            waiting = all(body is None or body.kind != "dynamic" for body in self._details[:2])
             return (0 * value if waiting and not self.broken else value).tolist()
 
     @property
@@ -252,6 +309,14 @@ class Joint(Handle):
     def torque(self) -> float:
         """The torque that it put on `a` about its anchor, averaged over the last step."""
         return float(self._reaction("torque"))
+
+
+def common_settings(
+    collide: bool, break_force: float | None, break_torque: float | None, name: object, data: Any
+) -> dict[str, Any]:
+    """The keywords that every joint takes."""
+    breaking = {"break_force": break_force, "break_torque": break_torque}
+    return {"collide": collide, **breaking, "name": name, "data": data}
 
 
 def limit_row(limits: tuple[float, float] | None) -> dict[str, Any]:

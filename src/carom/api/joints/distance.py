@@ -6,8 +6,8 @@ import math
 from typing import Any
 
 from carom.api.body import Body
-from carom.api.joints.base import Joint, limit_row, size
-from carom.api.properties import Property
+from carom.api.joints.base import Joint, common_settings, limit_row, size
+from carom.api.properties import Property, Values
 from carom.engine.joints.kinds import DISTANCE
 from carom.geometry import ranges
 from carom.geometry.vec2 import VecLike
@@ -33,6 +33,12 @@ class _Tether(_Span):
 
     length = Property(ranges.size, "By default, the distance between its anchors as it is made.")
 
+
+class Rod(_Tether):
+    """Keeps two points `length` apart."""
+
+    __slots__ = ()
+
     def __init__(
         self,
         a: Body,
@@ -43,16 +49,14 @@ class _Tether(_Span):
         length: float | None = None,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
+        common = common_settings(collide, break_force, break_torque, name, data)
         anchors = {"anchor_a": anchor_a, "anchor_b": anchor_b}
-        self._make(a, b, anchors, collide=collide, break_force=break_force)
+        self._make(a, b, anchors, **common)
         self._set_length("length", length)
-
-
-class Rod(_Tether):
-    """Keeps two points `length` apart."""
-
-    __slots__ = ()
 
     def _row(self) -> dict[str, Any]:
         return limit_row((self.length, self.length))
@@ -63,8 +67,35 @@ class Rope(_Tether):
 
     __slots__ = ()
 
+    min_length = Property(size, "The nearest that its ends may come.")
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor_a: VecLike,
+        anchor_b: VecLike,
+        *,
+        length: float | None = None,
+        min_length: float = 0.0,
+        collide: bool = False,
+        break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
+    ) -> None:
+        common = common_settings(collide, break_force, break_torque, name, data)
+        anchors = {"anchor_a": anchor_a, "anchor_b": anchor_b}
+        self._make(a, b, anchors, min_length=min_length, **common)
+        self._set_length("length", length)
+
+    def _check(self, settings: Values) -> None:
+        least, most = settings["min_length"], settings["length"]
+        if least > most:
+            raise ValueError(f"min_length, {least:g}, must not be more than length, {most:g}")
+
     def _row(self) -> dict[str, Any]:
-        return limit_row((-math.inf, self.length))
+        return limit_row((self.min_length or -math.inf, self.length))
 
 
 class Spring(_Span):
@@ -88,10 +119,13 @@ class Spring(_Span):
         rest_length: float | None = None,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
+        common = common_settings(collide, break_force, break_torque, name, data)
         anchors = {"anchor_a": anchor_a, "anchor_b": anchor_b}
-        options = {"collide": collide, "break_force": break_force}
-        self._make(a, b, anchors, stiffness=stiffness, damping=damping, **options)
+        self._make(a, b, anchors, stiffness=stiffness, damping=damping, **common)
         self._set_length("rest_length", rest_length)
 
     def _row(self) -> dict[str, Any]:

@@ -8,17 +8,20 @@ from typing import Any
 from carom import checks
 from carom.api.body import Body
 from carom.api.joints.base import (
+    MotorProperty,
     amount,
     angle_of,
     check_limits,
+    common_settings,
     limit_row,
     motor_row,
 )
 from carom.api.joints.pin import Pinned
 from carom.api.properties import Property, optional
+from carom.engine.edits.joints import MOTOR_FORCE, MOTOR_SPEED
 from carom.engine.joints.kinds import SLIDER, WHEEL
 from carom.geometry import ranges
-from carom.geometry.vec2 import Vec2, VecLike
+from carom.geometry.vec2 import ZERO, Vec2, VecLike
 
 
 def _check_tuning(name: str, value: Any) -> float:
@@ -30,7 +33,7 @@ class _OnLine(Pinned):
     __slots__ = ()
 
     limits = Property(optional(check_limits), "The least and greatest translation, or None.")
-    motor_speed = Property(optional(amount), "The speed of its motor, or None for off.")
+    motor_speed = MotorProperty(optional(amount), MOTOR_SPEED, "Of its motor, or None for off.")
 
     def _set_axis(self, axis: VecLike) -> None:
         direction = Vec2(*checks.pair("axis", axis)).normalized()
@@ -59,7 +62,7 @@ class Slider(_OnLine):
     __slots__ = ()
     _kind = SLIDER
 
-    max_force = Property(checks.limit, "The most force that the motor has.")
+    max_force = MotorProperty(checks.limit, MOTOR_FORCE, "The most force that the motor has.")
 
     def __init__(
         self,
@@ -73,13 +76,24 @@ class Slider(_OnLine):
         max_force: float = math.inf,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
+        common = common_settings(collide, break_force, break_torque, name, data)
         motion = {"limits": limits, "motor_speed": motor_speed, "max_force": max_force}
-        self._make(a, b, {"anchor": anchor}, collide=collide, break_force=break_force, **motion)
+        self._make(a, b, {"anchor": anchor}, **motion, **common)
         self._set_axis(axis)
 
     def _row(self) -> dict[str, Any]:
         return super()._row() | motor_row(self.motor_speed, self.max_force)
+
+    @property
+    def speed(self) -> float:
+        """How fast its `translation` grows."""
+        point, b = self.anchor_a, self.b
+        carried = ZERO if b is None else b.velocity_at(point)
+        return (self.a.velocity_at(point) - carried).dot(self.axis)
 
 
 class Wheel(_OnLine):
@@ -90,7 +104,7 @@ class Wheel(_OnLine):
 
     frequency = Property(_check_tuning, "In hertz, of the two bodies alone on the spring.")
     damping_ratio = Property(_check_tuning, "At 1 the spring just fails to overshoot.")
-    max_torque = Property(checks.limit, "The most torque that the motor has.")
+    max_torque = MotorProperty(checks.limit, MOTOR_FORCE, "The most torque that the motor has.")
 
     def __init__(
         self,
@@ -106,12 +120,14 @@ class Wheel(_OnLine):
         max_torque: float = math.inf,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
+        common = common_settings(collide, break_force, break_torque, name, data)
         spring = {"frequency": frequency, "damping_ratio": damping_ratio}
         motion = {"limits": limits, "motor_speed": motor_speed, "max_torque": max_torque}
-        self._make(
-            a, b, {"anchor": anchor}, collide=collide, break_force=break_force, **spring, **motion
-        )
+        self._make(a, b, {"anchor": anchor}, **common, **spring, **motion)
         self._set_axis(axis)
 
     def _row(self) -> dict[str, Any]:
@@ -127,3 +143,8 @@ class Wheel(_OnLine):
     def angle(self) -> float:
         """How far the wheel has turned relative to the chassis."""
         return self._angle
+
+    @property
+    def speed(self) -> float:
+        """How fast its `angle` grows."""
+        return self._angular_speed

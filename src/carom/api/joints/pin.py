@@ -10,12 +10,16 @@ from carom.api.body import Body
 from carom.api.joints.base import (
     LARGEST,
     Joint,
+    MotorProperty,
     amount,
     check_limits,
+    common_settings,
     limit_row,
     motor_row,
+    size,
 )
 from carom.api.properties import Property, optional
+from carom.engine.edits.joints import MOTOR_FORCE, MOTOR_SPEED, SERVO_TARGET
 from carom.engine.joints.kinds import GRAB, PIN
 from carom.geometry import ranges
 from carom.geometry.vec2 import Vec2, VecLike
@@ -33,15 +37,24 @@ class Pinned(Joint):
 
 
 class Hinge(Pinned):
-    """Lets two bodies turn about a common point."""
+    """Lets two bodies turn about a common point.
+
+    Args:
+        anchor_b: Where b's end is now, if not at `anchor`. The two ends then move together.
+        angle: What its `angle` reads now, from which limits, servo and spring count.
+    """
 
     __slots__ = ()
     _kind = PIN
 
     limits = Property(optional(check_limits), "The least and greatest angle, or None.")
-    motor_speed = Property(optional(amount), "The speed that its motor turns at, or None for off.")
-    target_angle = Property(optional(amount), "An angle to turn to, at `motor_speed` at most.")
-    max_torque = Property(checks.limit, "The most torque that the motor has.")
+    motor_speed = MotorProperty(optional(amount), MOTOR_SPEED, "Of its motor, or None for off.")
+    target_angle = MotorProperty(
+        optional(amount), SERVO_TARGET, "An angle to turn to, at `motor_speed` at most."
+    )
+    max_torque = MotorProperty(checks.limit, MOTOR_FORCE, "The most torque that the motor has.")
+    stiffness = Property(size, "Torque per radian, of a spring towards an `angle` of zero.")
+    damping = Property(size, "Torque per `speed`.")
 
     def __init__(
         self,
@@ -53,31 +66,40 @@ class Hinge(Pinned):
         motor_speed: float | None = None,
         target_angle: float | None = None,
         max_torque: float = math.inf,
+        anchor_b: VecLike | None = None,
+        angle: float = 0.0,
+        stiffness: float = 0.0,
+        damping: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
+        common = common_settings(collide, break_force, break_torque, name, data)
         motor = {"motor_speed": motor_speed, "target_angle": target_angle, "max_torque": max_torque}
-        self._make(
-            a,
-            b,
-            {"anchor": anchor},
-            limits=limits,
-            collide=collide,
-            break_force=break_force,
-            **motor,
-        )
+        anchors = {"anchor": anchor} | ({} if anchor_b is None else {"anchor_b": anchor_b})
+        spring, angle = {"stiffness": stiffness, "damping": damping}, amount("angle", angle)
+        self._make(a, b, anchors, limits=limits, **motor, **spring, **common)
+        self._details = self._details._replace(reference=self._details.reference - angle)
 
     def _row(self) -> dict[str, Any]:
+        row = limit_row(self.limits) | {"stiffness": self.stiffness, "damping": self.damping}
         if self.target_angle is None:
-            return limit_row(self.limits) | motor_row(self.motor_speed, self.max_torque)
+            return row | motor_row(self.motor_speed, self.max_torque)
         top_speed = LARGEST if self.motor_speed is None else abs(self.motor_speed)
         servo = {"servo": True, "target": self.target_angle}
-        return limit_row(self.limits) | motor_row(top_speed, self.max_torque) | servo
+        return row | motor_row(top_speed, self.max_torque) | servo
 
     @property
     def angle(self) -> float:
         """How far `a` has turned relative to `b`."""
         return self._angle
+
+    @property
+    def speed(self) -> float:
+        """How fast its `angle` grows."""
+        return self._angular_speed
 
 
 class Weld(Pinned):
@@ -94,8 +116,12 @@ class Weld(Pinned):
         *,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
-        self._make(a, b, {"anchor": anchor}, collide=collide, break_force=break_force)
+        common = common_settings(collide, break_force, break_torque, name, data)
+        self._make(a, b, {"anchor": anchor}, **common)
 
     def _row(self) -> dict[str, Any]:
         return limit_row((0.0, 0.0))
@@ -117,9 +143,12 @@ class Grab(Joint):
         *,
         max_force: float | None = None,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        name: str | None = None,
+        data: Any = None,
     ) -> None:
-        options = {"max_force": max_force, "collide": False, "break_force": break_force}
-        self._make(body, None, {"point": point}, target=point, **options)
+        common = common_settings(False, break_force, break_torque, name, data)
+        self._make(body, None, {"point": point}, target=point, max_force=max_force, **common)
 
     def _row(self) -> dict[str, Any]:
         default = GRAB_ACCELERATION * self.a.world.units_per_meter

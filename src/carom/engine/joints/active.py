@@ -6,7 +6,7 @@ clears `world.joints.active_is_valid`.
 
 import math
 
-from carom.engine.joints.kinds import KINDS
+from carom.engine.joints.kinds import COUPLES_JOINTS, KINDS, has_trait
 from carom.engine.state.edges import next_joint
 from carom.engine.state.joints import JointRow, NoCollideCache
 from carom.engine.state.records import DYNAMIC, NONE, BodyRow
@@ -51,7 +51,8 @@ def _add_active(world: State, index: int, island_body: int) -> None:
     entry.batch_key = color * SORTS + 2 * joint.kind + (1 if joint.no_third_axis else 0)
     entry.has_fixed_body = a.kind != DYNAMIC or b.kind != DYNAMIC
     entry.no_third_axis = joint.no_third_axis
-    entry.breakable = joint.settings.break_force < math.inf
+    entry.breakable = min(joint.settings.break_force, joint.settings.break_torque) < math.inf
+    entry.breakable |= has_trait(joint.kind, COUPLES_JOINTS)
 
 
 @optional_kernel

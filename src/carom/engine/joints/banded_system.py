@@ -60,6 +60,13 @@ def _coupling(
     return speed
 
 
+@inline
+def response_between(world: State, row: Equation, other: Equation) -> float:
+    """The speed along one equation from a unit impulse along another."""
+    speed = _coupling(world, row, other.b, other.linear_b, other.angular_b)
+    return speed - _coupling(world, row, other.a, other.linear_a, other.angular_a)
+
+
 @kernel
 def add_equation(
     world: State, joint: JointRow, axis: JacobianRow, role: int, duration: float
@@ -118,8 +125,7 @@ def solve_band(world: State, regularization: float) -> bool:
         row, diagonal, entry = rows[i], 0.0, 0.0
         for j in range(row.start, i + 1):
             other = rows[j]
-            entry = _coupling(world, row, other.b, other.linear_b, other.angular_b)
-            entry -= _coupling(world, row, other.a, other.linear_a, other.angular_a)
+            entry = response_between(world, row, other)
             if j == i:
                 diagonal = entry * (1 + regularization)
                 break

@@ -1,7 +1,7 @@
 """What acts on a joint's free coordinate: its motor, its spring and its limits."""
 
 from carom.engine.joints.jacobians import apply_impulse, reduce_row, speed_of
-from carom.engine.joints.kinds import MOTOR_ON_SECOND, has_trait
+from carom.engine.joints.kinds import IS_ANGULAR, MOTOR_ON_SECOND, has_trait
 from carom.engine.joints.solve_pass import SolvePass
 from carom.engine.state.joints import JacobianRow, JointBatch, ReducedRow
 from carom.engine.state.solver import BodyPairW
@@ -29,7 +29,8 @@ def _spring(batch: JointBatch, speed: Lanes, stage: SolvePass) -> Lanes:
     stiff = clamp(stiffness * response_to_stretch * (1 / STIFF) - 1, 0.0, 2.0)
     damping = batch.damping + stiffness * stiff * h
     unsprung = speed - (old - kept) * inverse_mass
-    force = stiffness * (batch.target - batch.third.value) - damping * unsprung
+    rest = -batch.angle_error if has_trait(batch.kind, IS_ANGULAR) else batch.target
+    force = stiffness * (rest - batch.third.value) - damping * unsprung
     batch.impulse.spring = kept + force * time / (1 + damping * inverse_mass * time)
     return batch.impulse.spring - old
 

@@ -4,6 +4,7 @@ import math
 
 from carom.engine.constraints.impact_rows import add_impact_body, add_row
 from carom.engine.geometry.convex import Pose
+from carom.engine.joints.islands import spring_inverse_mass
 from carom.engine.joints.kinds import IS_ANGULAR, IS_SOFT, MOTOR_ON_SECOND, has_trait
 from carom.engine.joints.prepare import load_one_joint
 from carom.engine.joints.results import count_impulse
@@ -53,7 +54,7 @@ def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
         locked = joint.lower == joint.upper
         at_lower = locked or value < joint.lower + slop or joint.limit_force > 0
         at_upper = locked or value > joint.upper - slop or joint.limit_force < 0
-    if joint.stiffness * (a.inverse_mass + b.inverse_mass) * world.dt**2 > 1:
+    if joint.stiffness * spring_inverse_mass(joint, a, b) * world.dt**2 > 1:
         at_lower = at_upper = True  # squeezed for the rest of the step, it would gain energy
     driven = not joint.no_third_axis and joint.motor_limit > NO_LIMIT
     if batch.equality_count or at_lower or at_upper:

@@ -3,7 +3,7 @@
 import math
 
 from carom.engine.constraints.solver_bodies import CONTACT_CYCLES, IN_SOLVER, may_refine, union
-from carom.engine.joints.kinds import HOLDS_LINE, IS_SOFT, has_trait
+from carom.engine.joints.kinds import HOLDS_LINE, IS_ANGULAR, IS_SOFT, has_trait
 from carom.engine.joints.solve_pass import CYCLES_PER_SUBSTEP
 from carom.engine.state.joints import JointRow
 from carom.engine.state.records import BodyRow
@@ -48,6 +48,15 @@ def _leverage(body: BodyRow, arm: Vec) -> float:
 
 
 @inline
+def spring_inverse_mass(joint: JointRow, a: BodyRow, b: BodyRow) -> float:
+    """About what its spring moves: the bodies' masses, or their inertias about the anchor."""
+    if has_trait(joint.kind, IS_ANGULAR):
+        turning_a = a.inverse_inertia / (1 + _leverage(a, joint.offset_a))
+        return turning_a + b.inverse_inertia / (1 + _leverage(b, joint.offset_b))
+    return a.inverse_mass + b.inverse_mass
+
+
+@inline
 def _add_demands(world: State, island: Island, joint: JointRow) -> None:
     a, b, unit = world.bodies[joint.a], world.bodies[joint.b], world.units_per_meter
     settings, inverse_mass = joint.settings, a.inverse_mass + b.inverse_mass
@@ -58,7 +67,10 @@ def _add_demands(world: State, island: Island, joint: JointRow) -> None:
     load = maximum(load, CENTRIPETAL_MARGIN * centripetal)
     if has_trait(joint.kind, IS_SOFT) and island.size > 1:
         load = 4 * settings.motor_force * scale  # it may pull with all its force at any moment
-    strict = settings.stiffness * scale * (2 * math.pi * CONTACT_CYCLES / SPRING_PHASE) ** 2
+    rate_sq = settings.stiffness
+    if rate_sq > 0 and not joint.per_mass:
+        rate_sq *= spring_inverse_mass(joint, a, b)
+    strict = rate_sq * (2 * math.pi * CONTACT_CYCLES / SPRING_PHASE) ** 2
     if island.size > 1:
         arm_a = joint.arm_a + joint.gap if has_trait(joint.kind, HOLDS_LINE) else joint.offset_a
         leverage = maximum(_leverage(a, arm_a), _leverage(b, joint.offset_b))

@@ -19,28 +19,32 @@ class Traits(NamedTuple):
     is_soft: bool  # it holds by a spring of limited force, and has no third row
     motor_on_second: bool  # its motor drives the second row, not the third
     has_guides: bool  # its lines are points in the world that its ropes run over
+    couples_joints: bool  # it has no rows in its batch; see couplings.py
 
 
-PIN, GRAB, SLIDER, WHEEL, DISTANCE, GEAR, PULLEY = range(7)
+PIN, GRAB, SLIDER, WHEEL, DISTANCE, GEAR, PULLEY, COUPLING = range(8)
 # fmt: off
 TRAITS = {
-    #                point  line   angle  angular soft  motor  guides
-    PIN:      Traits(True,  False, False, True,  False, False, False),
-    GRAB:     Traits(True,  False, False, True,  True,  False, False),
-    SLIDER:   Traits(False, True,  True,  False, False, False, False),
-    WHEEL:    Traits(False, True,  False, False, False, True,  False),
-    DISTANCE: Traits(False, False, False, False, False, False, False),
-    GEAR:     Traits(False, False, False, True,  False, False, False),
-    PULLEY:   Traits(False, False, False, False, False, False, True),
+    #                point  line   angle  angular soft  motor  guides couples
+    PIN:      Traits(True,  False, False, True,  False, False, False, False),
+    GRAB:     Traits(True,  False, False, True,  True,  False, False, False),
+    SLIDER:   Traits(False, True,  True,  False, False, False, False, False),
+    WHEEL:    Traits(False, True,  False, False, False, True,  False, False),
+    DISTANCE: Traits(False, False, False, False, False, False, False, False),
+    GEAR:     Traits(False, False, False, True,  False, False, False, False),
+    PULLEY:   Traits(False, False, False, False, False, False, True,  False),
+    COUPLING: Traits(False, False, False, False, False, False, False, True),
 }
 # fmt: on
 KINDS = len(TRAITS)
 
 # Kernels cannot read a dictionary, so each trait becomes a mask with a bit for each kind.
-HOLDS_POINT, HOLDS_LINE, HOLDS_ANGLE, IS_ANGULAR, IS_SOFT, MOTOR_ON_SECOND, HAS_GUIDES = (
+_MASKS = [
     sum(TRAITS[kind][trait] << kind for kind in range(KINDS))
     for trait in range(len(Traits._fields))
-)
+]
+HOLDS_POINT, HOLDS_LINE, HOLDS_ANGLE, IS_ANGULAR = _MASKS[:4]
+IS_SOFT, MOTOR_ON_SECOND, HAS_GUIDES, COUPLES_JOINTS = _MASKS[4:]
 RIGID_POINT = HOLDS_POINT & ~IS_SOFT
 PURE_TORQUE = IS_ANGULAR & ~HOLDS_POINT
 """It only couples two angles, by its ratio, and so exerts no force."""
@@ -131,5 +135,5 @@ def set_jacobian_rows(batch: JointBatch, a: Anchor, b: Anchor) -> None:
         _gear_jacobian(batch, a, b)
     elif kind == PULLEY:
         _pulley_jacobian(batch, a, b)
-    else:
+    elif kind != COUPLING:
         raise NotImplementedError("a kind of joint has no Jacobian")

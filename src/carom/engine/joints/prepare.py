@@ -3,6 +3,7 @@
 from carom.engine.constraints.softness import gather_bodies, scatter_bodies
 from carom.engine.geometry.convex import Pose
 from carom.engine.joints.active import find_offsets
+from carom.engine.joints.couplings import start_couplings
 from carom.engine.joints.drives import set_motor_speeds
 from carom.engine.joints.jacobians import (
     add_impulses,
@@ -12,6 +13,7 @@ from carom.engine.joints.jacobians import (
     prefetch_next,
 )
 from carom.engine.joints.kinds import (
+    COUPLES_JOINTS,
     HAS_GUIDES,
     IS_ANGULAR,
     IS_SOFT,
@@ -124,6 +126,9 @@ def _load(world: State, batch: JointBatch, duration: float) -> None:
 
 @kernel
 def _start(world: State, batch: JointBatch, duration: float) -> None:
+    if has_trait(batch.kind, COUPLES_JOINTS):
+        start_couplings(world, batch)
+        return
     delta_velocity = BodyPairW()
     limit_position_error(world, batch, duration)
     if not batch.no_third_axis:

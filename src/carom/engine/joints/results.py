@@ -1,12 +1,14 @@
 """What comes of joints: their forces, their say in sleep, and their breaking."""
 
 from carom.engine.contacts.contact_pool import refresh_contacts
+from carom.engine.joints.couplings import has_both_joints
 from carom.engine.joints.jacobians import prefetch_next
-from carom.engine.joints.kinds import PURE_TORQUE, has_trait
+from carom.engine.joints.kinds import COUPLES_JOINTS, HOLDS_POINT, PURE_TORQUE, has_trait
 from carom.engine.state.edges import unlink_joint
 from carom.engine.state.joints import JointBatch, JointRow
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.solver import SubstepLevel
+from carom.engine.state.tuning import TOUCH
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -37,10 +39,17 @@ def _keep_swinging(world: State, solver_body: int) -> None:
     solver = world.solver
     slot = solver.inverse_masses[solver_body].body
     if slot != NONE and world.bodies[slot].color_mask == 0:  # contacts jitter, so they are left out
-        delta_velocity = length(solver.velocities[solver_body].linear - world.bodies[slot].velocity)
+        body, speed = world.bodies[slot], solver.velocities[solver_body]
+        delta_velocity = length(speed.linear - body.velocity)
+        delta_velocity += abs(speed.angular - body.angular_velocity) * body.min_extent
         solver.islands[solver.island_parent[slot]].cannot_sleep |= (
             delta_velocity > SWINGING * world.units_per_meter * world.dt
         )
+
+
+@inline
+def _has_gap(world: State, joint: JointRow) -> bool:
+    return has_trait(joint.kind, HOLDS_POINT) and length(joint.gap) > TOUCH * world.units_per_meter
 
 
 @optional_kernel
@@ -62,7 +71,8 @@ def store_joint_forces(world: State, level: SubstepLevel, duration: float) -> No
             a = world.solver.inverse_masses[batch.a[lane]]
             b = world.solver.inverse_masses[batch.b[lane]]
             magnitude = abs(force.x) + abs(force.y) + abs(torque)
-            if magnitude != 0:
+            # Closing a gap can take equal and opposite impulses.
+            if magnitude != 0 or _has_gap(world, joint):
                 a.has_impulse = b.has_impulse = True
             if not magnitude < 1e37:  # its bodies are about to be reported as runaways
                 joint.force, joint.torque = Vec(0.0, 0.0), 0.0
@@ -97,14 +107,21 @@ def deactivate_joint(world: State, index: int) -> None:
             refresh_contacts(world, joint.a, joint.b)
 
 
+@inline
+def _breaks(world: State, joint: JointRow) -> bool:
+    if has_trait(joint.kind, COUPLES_JOINTS) and not has_both_joints(world, joint):
+        return True
+    force = abs(joint.torque) if has_trait(joint.kind, PURE_TORQUE) else length(joint.force)
+    return force > joint.settings.break_force or abs(joint.torque) > joint.settings.break_torque
+
+
 @optional_kernel
 def break_joints(world: State) -> None:
-    for entry in world.joints.active:
-        if entry.breakable:
-            joint = world.joints.rows[entry.joint]
-            strain = (
-                abs(joint.torque) if has_trait(joint.kind, PURE_TORQUE) else length(joint.force)
-            )
-            if strain > joint.settings.break_force:
+    joints, count = world.joints, -1
+    while len(joints.broken) > count:  # a coupling goes with either joint
+        count = len(joints.broken)
+        for entry in joints.active:
+            joint = joints.rows[entry.joint]
+            if entry.breakable and joint.active and _breaks(world, joint):
                 deactivate_joint(world, entry.joint)
-                world.joints.broken.append(entry.joint)
+                joints.broken.append(entry.joint)

@@ -7,6 +7,7 @@ and relaxes them along the new axes. That is RATTLE (Andersen 1983), so pendulum
 import math
 
 from carom.engine.constraints.softness import gather_bodies, make_softness, scatter_bodies
+from carom.engine.joints.couplings import solve_couplings
 from carom.engine.joints.drives import solve_free_axis
 from carom.engine.joints.jacobians import (
     add_impulses,
@@ -18,6 +19,7 @@ from carom.engine.joints.jacobians import (
     speed_of,
 )
 from carom.engine.joints.kinds import (
+    COUPLES_JOINTS,
     HOLDS_ANGLE,
     IS_ANGULAR,
     IS_SOFT,
@@ -86,6 +88,9 @@ def solve_joints(world: State, level: SubstepLevel, h: float, impulse_duration: 
         if has_trait(batch.kind, RIGID_POINT):
             solve_hinges(world, batch, stage)
             continue
+        if has_trait(batch.kind, COUPLES_JOINTS):
+            solve_couplings(world, batch, stage, False)
+            continue
         gather_bodies(speed, world.solver.velocities, batch.a, batch.b)
         add_to(speed, batch.pending, 1.0)
         _solve(world, speed, batch, stage, grab)
@@ -142,6 +147,9 @@ def relax_joints(world: State, level: SubstepLevel, h: float, impulse_duration: 
         batch = world.joints.batches[index]
         if has_trait(batch.kind, RIGID_POINT):
             relax_hinges(world, batch, stage)
+            continue
+        if has_trait(batch.kind, COUPLES_JOINTS):
+            solve_couplings(world, batch, stage, True)
             continue
         gather_bodies(delta, world.solver.deltas, batch.a, batch.b)
         gather_bodies(speed, world.solver.velocities, batch.a, batch.b)

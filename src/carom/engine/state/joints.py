@@ -28,10 +28,13 @@ class JointSettings(Record):
     upper: float
     motor_speed: float  # for a servo, the top speed
     motor_force: float  # zero turns it off
-    target: float  # of a servo or a spring
+    target: float  # of a servo, or the rest length of a spring
     stiffness: float
     damping: float
     break_force: float
+    break_torque: float
+    first: I32  # the joints of a coupling
+    second: I32
 
 
 class JointRow(Record, align=64):
@@ -64,7 +67,7 @@ class JointRow(Record, align=64):
     limit_force: F32
     motor_force: F32
     is_servo: F32
-    angle_error: F32  # a slider's error in angle
+    angle_error: F32  # its angle, which for a slider is an error
     line_a: Vec2f
     line_b: Vec2f
     lower: F32  # an angle's limits and target count from where it is as the step begins
@@ -177,6 +180,7 @@ class JointBatch(Record, align=64):
     stiffness: Lanes
     damping: Lanes
     is_servo: Lanes
+    elapsed: float  # since the step began, for couplings
 
 
 class Equation(Record):

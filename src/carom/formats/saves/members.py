@@ -11,6 +11,7 @@ from carom.api import persistence
 from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.joints.base import Joint, JointDef
+from carom.api.joints.coupled import Coupling
 from carom.api.marker import Marker
 from carom.api.properties import Property
 from carom.api.walls import Walls
@@ -67,12 +68,14 @@ def _joint_settings(make: Any, values: Values) -> Values:
         if abs(axis.length - 1) > 1e-9:
             raise ValueError(f"local_axis must have a length of 1, not {axis.length:g}")
         settings["local_axis"] = axis
+    if make is Coupling:  # which checks them as it is added
+        settings |= {name: values.pop(name, None) for name in ("first", "second")}
     for word in values:
         raise checks.unknown_keyword(make.__name__, word, settings)
     return settings
 
 
-def _add_joint(world: World, make: Any, values: Values) -> None:
+def _add_joint(world: World, make: Any, values: Values) -> Joint:
     a, b = checks.instance("a", values.pop("a", None), Body), values.pop("b", None)
     if b is not None and checks.instance("b", b, Body) is a:
         raise ValueError("a and b are the same body")
@@ -84,7 +87,7 @@ def _add_joint(world: World, make: Any, values: Values) -> None:
         "broken": checks.flag("broken", values.pop("broken", False)),
     }
     fields, settings = keys.to_fields(keys.JOINT, checked), _joint_settings(make, values)
-    persistence.restore_joint(world, make, JointDef(**fields, settings=settings))
+    return persistence.restore_joint(world, make, JointDef(**fields, settings=settings))
 
 
 _CHARACTER_CHECKS: dict[str, Callable[[str, Any], Any]] = {
@@ -124,7 +127,7 @@ def _add_marker(world: World, make: Maker, values: Values) -> None:
 
 class _Codec(NamedTuple):
     describe: Callable[[Any, Maker], Values]
-    add: Callable[[World, Maker, Values], None]
+    add: Callable[[World, Maker, Values], object]
 
 
 _PLAIN = _Codec(arguments_of, _add)
@@ -142,6 +145,8 @@ _SPECIAL = {
 def write_member(thing: Handle, writer: Writer) -> Values:
     section, name = kinds.name_of(thing)
     values = _SPECIAL.get(section, _PLAIN).describe(thing, kinds.MEMBERS[section][name])
+    if isinstance(thing, Joint):
+        writer.joints[thing] = len(writer.joints)
     data = {"data": check_data(thing, values.pop("data"))} if "data" in values else {}
     return {"section": section, "type": name, **writer.table(values), **data}
 
@@ -151,4 +156,5 @@ def read_member(node: Node, reader: Reader, world: World) -> None:
     make = kinds.MEMBERS[section][node["type"].choice(kinds.MEMBERS[section], "type")]
     data = {"data": node["data"].value} if "data" in node else {}
     values = reader.table(node, "section", "type", "data") | data
-    _SPECIAL.get(section, _PLAIN).add(world, make, values)
+    if isinstance(thing := _SPECIAL.get(section, _PLAIN).add(world, make, values), Joint):
+        reader.joints.append(thing)

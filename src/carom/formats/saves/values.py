@@ -1,8 +1,8 @@
 """Python values as JSON, and back.
 
 Numbers, text and lists stand for themselves. A table stands for anything else: {"body": 3},
-{"value": 0} for a shared shape, material, filter or look, {"number": "inf"}, {"path": "a.png"},
-or an array that lies in an entry of its own.
+{"joint": 1}, {"value": 0} for a shared shape, material, filter or look, {"number": "inf"},
+{"path": "a.png"}, or an array that lies in an entry of its own.
 """
 
 import math
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.body import Body
+from carom.api.joints.base import Joint
 from carom.formats import kinds, limits, parsing
 from carom.formats.node import Node
 from carom.geometry import ranges, rings
@@ -51,6 +52,7 @@ def check_data(owner: object, data: Any) -> Any:
 class Writer:
     def __init__(self, bodies: Iterable[Body]) -> None:
         self.bodies = {body: number for number, body in enumerate(bodies)}
+        self.joints: dict[Joint, int] = {}  # those written so far
         self.values: list[dict[str, Any]] = []
         self.arrays: dict[str, bytes] = {}
         self._seen: dict[int, tuple[int, Value]] = {}  # holding the value keeps its id its own
@@ -67,6 +69,8 @@ class Writer:
             return [self.encode(item) for item in value]
         if isinstance(value, Body):
             return None if value.removed else {"body": self.bodies[value]}
+        if isinstance(value, Joint):
+            return {"joint": self.joints[value]}
         if isinstance(value, Value):
             return {"value": self._share(value)}
         if isinstance(value, np.generic):
@@ -99,6 +103,7 @@ class Writer:
 class Reader:
     def __init__(self, entries: Mapping[str, bytes], values: Node) -> None:
         self.bodies: list[Body] = []
+        self.joints: list[Joint] = []
         self.values: list[Value] = []
         self._entries = dict(entries)
         for node in values:
@@ -119,6 +124,8 @@ class Reader:
                 return self.values[checks.integer("value", number, 0, len(self.values) - 1)]
             case {"body": number}:
                 return self.bodies[checks.integer("body", number, 0, len(self.bodies) - 1)]
+            case {"joint": number}:
+                return self.joints[checks.integer("joint", number, 0, len(self.joints) - 1)]
             case {"number": "inf" | "-inf" as text}:
                 return float(text)
             case {"path": text}:
