@@ -18,6 +18,7 @@ from . import (
     emitter,
     engines,
     fluid,
+    frame,
     gravity,
     rays,
     report,
@@ -39,6 +40,7 @@ COMMANDS = {
     "threads": threads,
     "scale": scale,
     "calls": calls,
+    "frame": frame,
     "crate": crate,
     "rays": rays,
     "startup": startup,
@@ -137,7 +139,7 @@ def make_parser() -> argparse.ArgumentParser:
     }
     about = "The scenes of speed and of rough, with one geometric mean and one chart."
     sub["all"] = commands.add_parser("all", help=about, description=about)
-    for name in ("speed", "all", "calls", "crate", "rays", "accuracy"):
+    for name in ("speed", "all", "calls", "frame", "startup", "crate", "rays", "accuracy"):
         sub[name].add_argument(
             "--engines",
             type=engine_list,
@@ -256,8 +258,8 @@ def main(arguments: list[str]) -> None:
         drawing.run(args.steps)
     elif args.command == "fluid":
         fluid.run(args.size, args.steps)
-    elif args.command == "startup":
-        startup.run()
+    elif args.command in ("startup", "frame"):
+        COMMANDS[args.command].run(args.engines)
     else:
         accuracy.run(args.engines, args.docs, args.only)
 

@@ -1,112 +1,89 @@
-"""The cost of calls from Python: reading a position, and adding bodies singly and in bulk."""
+"""The cost of single calls from Python, and of Carom's bulk calls beside a loop."""
 
 from __future__ import annotations
 
 import gc
 import math
 import time
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from . import engines, report
-from .model import Vec
+from . import frame, games, report
 
-ROUNDS = 7
-RADIUS = 0.25
-
-
-class Carom:
-    def __init__(self) -> None:
-        import carom
-
-        self.carom, self.world = carom, carom.World()
-
-    def add_each(self, places: list[Vec]) -> list[Any]:
-        add_body, circle = self.world.add_body, self.carom.Circle(RADIUS)
-        return [add_body(circle, position=place) for place in places]
-
-    def add_all(self, places: engines.Array) -> Any:
-        return self.world.add_bodies(self.carom.Circle(RADIUS), places)
+ROUNDS = 15
+BODIES, SHOTS, REPEATS = 200, 100, 20
+FEW_RAYS, FEW_BODIES = 10, 5
 
 
-class Pymunk:
-    def __init__(self) -> None:
-        import pymunk
-
-        self.pymunk, self.space = pymunk, pymunk.Space()
-
-    def add_each(self, places: list[Vec]) -> list[Any]:
-        pymunk, bodies = self.pymunk, []
-        for place in places:
-            body = pymunk.Body()
-            body.position = place
-            shape = pymunk.Circle(body, RADIUS)
-            shape.density = 1
-            self.space.add(body, shape)
-            bodies.append(body)
-        return bodies
+def _seconds(call: Callable[[], object], repeats: int = REPEATS) -> float:
+    start = time.thread_time()
+    for _ in range(repeats):
+        call()
+    return (time.thread_time() - start) / repeats
 
 
-class Pyb2d3:
-    def __init__(self) -> None:
-        import pyb2d3
-
-        self.b2, self.world = pyb2d3, pyb2d3.World()
-
-    def add_each(self, places: list[Vec]) -> list[Any]:
-        b2, bodies = self.b2, []
-        body_def, shape_def = b2.body_def(type=b2.BodyType.DYNAMIC), b2.shape_def(density=1)
-        circle = b2.circle((0, 0), RADIUS)
-        for place in places:
-            body_def.position = place
-            body = self.world.create_body_from_def(body_def)
-            body.create_shape(shape_def, circle)
-            bodies.append(body)
-        return bodies
-
-
-MAKERS = {"carom": Carom, "pymunk": Pymunk, "pyb2d3": Pyb2d3}
-
-
-def _round(name: str, places: list[Vec]) -> tuple[float, float, float]:
-    """Seconds to read one position, to add one body, and to add all by the fastest way."""
-    maker = MAKERS[name]()
+def _game(name: str) -> tuple[Any, list[Any]]:
+    game = games.GAMES[name](-10, 0)
+    bodies = game.populate(frame.places(BODIES))
+    game.step()
     gc.collect()  # or this engine would pay for the last one's world
-    start = time.perf_counter()
-    bodies = maker.add_each(places)
-    added = time.perf_counter()
-    for body in bodies:
-        body.position  # noqa: B018
-    read = time.perf_counter() - added
-    singly = together = added - start
-    if name == "carom":
-        fresh, array = Carom(), np.array(places)
-        start = time.perf_counter()
-        fresh.add_all(array)
-        together = time.perf_counter() - start
-    return read / len(places), singly / len(places), together
+    return game, bodies
+
+
+def _single_calls(name: str) -> dict[str, float]:
+    (game, bodies), shots = _game(name), []
+    forces, places = [(1.0, 2.0)] * BODIES, [(2 + 0.3 * i, 25.0) for i in range(SHOTS)]
+    return {
+        "`position` and `angle`": _seconds(lambda: games.poses(bodies)) / BODIES,
+        "`apply_force`": _seconds(lambda: game.push(bodies, forces)) / BODIES,
+        "`raycast`": _seconds(lambda: game.cast(frame.RAYS)) / len(frame.RAYS),
+        "`add_body`": _seconds(lambda: shots.extend(game.shoot(places, (1.0, 0.0))), 1) / SHOTS,
+        "`remove`": _seconds(lambda: game.remove(shots), 1) / SHOTS,
+    }
+
+
+def _bulk_calls(size: int) -> dict[str, tuple[float, float]]:
+    """The seconds for each in one call, and one by one."""
+    game, _ = _game("carom")
+    world, rays = game.world, frame.RAYS[::2][:FEW_RAYS]
+    starts, ends = np.array(rays).transpose(1, 0, 2).copy()
+    group = world.bodies[-FEW_BODIES:]
+    members, columns = list(group), math.isqrt(size)
+    places = [(float(50 + i % columns), float(i // columns)) for i in range(size)]
+    array, (together, _), (singly, _) = np.array(places), _game("carom"), _game("carom")
+    return {
+        f"`raycast_many` of {FEW_RAYS}": (
+            _seconds(lambda: world.raycast_many(starts, ends)),
+            _seconds(lambda: [world.raycast(a, b) for a, b in rays]),
+        ),
+        f"`positions` of {FEW_BODIES}": (
+            _seconds(lambda: group.positions, 10 * REPEATS),
+            _seconds(lambda: [body.position for body in members], 10 * REPEATS),
+        ),
+        f"`add_bodies` of {size:,}": (
+            _seconds(lambda: together.world.add_bodies(game.shot, array), 1),
+            _seconds(lambda: singly.shoot(places, (0.0, 0.0)), 1),
+        ),
+    }
 
 
 def run(engine_names: Sequence[str], size: int) -> None:
-    columns = math.isqrt(size)
-    places = [(float(i % columns), float(i // columns)) for i in range(size)]
-    rounds = defaultdict(list)
-    for _ in range(ROUNDS):
-        for name in engine_names:
-            rounds[name].append(_round(name, places))
-
+    rounds = [{name: _single_calls(name) for name in engine_names} for _ in range(ROUNDS)]
     rows = []
-    for index, call in enumerate(("`body.position`", "`add_body`", f"`add_bodies` of {size:,}")):
-        times = {name: min(times[index] for times in rounds[name]) for name in engine_names}
-        speedup = report.speedup(times.get("carom"), engines.fastest_peer(times))
-        rows.append([call, *map(report.duration, times.values()), speedup])
-    print(report.table(["Call", *engine_names, report.SPEEDUP], rows))
+    for call in rounds[0][engine_names[0]]:
+        times = {name: min(turn[name][call] for turn in rounds) for name in engine_names}
+        rows.append([call, *report.against_each_peer(times)])
+    print(report.table(["Call", *report.each_peer_header(engine_names)], rows))
+    if "carom" in engine_names:
+        turns, rows = [_bulk_calls(size) for _ in range(ROUNDS)], []
+        for call in turns[0]:
+            bulk, loop = np.min([turn[call] for turn in turns], axis=0)
+            rows.append([call, *map(report.duration, (bulk, loop)), report.speedup(bulk, loop)])
+        print("\n" + report.table(["Bulk call", "In one call", "One by one", report.SPEEDUP], rows))
     print(
-        f"\n{report.speedup_note()} The best of {ROUNDS} turns over {size:,} balls."
-        "\nThe peers have no bulk call, so they loop. Carom and pyb2d3 reuse one shape;"
-        "\npymunk needs one for each body."
-        f"\n\n{report.machine(engine_names)}"
+        f"\nThe best of {ROUNDS} turns, in thread CPU time, in the room of `frame` with {BODIES}"
+        " balls, boxes and stones.\nCarom and pyb2d3 reuse one shape; pymunk needs one for each"
+        f" body.\n\n{report.machine(engine_names)}"
     )

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
+from carom.native.prebuilt import MANIFEST
+
 SPEEDUP = "Times as fast"  # the heading of every ratio of times
 
 Times = dict[str, dict[str, float]]  # seconds per step, by scene and engine
@@ -36,6 +38,17 @@ def memory(size: float) -> str:
 def speedup(seconds: float | None, reference: float | None) -> str:
     """How many times as fast as the reference, if both were measured."""
     return figure(reference / seconds) if seconds and reference else "–"
+
+
+def each_peer_header(engines: Sequence[str]) -> list[str]:
+    """The headings for `against_each_peer`."""
+    return [*engines, *(f"{SPEEDUP} as {name}" for name in engines if name != "carom")]
+
+
+def against_each_peer(times: Mapping[str, float]) -> list[str]:
+    """Each engine's time, then how many times as fast as each peer Carom is."""
+    ratios = [speedup(times.get("carom"), times[name]) for name in times if name != "carom"]
+    return [*map(duration, times.values()), *ratios]
 
 
 def speedup_note(reference: str = "the fastest peer") -> str:
@@ -74,7 +87,7 @@ def _version(package: str) -> str:
 
 
 def machine(engines: Iterable[str]) -> str:
-    versions = ", ".join(map(_version, [*engines, "numba", "numpy"]))
+    versions = ", ".join(map(_version, [*engines, *([] if MANIFEST else ["numba"]), "numpy"]))
     return (
         f"{_processor()}, {os.cpu_count()} logical cores, {platform.system()} "
         f"{platform.machine()}; Python {platform.python_version()}, {versions}."
