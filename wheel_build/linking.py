@@ -16,8 +16,8 @@ _WINDOWS_IMPORTS = {
         PyBytes_FromStringAndSize PyErr_Occurred PyErr_SetObject PyErr_SetString
         PyEval_RestoreThread PyEval_SaveThread PyExc_TypeError PyFloat_AsDouble PyFloat_FromDouble
         PyImport_ImportModule PyLong_AsLongLong PyLong_FromLongLong PyModuleDef_Init PyNumber_Long
-        PyObject_CallMethod PyObject_GetBuffer PyObject_IsTrue PyTuple_GetItem PyTuple_New
-        PyTuple_SetItem""".split(),  # noqa: SIM905
+        PyObject_CallMethod PyObject_GetAttrString PyObject_GetBuffer PyObject_IsTrue
+        PyTuple_GetItem PyTuple_New PyTuple_Pack PyTuple_SetItem PyType_GetSlot""".split(),  # noqa: SIM905
     "ucrtbase": [
         *("free", "malloc", "memcpy", "memmove", "memset", "hypot", "_hypot", "ldexp"),
         *(name + precision for name in _MATHS for precision in ("", "f")),

@@ -5,7 +5,6 @@ kind of thing is a TypeError, a wrong value of the right kind a ValueError; both
 and the value. Checks run for every body made, so each tries the commonest input first.
 """
 
-import difflib
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set
 from math import inf, isfinite
@@ -19,7 +18,7 @@ T = TypeVar("T")
 
 # These can be iterated, but are never an ordered row of numbers.
 _NOT_ROWS = (str, bytes, bytearray, Mapping, Set)
-_PLAIN = (float, int)
+_PLAIN, _SEQUENCES, _ARRAY = (float, int), (tuple, list), np.ndarray
 
 
 def shown(value: object) -> str:
@@ -93,13 +92,15 @@ def limit(name: str, value: object) -> float:
 
 def pair(name: str, value: Any) -> tuple[float, float]:
     """Any pair of finite numbers, as a plain tuple of floats."""
-    if not isinstance(value, tuple) and not (is_row(value) and hasattr(value, "__len__")):
+    if not isinstance(value, _SEQUENCES) and not (is_row(value) and hasattr(value, "__len__")):
         raise TypeError(f"{name} must be a pair of numbers, not {shown(value)}")
     if len(value) != 2:
         raise ValueError(f"{name} must be a pair of numbers, not {shown(value)}")
-    x, y = value.tolist() if type(value) is np.ndarray else value
-    if type(x) in _PLAIN and type(y) in _PLAIN and -1e308 < x < 1e308 and -1e308 < y < 1e308:
-        return float(x), float(y)
+    x, y = value.tolist() if type(value) is _ARRAY else value
+    if type(x) is float and type(y) is float and isfinite(x + y):
+        return x, y
+    if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) < 1e308 and abs(y) < 1e308:
+        return x * 1.0, y * 1.0
     try:
         return number(name, x), number(name, y)
     except (TypeError, ValueError) as error:
@@ -153,7 +154,7 @@ def numbers(name: str, value: Any, count: int) -> NDArray[np.float64]:
         result = np.array(_each(number, name, value), dtype=np.float64)
     if result.shape != (count,):
         raise ValueError(f"{name} must be a number or have shape ({count},), not {result.shape}")
-    return _finite(name, result)
+    return all_finite(name, result)
 
 
 def pairs(name: str, value: Any, count: int | None = None) -> NDArray[np.float64]:
@@ -175,7 +176,7 @@ def pairs(name: str, value: Any, count: int | None = None) -> NDArray[np.float64
         return np.tile(pair(name, result.tolist()), (count, 1))
     if result.ndim != 2 or result.shape[1] != 2 or count not in (None, len(result)):
         raise ValueError(f"{name} must {wanted}, not {result.shape}")
-    return _finite(name, result)
+    return all_finite(name, result)
 
 
 def all_within(name: str, array: NDArray[Any], low: float, high: float) -> None:
@@ -198,10 +199,16 @@ def _from_array(value: object) -> NDArray[np.float64] | None:
 
 
 def _each(check: Callable[[str, Any], object], name: str, items: Iterable[object]) -> list[object]:
+    items = list(items)
+    try:
+        return [check(name, item) for item in items]
+    except (TypeError, ValueError):  # only now is it worth naming each item
+        pass
     return [check(f"{name}[{index}]", item) for index, item in enumerate(items)]
 
 
-def _finite(name: str, array: NDArray[np.float64]) -> NDArray[np.float64]:
+def all_finite(name: str, array: NDArray[np.float64]) -> NDArray[np.float64]:
+    """An array with no NaN and no infinity."""
     finite = np.isfinite(array)
     if finite.all():
         return array
@@ -215,6 +222,8 @@ def nearest(word: str, options: Iterable[str]) -> list[str]:
     >>> nearest("Statc", ["dynamic", "static", "kinematic"])
     ['static']
     """
+    import difflib  # only mistakes need it, so no start pays for it
+
     spellings = {option.casefold(): option for option in options}
     return [spellings[match] for match in difflib.get_close_matches(word.casefold(), spellings)]
 

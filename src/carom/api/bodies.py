@@ -16,6 +16,7 @@ from carom.engine.edits import motion
 from carom.engine.edits.forces import add_forces, add_torques
 from carom.engine.edits.materials import remix_materials
 from carom.engine.queries.overlap import compute_aabbs
+from carom.engine.queries.poses import list_origins
 from carom.engine.state.records import DYNAMIC, STATIC
 from carom.geometry.look import Look
 from carom.geometry.material import Material
@@ -61,7 +62,7 @@ class Column(np.ndarray[Any, Any]):
 
 def column(array: NDArray[Any]) -> NDArray[Any]:
     """Present a fresh array as a bulk property."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array.view(Column)
 
 
@@ -175,13 +176,14 @@ class Bodies(Sequence[Body]):
             # Pairs are quicker to pick as one complex number each.
             return values.view(np.complex128)[:, 0][self._slots].view(np.float64).reshape(-1, 2)
 
-    def _origins(self, centers: Floats, rotations: Floats | None) -> Floats:
-        local = self._read("local_center")
-        if local.any():
-            cos, sin = (self._read("pose", "rotation") if rotations is None else rotations).T
-            x, y = local.T
-            centers -= np.column_stack([cos * x - sin * y, sin * x + cos * y])
-        return column(centers)
+    def _origins(self, lag: float) -> Floats:
+        core = self._core
+        with core.lock:
+            slots = self._slots
+            origins = Column((len(slots), 2))
+            list_origins(core.state, slots, lag, origins)
+        origins.setflags(write=False)
+        return origins
 
     def _teleport(self, positions: Floats, angles: Floats) -> None:
         to = self._core.set_bulk_bodies(self._slots)
@@ -207,8 +209,7 @@ class Bodies(Sequence[Body]):
     @property
     def positions(self) -> Floats:
         """Shape (n, 2)."""
-        with self._core.lock:
-            return self._origins(self._read("pose", "center"), None)
+        return self._origins(0.0)
 
     @positions.setter
     def positions(self, value: ArrayLike) -> None:
@@ -277,13 +278,7 @@ class Bodies(Sequence[Body]):
     @property
     def interpolated_positions(self) -> Floats:
         """Where to draw them after `advance`."""
-        with self._core.lock:
-            centers = self._read("pose", "center")
-            centers += (self._read("last_center") - centers) * (1 - self._core.interpolation_alpha)
-            if not self._read("local_center").any():
-                return column(centers)
-            angles = self.interpolated_angles
-            return self._origins(centers, np.column_stack([np.cos(angles), np.sin(angles)]))
+        return self._origins(1 - self._core.interpolation_alpha)
 
     @property
     def asleep(self) -> NDArray[np.bool_]:

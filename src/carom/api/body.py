@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from carom import checks
 from carom.engine.edits import bodies, forces, motion
+from carom.engine.queries import poses
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.solver.sleep import put_to_sleep
 from carom.engine.state.records import NONE, UNTIMED
@@ -29,6 +30,7 @@ from carom.host.handle import Handle
 from carom.host.touching import BodyContact
 
 _new = tuple.__new__
+_origin_of: Callable[..., Vec2] = cast(Any, poses.origin_of)  # Python gets a `Vec` as a `Vec2`
 _CENTER, _ROTATION, _LOCAL = AT["pose"], AT["pose"] + 2, AT["local_center"]
 _VELOCITY, _ANGLE, _ANGULAR_VELOCITY = AT["velocity"], AT["angle"], AT["angular_velocity"]
 
@@ -112,10 +114,7 @@ class Body(Handle):
     @property
     def position(self) -> Vec2:
         """Where its origin is. Assigning teleports it and wakes its neighbours."""
-        floats, at = self._core.floats, (self._slot or self._raise_removed()) * STRIDE
-        if floats[at + _LOCAL] or floats[at + _LOCAL + 1]:
-            return self.to_world((0.0, 0.0))
-        return _new(Vec2, (floats[at + _CENTER], floats[at + _CENTER + 1]))
+        return _origin_of(self._core.state, self._slot or self._raise_removed(), 0.0)
 
     @position.setter
     def position(self, value: VecLike) -> None:
@@ -164,15 +163,15 @@ class Body(Handle):
     @property
     def interpolated_position(self) -> Vec2:
         """Where to draw it after `advance`: between its last two positions, for smooth motion."""
-        center, lag = self._vector(_CENTER), 1 - self._core.interpolation_alpha
-        center += (self._vector(AT["last_center"]) - center) * lag
-        return center - self._vector(_LOCAL).rotated(self.interpolated_angle)
+        core, slot = self._core, self._slot or self._raise_removed()
+        return _origin_of(core.state, slot, 1 - core.interpolation_alpha)
 
     def to_world(self, point: VecLike) -> Vec2:
         """A point of the body's own frame, in the world's."""
-        cos, sin = self._vector(_ROTATION)
-        x, y = checks.pair("point", point) - self._vector(_LOCAL)
-        return self._vector(_CENTER) + (cos * x - sin * y, sin * x + cos * y)  # noqa: RUF005
+        (cos, sin), (x, y) = self._vector(_ROTATION), checks.pair("point", point)
+        (local_x, local_y), (center_x, center_y) = self._vector(_LOCAL), self._vector(_CENTER)
+        x, y = x - local_x, y - local_y
+        return _new(Vec2, (center_x + (cos * x - sin * y), center_y + (sin * x + cos * y)))
 
     def to_local(self, point: VecLike) -> Vec2:
         """A point of the world, in the body's own frame."""
@@ -216,8 +215,8 @@ class Body(Handle):
     def _torque_of(self, x: float, y: float, at: VecLike | None) -> float:
         if at is None:
             return 0.0
-        arm_x, arm_y = checks.pair("at", at) - self._vector(_CENTER)
-        return arm_x * y - arm_y * x
+        (at_x, at_y), (center_x, center_y) = checks.pair("at", at), self._vector(_CENTER)
+        return (at_x - center_x) * y - (at_y - center_y) * x
 
     def _add_force(self, x: float, y: float, torque: float) -> None:
         core = self._core
@@ -233,7 +232,7 @@ class Body(Handle):
         From a callback, the force acts for the next fixed step only.
         """
         x, y = checks.pair("force", force)
-        self._add_force(x, y, self._torque_of(x, y, at))
+        self._add_force(x, y, 0.0 if at is None else self._torque_of(x, y, at))
 
     def apply_torque(self, torque: float) -> None:
         """Twist for as long as `apply_force` pushes."""

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom import checks
 from carom.api.body import Body
-from carom.engine.geometry.compound import penetration, place
+from carom.engine.geometry.compound import penetration
 from carom.geometry import ranges
 from carom.geometry.material import Filter
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2, VecLike
 from carom.host.core import Core
 from carom.host.query_buffer import buffer
-from carom.host.startup import prepare
 
 Ignored = Body | Iterable[Body]
+_NOTHING = ()
 
 
 class Overlap(NamedTuple):
@@ -46,17 +46,18 @@ def overlap(
     a, b = checks.instance("a", a, Shape), checks.instance("b", b, Shape)
     a_pose = ranges.point("a_position", a_position), checks.number("a_angle", a_angle)
     b_pose = ranges.point("b_position", b_position), checks.number("b_angle", b_angle)
-    prepare((place, penetration))
     compounds = buffer.pose("compound", a, *a_pose), buffer.pose("other", b, *b_pose)
     depth, x, y = penetration(buffer.address("depenetration"), *compounds)
     return Overlap(Vec2(x + 0.0, y + 0.0), depth) if depth else None
 
 
 def ray_ends(name: str, value: Any) -> NDArray[np.float64]:
-    """Rows of points, or a single point as an array of shape (2,)."""
-    plain = type(value) is np.ndarray and value.dtype == np.float64 and value.shape[1:] == (2,)
-    if plain and np.isfinite(value).all():
-        return cast(NDArray[np.float64], value)  # it is copied anyway, so not here too
+    """Rows of points, or a single point as an array of shape (2,).
+
+    An array is taken as it is, and the kernel finds any number in it that is not finite.
+    """
+    if type(value) is np.ndarray and value.dtype == np.float64 and value.shape[1:] == (2,):
+        return np.ascontiguousarray(value)
     if checks.is_row(value) and not hasattr(value, "__len__"):
         value = list(value)
     if checks.is_row(value) and len(value) == 2 and all(map(checks.is_real, value)):
@@ -66,6 +67,8 @@ def ray_ends(name: str, value: Any) -> NDArray[np.float64]:
 
 def set_filter(core: Core, filter: Filter | None, ignore: Ignored, sensors: bool) -> None:
     """Check the keywords that all queries take, and set them for the next. Hold the lock."""
+    if filter is None and ignore is _NOTHING and sensors is False and buffer.is_unfiltered:
+        return
     if filter is not None:
         checks.instance("filter", filter, Filter)
     slots: list[int] = []

@@ -42,7 +42,6 @@ from carom.host.handle import Handle
 from carom.host.interrupts import Uninterrupted
 from carom.host.measurements import Contacts
 from carom.host.queries import Nearest, RayHit, RayHits
-from carom.host.startup import prepare
 
 EARTH_GRAVITY = 9.81
 MAX_SUBSTEPS = 1024
@@ -613,7 +612,6 @@ class World:
             raise ValueError(f"impulse must be within ±{MAX_EXPLOSION_IMPULSE:g}, not {impulse:g}")
         core = self._core
         with core.lock:
-            prepare((explode_bodies,))
             explode_bodies(core.state, x, y, radius, impulse)
             if core.memory.count("fluids.particles"):
                 explode_fluids(core.state, x, y, radius, impulse)

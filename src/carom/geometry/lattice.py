@@ -70,5 +70,7 @@ def lattice(shape: Shape, spacing: float, y_down: bool) -> Floats:
         counts = np.maximum(stops.astype(int) - starts, 0)
         firsts = rows * columns + starts - (np.cumsum(counts) - counts)
         sites.append(np.repeat(firsts, counts) + np.arange(counts.sum()))
-    row, column = np.divmod(np.unique(np.concatenate(sites)), columns)
+    # Not `np.unique`, whose first use imports `numpy.ma`: a game would drop a frame.
+    ordered = np.sort(np.concatenate(sites))
+    row, column = np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], columns)
     return np.column_stack([first + across * column, heights[row]])

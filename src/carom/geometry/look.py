@@ -6,16 +6,16 @@ import functools
 import importlib.util
 import os
 import re
-import runpy
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from carom import checks
 from carom.geometry.value import Value, put
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from pygame import Surface
 
 FIXED_COLORS = {"static": (72, 83, 108), "kinematic": (125, 142, 180)}
@@ -119,6 +119,9 @@ def _color(color: Any) -> str | tuple[int, ...]:
 @functools.cache
 def _color_names() -> dict[str, tuple[int, ...]]:
     """pygame's colour names, read alone if possible: all of pygame is slow to load, and prints."""
+    import runpy
+    from pathlib import Path
+
     spec = None if "pygame" in sys.modules else importlib.util.find_spec("pygame")
     if spec and spec.origin and (table := Path(spec.origin).with_name("colordict.py")).is_file():
         return dict(runpy.run_path(str(table))["THECOLORS"])
@@ -126,6 +129,8 @@ def _color_names() -> dict[str, tuple[int, ...]]:
 
 
 def _image(image: object) -> object:
+    from pathlib import Path  # it takes a tenth as long to import as Carom
+
     if isinstance(image, str) and not image:
         raise ValueError("image must be a path or a pygame Surface, not ''")
     if isinstance(image, str | Path) or _is_surface(image):

@@ -148,6 +148,8 @@ def _components(other: Any) -> tuple[float, float]:
 
 def _scalar(value: Any) -> float:
     # True and False count here, as in `direction * pressed`.
+    if type(value) is float:
+        return value
     if isinstance(value, (float, int, np.bool_)) or checks.is_real(value):
         return float(value)
     raise TypeError(f"a Vec2 is scaled by a number, not {checks.shown(value)}")

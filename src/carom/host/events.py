@@ -66,7 +66,7 @@ class Hit(NamedTuple):
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     """Make a copy read-only, since a write to it would be lost."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.engine.geometry.compound import place
-from carom.engine.queries.cast import cast_one, cast_rays, cast_through
+from carom import checks
+from carom.engine.queries.cast import cast_one, cast_ray_arrays, cast_through
 from carom.engine.queries.nearest import find_nearest
 from carom.engine.queries.overlap import list_at_point, list_overlapping
 from carom.geometry.shapes import Shape
@@ -21,13 +21,11 @@ from carom.host.body_rows import own_details
 from carom.host.core import Core
 from carom.host.events import frozen
 from carom.host.query_buffer import buffer
-from carom.host.startup import prepare
 
 if TYPE_CHECKING:
     from carom.api.body import Body
 
 _new = tuple.__new__
-_RESULTS = ("fractions", "points", "normals", "bodies")
 
 
 class RayHit(NamedTuple):
@@ -70,7 +68,7 @@ class RayHits:
     __slots__ = ("_handles", "_slots", "fractions", "normals", "points")
 
     def __init__(self, columns: Iterable[NDArray[Any]], owners: Sequence[Body | None]) -> None:
-        self.fractions, self.points, self.normals, self._slots = map(frozen, map(np.copy, columns))
+        self.fractions, self.points, self.normals, self._slots = map(frozen, columns)
         self._handles = owners
 
     def __len__(self) -> int:
@@ -88,7 +86,7 @@ class RayHits:
 def _shape_at(core: Core, body: int, row: int) -> Shape:
     """The user's shape that a row is a piece of."""
     shape: Shape = core.shape_by_row[row]
-    if core.scale_by_row[row] != 1:  # the body keeps the scaled shapes, so each is made only once
+    if core.scale_by_row.item(row) != 1:  # the body keeps the scaled shapes, so each is made once
         details = own_details(core.handle_by_row[body])
         shape_id = core.memory.capacity_view("shapes")["shape_id"][row]
         shape = details.shapes[details.shape_ids.index(shape_id)]
@@ -100,17 +98,13 @@ def cast(
 ) -> RayHit | None:
     """Cast a shape, or with None a ray."""
     (x, y), (to_x, to_y) = start, end
-    if shape is None:
-        prepare((cast_one,))
-    else:
-        prepare((place, cast_one))
+    if shape is not None:
         buffer.pose("compound", shape, Vec2(x, y), angle)
-    body, row, fraction, x, y, normal_x, normal_y = cast_one(
+    body, row, point, normal, fraction = cast_one(
         core.state, buffer.context, x, y, to_x, to_y, shape is not None
     )
     if not body:
         return None
-    point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x + 0.0, normal_y + 0.0))
     return _new(
         RayHit, (core.handle_by_row[body], _shape_at(core, body, row), point, normal, fraction)
     )
@@ -118,7 +112,6 @@ def cast(
 
 def cast_all(core: Core, start: VecLike, end: VecLike) -> list[RayHit]:
     """Where a ray first enters each shape."""
-    prepare((cast_through,))
     cast_through(core.state, buffer.context, *start, *end)
     pieces = buffer.memory.rows("hits")
     pieces = pieces[np.argsort(pieces["order"], kind="stable")]
@@ -134,7 +127,6 @@ def cast_all(core: Core, start: VecLike, end: VecLike) -> list[RayHit]:
 
 
 def nearest(core: Core, point: Vec2, max_distance: float) -> Nearest | None:
-    prepare((find_nearest,))
     body, row, distance, x, y = find_nearest(core.state, buffer.context, *point, max_distance)
     if not body:
         return None
@@ -145,23 +137,21 @@ def nearest(core: Core, point: Vec2, max_distance: float) -> Nearest | None:
 def cast_many(core: Core, starts: NDArray[np.float64], ends: NDArray[np.float64]) -> RayHits:
     """`starts` or `ends` may be a single point."""
     count = len(starts) if starts.ndim == 2 else len(ends) if ends.ndim == 2 else 1
-    prepare((cast_rays,))
-    memory = buffer.memory
-    memory.resize("starts", count)[:] = starts
-    memory.resize("ends", count)[:] = ends
-    columns = [memory.resize(name, count) for name in _RESULTS]
-    cast_rays(core.state, buffer.context)
+    columns = np.empty(count), np.empty((count, 2)), np.empty((count, 2)), np.empty(count, np.int64)
+    first, last = starts.reshape(-1, 2), ends.reshape(-1, 2)
+    if not cast_ray_arrays(core.state, buffer.context, first, last, *columns):
+        checks.all_finite("starts", starts)
+        checks.all_finite("ends", ends)
+        raise ValueError("starts or ends changed while they were being read")
     return RayHits(columns, core.share_handle_table())
 
 
 def at_point(core: Core, x: float, y: float) -> list[Body]:
-    prepare((list_at_point,))
     list_at_point(core.state, buffer.context, x, y)
     return _found_bodies(core)
 
 
 def overlapping(core: Core, shape: Shape, position: Vec2, angle: float) -> list[Body]:
-    prepare((place, list_overlapping))
     buffer.pose("compound", shape, position, angle)
     list_overlapping(core.state, buffer.context)
     return _found_bodies(core)

@@ -28,6 +28,7 @@ class QueryBuffer(threading.local):
         self.memory = Memory(QueryContext)
         self.context = self.memory.handle
         self._filter: tuple[Any, ...] = ()
+        self.is_unfiltered = False  # whether it is set as a query with no keywords sets it
         self._shapes: dict[str, Shape] = {}
 
     def address(self, field: str) -> Any:
@@ -39,7 +40,7 @@ class QueryBuffer(threading.local):
         """Say which shapes a query may see. `ignored` holds bodies' rows, in ascending order."""
         if (filter, ignored, sensors) == self._filter:
             return
-        self._filter, fields = (), self.memory.fields
+        self._filter, self.is_unfiltered, fields = (), False, self.memory.fields
         fields["filtered"], fields["sensors"] = filter is not None, sensors
         if filter is not None:
             row = fields["filter"]
@@ -47,6 +48,7 @@ class QueryBuffer(threading.local):
             row["group"] = filter.group
         self.memory.resize("ignored", len(ignored))[:] = ignored
         self._filter = (filter, ignored, sensors)
+        self.is_unfiltered = filter is None and not ignored and not sensors
 
     def pose(self, field: str, shape: Shape, position: Vec2, angle: float) -> Any:
         """Lay a shape out as one of the context's compounds, and return that compound's address."""

@@ -1,11 +1,11 @@
 """Getting kernels ready, with progress on show whenever that takes time."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 from carom.engine.edits import bodies, forces, motion
 from carom.engine.queries.overlap import compute_aabbs
+from carom.engine.queries.poses import list_origins, origin_of
 from carom.engine.solver.scheduler import worker_loop
 from carom.engine.step import step
 from carom.native import kernel
@@ -15,6 +15,8 @@ _ESSENTIAL = (
     step,
     worker_loop,
     compute_aabbs,
+    origin_of,
+    list_origins,
     bodies.new_body,
     bodies.set_corner,
     bodies.new_piece,
@@ -24,33 +26,13 @@ _ESSENTIAL = (
     *(forces.correct_velocities, forces.clear_forces),
 )
 
-
-class _Bar:
-    """A progress bar on stderr that appears only if something has to be compiled."""
-
-    def __init__(self) -> None:
-        self._bar: Any = None
-
-    def __call__(self, done: int, total: int, _name: str) -> None:
-        if self._bar is None:
-            from tqdm import tqdm
-
-            layout = "Carom is compiling for this processor, once: {bar} {n}/{total} [{elapsed}]"
-            self._bar = tqdm(
-                total=total, bar_format=layout, mininterval=0.5, disable=not sys.stderr
-            )
-        self._bar.update(done - self._bar.n)
-        if done == total:
-            self._bar.close()
-
-
 _ready: set[tuple[Any, ...]] = set()
 
 
 def prepare(kernels: Sequence[Any] = _ESSENTIAL, progress: Progress | None = None) -> None:
     """Load or compile some kernels, by default those that every world needs."""
     if tuple(kernels) not in _ready:
-        kernel.load(kernels, progress or _Bar())
+        kernel.load(kernels, progress)
         _ready.add(tuple(kernels))
 
 

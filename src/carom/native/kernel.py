@@ -54,7 +54,11 @@ class GenericInline(Inline):
 
 
 class Kernel(Compiled):
-    """A compiled function. Python passes it numbers, and records by their address."""
+    """A compiled function.
+
+    Python passes it numbers, arrays, and records by their address. It may return numbers, a `Vec`,
+    which Python gets as a `Vec2`, or a tuple of these.
+    """
 
     def __init__(
         self,
@@ -86,7 +90,7 @@ WATCHERS: list[Callable[[], object]] = []
 def load(roots: Sequence[Any], progress: Progress | None = None) -> None:
     """Make kernels ready to run, with all that they call but for optional ones.
 
-    `progress(done, total, name)` counts those that have to be compiled.
+    `progress(done, total, name)` counts those that have to be compiled; by default, on stderr.
     """
     if _LIBRARY:
         return

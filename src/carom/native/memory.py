@@ -3,13 +3,13 @@
 import ctypes
 import functools
 import sys
-from typing import Any, Generic, NamedTuple, TypeVar, cast, get_args
+from typing import Any, Generic, NamedTuple, TypeVar, cast, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom.native.record import Record
-from carom.native.table import ALIGNMENT, HUGE_PAGE, Table
+from carom.native.table import ALIGNMENT, HUGE_PAGE, Scratch, Table
 
 Root = TypeVar("Root", bound=Record)
 ROWS, COUNT, CAPACITY, HEAP = range(4)
@@ -40,7 +40,7 @@ def tables_of(record: Any, start: int = 0) -> dict[str, TableInfo]:
     tables = {}
     for name, (offset, field) in record.layout.items():
         if field.kind is Table:
-            scratch = "scratch" in get_args(record.__annotations__[name])
+            scratch = get_origin(record.__annotations__[name]) is Scratch
             tables[name] = TableInfo((start + offset) // 8, field.row.dtype, scratch)
         elif issubclass(field.kind, Record):
             inner = tables_of(cast(Any, field.kind), start + offset)

@@ -5,7 +5,7 @@ that row's table. Indices are checked only under NUMBA_BOUNDSCHECK=1.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
@@ -47,5 +47,5 @@ class Table(Generic[Row]):
             """Rows that this adds hold anything."""
 
 
-Scratch = Annotated[Table[Row], "scratch"]
-"""A table that is filled before it is read, so that a copy of its record can do without it."""
+class Scratch(Table[Row]):
+    """A table that is filled before it is read, so that a copy of its record can do without it."""

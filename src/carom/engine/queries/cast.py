@@ -16,9 +16,11 @@ from carom.engine.queries.ray_grid import build_ray_grid, traverse_ray_grid
 from carom.engine.spatial.hash_grid import bucket_of, cell_at, column_of
 from carom.engine.state.records import NONE
 from carom.engine.state.world import State
+from carom.native.arrays import FloatArray, IntArray, VecArray, get_vec, set_vec
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, nogil_kernel
 from carom.native.maths import clamp, length, vmax, vmin
+from carom.native.table import Table
 
 FAR = 1e300
 """Stands for infinity, where that would give NaN when multiplied by zero."""
@@ -148,8 +150,8 @@ def _cast(out: RayResult, world: State, query: QueryContext, start: Vec, end: Ve
 @kernel
 def cast_one(
     world: State, query: QueryContext, x: float, y: float, to_x: float, to_y: float, casting: bool
-) -> tuple[int, int, float, float, float, float, float]:
-    """Cast a ray, or `query.compound`. Returns its `RayResult`'s fields, body and shape first."""
+) -> tuple[int, int, Vec, Vec, float]:
+    """Cast a ray, or `query.compound`. Returns the body, shape, point, normal and fraction."""
     out, compound = RayResult(), query.compound
     query.casting, query.has_ray_grid, query.collecting = casting, False, False
     _list_levels(world, query, 0)
@@ -167,7 +169,7 @@ def cast_one(
             out.normal,
             query.tolerance,
         )
-    return out.body, out.shape, out.fraction, out.point.x, out.point.y, out.normal.x, out.normal.y
+    return out.body, out.shape, out.point, out.normal + Vec(0.0, 0.0), out.fraction  # no -0
 
 
 @kernel
@@ -181,7 +183,7 @@ def cast_through(
     _cast(RayResult(), world, query, Vec(x, y), Vec(to_x, to_y))
 
 
-@nogil_kernel
+@kernel
 def cast_rays(world: State, query: QueryContext) -> None:
     """Fill in the results for each of `query.starts` and `query.ends`."""
     out, count = RayResult(), len(query.starts)
@@ -196,3 +198,41 @@ def cast_rays(world: State, query: QueryContext) -> None:
         _cast(out, world, query, query.starts[ray], query.ends[ray])
         query.fractions[ray], query.bodies[ray] = out.fraction, out.body
         query.points[ray], query.normals[ray] = out.point, out.normal
+
+
+@inline
+def _load_points(table: Table[Vec], points: VecArray, count: int) -> bool:
+    """Returns whether they are all finite. A single point serves every ray."""
+    table.resize(count)
+    zero = Vec(0.0, 0.0)  # or else NaN
+    for ray in range(count):
+        table[ray] = get_vec(points, min(ray, len(points) - 1))
+        zero += table[ray] * 0.0
+    return zero.x + zero.y == 0
+
+
+@nogil_kernel
+def cast_ray_arrays(
+    world: State,
+    query: QueryContext,
+    starts: VecArray,
+    ends: VecArray,
+    fractions: FloatArray,
+    points: VecArray,
+    normals: VecArray,
+    bodies: IntArray,
+) -> bool:
+    """`cast_rays`, from and into Python's arrays. False if a start or an end is not finite."""
+    count = len(fractions)
+    if not (_load_points(query.starts, starts, count) and _load_points(query.ends, ends, count)):
+        return False
+    query.fractions.resize(count)
+    query.points.resize(count)
+    query.normals.resize(count)
+    query.bodies.resize(count)
+    cast_rays(world, query)
+    for ray in range(count):
+        fractions[ray], bodies[ray] = query.fractions[ray], query.bodies[ray]
+        set_vec(points, ray, query.points[ray])
+        set_vec(normals, ray, query.normals[ray])
+    return True

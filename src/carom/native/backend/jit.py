@@ -39,6 +39,25 @@ _new_function = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)(
 )
 
 
+class _Bar:
+    """A progress bar on stderr that appears only if something has to be compiled."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, done: int, total: int, _name: str) -> None:
+        if self._bar is None:
+            from tqdm import tqdm
+
+            layout = "Carom is compiling for this processor, once: {bar} {n}/{total} [{elapsed}]"
+            self._bar = tqdm(
+                total=total, bar_format=layout, mininterval=0.5, disable=not sys.stderr
+            )
+        self._bar.update(done - self._bar.n)
+        if done == total:
+            self._bar.close()
+
+
 def _host_generator() -> CodeGenerator:
     triple, features = binding.get_process_triple(), ""
     with contextlib.suppress(RuntimeError):  # LLVM cannot list them on every system
@@ -85,6 +104,7 @@ def _install(kernel: Kernel, code: bytes | None) -> bool:
 
 def load(kernels: Sequence[Kernel], progress: Progress | None) -> None:
     """Make kernels callable. All that they call must be among them, or optional."""
+    progress = progress or _Bar()
     with _LOCK:
         for kernel in KERNELS:
             _cell(kernel.name)
@@ -92,11 +112,10 @@ def load(kernels: Sequence[Kernel], progress: Progress | None) -> None:
         missing = [kernel for kernel in absent if not _install(kernel, _GENERATOR.cached(kernel))]
         with parallel_compile.compiling([kernel.name for kernel in missing]):
             for done, kernel in enumerate(missing):
-                if progress:
-                    progress(done, len(missing), kernel.name)
+                progress(done, len(missing), kernel.name)
                 # Another process may have compiled it meanwhile.
                 _install(kernel, _GENERATOR.cached(kernel) or _GENERATOR.compile(kernel))
-        if missing and progress:
+        if missing:
             progress(len(missing), len(missing), "")
         # Only now are their callees sure to be there.
         for kernel in kernels:

@@ -106,6 +106,53 @@ leave:
 }}
 """
 
+# Python gets a kernel's `Vec` as a `Vec2`. This is `tuple.__new__(Vec2, pair)`, and takes `pair`.
+_PY_TP_BASE, _PY_TP_NEW = 48, 65
+_VECTOR = f"""
+@vec2_module = private constant [20 x i8] c"carom.geometry.vec2\\00"
+@vec2_name = private constant [5 x i8] c"Vec2\\00"
+@vec2 = private global ptr null
+@tuple_new = private global ptr null
+declare ptr @PyObject_GetAttrString(ptr, ptr)
+declare ptr @PyType_GetSlot(ptr, i32)
+declare ptr @PyTuple_Pack(i64, ...)
+
+define ptr @carom.vector(ptr %pair) {{
+  %known = load ptr, ptr @vec2
+  %is_first = icmp eq ptr %known, null
+  br i1 %is_first, label %import, label %pack
+import:
+  %module = call ptr @PyImport_ImportModule(ptr @vec2_module)
+  %no_module = icmp eq ptr %module, null
+  br i1 %no_module, label %fail, label %find
+find:
+  %found = call ptr @PyObject_GetAttrString(ptr %module, ptr @vec2_name)
+  call void @Py_DecRef(ptr %module)
+  %no_class = icmp eq ptr %found, null
+  br i1 %no_class, label %fail, label %keep
+keep:
+  %tuple = call ptr @PyType_GetSlot(ptr %found, i32 {_PY_TP_BASE})
+  %slot = call ptr @PyType_GetSlot(ptr %tuple, i32 {_PY_TP_NEW})
+  store ptr %slot, ptr @tuple_new
+  store ptr %found, ptr @vec2
+  br label %pack
+pack:
+  %arguments = call ptr (i64, ...) @PyTuple_Pack(i64 1, ptr %pair)
+  %no_memory = icmp eq ptr %arguments, null
+  br i1 %no_memory, label %fail, label %make
+make:
+  %class = load ptr, ptr @vec2
+  %new = load ptr, ptr @tuple_new
+  %vector = call ptr %new(ptr %class, ptr %arguments, ptr null)
+  call void @Py_DecRef(ptr %arguments)
+  call void @Py_DecRef(ptr %pair)
+  ret ptr %vector
+fail:
+  call void @Py_DecRef(ptr %pair)
+  ret ptr null
+}}
+"""
+
 # Tells Linux about the whole huge pages of a large table.
 _ADVISE = f"""
 declare i32 @madvise(ptr, i64, i32)
@@ -177,4 +224,4 @@ def runtime_text(system: str, imported: str = "") -> str:
         clock, yielder = _POSIX_CLOCK.format(clock=which), "sched_yield"
     advise = _ADVISE if system == "linux" else _NO_ADVICE
     python = _PYTHON.format(imported=imported)
-    return "\n".join([_GROW, advise, python, clock, _YIELD.format(function=yielder)])
+    return "\n".join([_GROW, advise, python, _VECTOR, clock, _YIELD.format(function=yielder)])

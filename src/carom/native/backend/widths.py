@@ -14,7 +14,7 @@ from carom.native.kernel import Compiled, Kernel
 from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
 from carom.native.record import Record, Storage, storage_of
-from carom.native.table import Table
+from carom.native.table import Scratch, Table
 
 
 class Inputs(NamedTuple):
@@ -33,7 +33,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 def _storages(annotation: Any) -> Iterator[Storage]:
     origin = get_origin(annotation) or annotation
-    if origin in (tuple, Annotated, Table):
+    if origin in (tuple, Annotated, Table, Scratch):
         for item in get_args(annotation):
             yield from _storages(item)
     elif origin in (Lanes, VecW, Indices, *Record.__subclasses__()):

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Sequence
-from typing import Any, cast, get_args, get_origin
+from typing import Annotated, Any, cast, get_args, get_origin
 
 import numba
 from llvmlite import binding, ir
@@ -20,7 +20,7 @@ from carom.native.frontend.intrinsics import POINTER, template
 from carom.native.frontend.records import teach_record, type_of
 from carom.native.frontend.values import teach_formula
 from carom.native.frontend.wrappers import wrapper_module
-from carom.native.kernel import WATCHERS, Compiled, GenericInline, Kernel
+from carom.native.kernel import WATCHERS, Array, Compiled, GenericInline, Kernel
 from carom.native.record import Record, storage_of
 
 
@@ -46,13 +46,16 @@ def _annotated_type(annotation: Any) -> Any:
         return types.none
     if get_origin(annotation) is tuple:
         return types.Tuple([_annotated_type(item) for item in get_args(annotation)])
+    array = get_args(annotation)[-1] if get_origin(annotation) is Annotated else annotation
+    if isinstance(array, Array):
+        return types.Array(numba.from_dtype(array.dtype), array.ndim, "C")
     return type_of(storage_of(annotation))
 
 
 @functools.cache
 def _signature(item: Compiled) -> Any:
     if isinstance(item, Kernel) and item.arrays:
-        return types.none(*(types.Array(numba.from_dtype(t), n, "C") for t, n in item.arrays))
+        return types.none(*map(_annotated_type, item.arrays))
     declared = inspect.signature(item.function)
     arguments = [_annotated_type(each.annotation) for each in declared.parameters.values()]
     return templates.signature(_annotated_type(declared.return_annotation), *arguments)

@@ -11,6 +11,7 @@ from numba.np.arrayobj import populate_array
 
 from carom.native.frontend.intrinsics import IR_F64, IR_I32, IR_I64, POINTER, call_c
 from carom.native.frontend.records import RecordType
+from carom.native.frontend.values import VEC
 from carom.native.kernel import Kernel
 
 _VOID = ir.VoidType()
@@ -28,7 +29,7 @@ def _can_pass(kind: Any) -> bool:
 def _can_return(kind: Any) -> bool:
     if isinstance(kind, types.BaseTuple):
         return all(map(_can_return, kind))
-    return kind in (*_NUMBERS, types.none)
+    return kind in (*_NUMBERS, VEC, types.none)
 
 
 class _Wrapper:
@@ -100,10 +101,16 @@ class _Wrapper:
             return self.call("PyLong_FromLongLong", POINTER, value)
         if kind == types.boolean:
             return self.call("PyBool_FromLong", POINTER, builder.zext(value, IR_I64))
-        result = self.call("PyTuple_New", POINTER, IR_I64(len(kind)))
+        if kind == VEC:
+            parts = [(types.float64, builder.extract_element(value, IR_I32(i))) for i in (0, 1)]
+            return self.call("carom.vector", POINTER, self.box_tuple(parts))
+        return self.box_tuple(list(zip(kind, cgutils.unpack_tuple(builder, value), strict=True)))
+
+    def box_tuple(self, parts: list[tuple[Any, Any]]) -> Any:
+        builder, result = self.builder, self.call("PyTuple_New", POINTER, IR_I64(len(parts)))
         self.leave_if(cgutils.is_null(builder, result))
-        for index, part in enumerate(kind):
-            item = self.box(part, builder.extract_value(value, index))
+        for index, part in enumerate(parts):
+            item = self.box(*part)
             with cgutils.if_unlikely(builder, cgutils.is_null(builder, item)):
                 self.call("Py_DecRef", _VOID, result)
                 builder.ret(POINTER(None))
