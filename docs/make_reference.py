@@ -22,7 +22,7 @@ TOPICS = {
     "Worlds": "World Walls Snapshot Stats Energy Contacts compile_kernels",
     "Bodies": "Body Bodies Look Vec2",
     "Shapes": "Shape Circle Box Capsule Polygon Segment Chain Material Filter ALL",
-    "Events": "Events Touch Hit Hits BodyContact",
+    "Events": "Events Touch Hit Hits Contact BodyContact",
     "Queries": "RayHit RayHits Nearest overlap Overlap",
     "Joints": "Joint Hinge Slider Weld Wheel Rod Rope Spring Gear Coupling Pulley Grab",
     "Characters": "Character",
@@ -36,7 +36,7 @@ TOPICS = {
 }
 # Users are handed these, or their subclasses, and never call them.
 HANDED_OUT = {"Bodies", "Body", "Events", "Field", "Hits", "Joint", "Shape", "Snapshot", "Walls"}
-HANDED_OUT |= {"BodyContact", "Run"}
+HANDED_OUT |= {"BodyContact", "Contact", "Run"}
 HANDED_OUT |= {"BatchSnapshot", "BodyCopies", "CharacterCopies", "JointCopies"}
 CONSTANTS = {"ALL": material}  # with the module that documents each
 

@@ -29,6 +29,7 @@ from carom.geometry.look import Look
 from carom.geometry.material import ALL, Filter, Material
 from carom.geometry.shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
 from carom.geometry.vec2 import Vec2
+from carom.host.contact import Contact
 from carom.host.events import Events, Hit, Hits, Touch
 from carom.host.measurements import Contacts
 from carom.host.queries import Nearest, RayHit, RayHits
@@ -59,6 +60,7 @@ __all__ = [
     "Character",
     "CharacterCopies",
     "Circle",
+    "Contact",
     "Contacts",
     "Coupling",
     "Drag",

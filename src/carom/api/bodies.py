@@ -21,7 +21,7 @@ from carom.engine.state.records import DYNAMIC, STATIC
 from carom.geometry.look import Look
 from carom.geometry.material import Material
 from carom.geometry.shapes import Shape
-from carom.geometry.value import arguments
+from carom.geometry.value import replaced
 from carom.host.body_def import BodyDetails, check_masses, check_motion, check_points
 from carom.host.body_rows import own_details
 from carom.host.core import Core
@@ -118,7 +118,7 @@ class Bodies(Sequence[Body]):
     def _slots(self) -> NDArray[np.intp]:
         core = self._core
         if self._revision != core.revision:
-            with core.lock:
+            with core.read_lock:
                 self._rows = self._find_slots()
                 self._live: list[Body] | None = None
                 self._revision = core.revision
@@ -127,7 +127,7 @@ class Bodies(Sequence[Body]):
     def _refresh(self) -> list[Body]:
         if self._revision == self._core.revision and (live := self._live) is not None:
             return live
-        with self._core.lock:
+        with self._core.read_lock:
             slots = self._slots
             self._live = live = list(self._core.handle_by_row.take(slots))
         return live
@@ -152,7 +152,7 @@ class Bodies(Sequence[Body]):
         if type(index) is int or not checks.is_row(index):
             body: Body = self._refresh()[index]
             return body
-        with self._core.lock:
+        with self._core.read_lock:
             slots = self._slots[_chosen(index, len(self))]
             group = Bodies(self._core, list(self._core.handle_by_row.take(slots)))
             group._rows, group._live, group._revision = slots, None, self._core.revision
@@ -169,7 +169,7 @@ class Bodies(Sequence[Body]):
         return self._narrowed
 
     def _read(self, field: str, part: str | None = None) -> NDArray[Any]:
-        with self._core.lock:
+        with self._core.read_lock:
             values = self._core.rows[field][part] if part else self._core.rows[field]
             if values.ndim == 1:
                 return values[self._slots]
@@ -178,7 +178,7 @@ class Bodies(Sequence[Body]):
 
     def _origins(self, lag: float) -> Floats:
         core = self._core
-        with core.lock:
+        with core.read_lock:
             slots = self._slots
             origins = Column((len(slots), 2))
             list_origins(core.state, slots, lag, origins)
@@ -269,7 +269,7 @@ class Bodies(Sequence[Body]):
     @property
     def interpolated_angles(self) -> Floats:
         """The angles to draw them at after `advance`."""
-        with self._core.lock:
+        with self._core.read_lock:
             angles = self._read("angle")
             return column(
                 angles + (self._read("last_angle") - angles) * (1 - self._core.interpolation_alpha)
@@ -283,13 +283,13 @@ class Bodies(Sequence[Body]):
     @property
     def asleep(self) -> NDArray[np.bool_]:
         """Shape (n,)."""
-        with self._core.lock:
+        with self._core.read_lock:
             return column(~self._read("awake") & (self._read("kind") != STATIC))
 
     @property
     def bounds(self) -> Floats:
         """Shape (n, 4): the least x and y and the greatest x and y of each."""
-        with self._core.lock:
+        with self._core.read_lock:
             self._core.set_bulk_bodies(self._slots)
             compute_aabbs(self._core.state)
             return column(self._core.memory.rows("io.vectors").reshape(-1, 4).copy())
@@ -297,7 +297,7 @@ class Bodies(Sequence[Body]):
     @property
     def colors(self) -> NDArray[np.uint8]:
         """Shape (n, 3): red, green and blue, from 0 to 255. Assigning changes each one's `look`."""
-        with self._core.lock:
+        with self._core.read_lock:
             return column(read_colors(self._core, self._refresh()))
 
     @colors.setter
@@ -346,7 +346,7 @@ class Bodies(Sequence[Body]):
 
 def drawing_data(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | None], list[str]]:
     """The `shapes`, `look` and `kind` of each of `world.bodies`."""
-    with world._core.lock:
+    with world._core.read_lock:
         all_details = [
             own_details(b) if b._details.unscaled else b._details for b in world._core.bodies
         ]
@@ -369,7 +369,7 @@ def set_all_materials(world: World, name: Literal["friction", "restitution"], va
         shared: dict[Material, Material] = {}
         replacements = {}
         for key, old in distinct.items():
-            new = Material(**arguments(old) | {name: value})
+            new = replaced(old, {name: value})
             replacements[key] = (shared.setdefault(new, new),)
         for body, details in zip(bodies, all_details, strict=True):
             # This is `details._replace(material=...)`, without its cost for each body.
@@ -391,7 +391,7 @@ def compile_set_all_materials(progress: Progress | None = None) -> None:
 def potential_energy(world: World, zero: tuple[float, float]) -> float:
     """The work that the world's gravity would do if every dynamic body moved to `zero`."""
     core = world._core
-    with core.lock:
+    with core.read_lock:
         rows = core.memory.rows("bodies")
         masses = np.where(rows["kind"] == DYNAMIC, rows["mass"], 0.0) * rows["gravity_scale"]
         work: NDArray[np.float64] = np.subtract(zero, rows["pose"]["center"]) @ world.gravity

@@ -23,6 +23,8 @@ from carom.geometry.vec2 import Vec2, VecLike
 from carom.host import body_def, touching
 from carom.host.body_def import KINDS, BodyDetails, check_motion
 from carom.host.body_rows import AT, STRIDE, own_details, rebuild, write_shape, write_surface
+from carom.host.contact import Contact
+from carom.host.contact_control import callbacks_changed
 from carom.host.core import Core
 from carom.host.event_dispatch import Listener
 from carom.host.events import Hit, Touch
@@ -78,7 +80,7 @@ class Body(Handle):
         return self._details
 
     def _relabel(self, **changes: Any) -> None:
-        with self._core.lock:
+        with self._core.read_lock:
             self._details = self._live_details._replace(**changes)
 
     def _number(self, field: str) -> float:
@@ -321,7 +323,7 @@ class Body(Handle):
     def bounds(self) -> tuple[float, float, float, float]:
         """The least x and y and the greatest x and y of its shapes."""
         core = self._core
-        with core.lock:
+        with core.read_lock:
             core.set_bulk_bodies(np.array([self._slot or self._raise_removed()]))
             compute_aabbs(core.state)
             (left, low), (right, high) = core.memory.rows("io.vectors").tolist()
@@ -471,10 +473,20 @@ class Body(Handle):
         """Where it touches solid shapes, and how hard: one for each two convex pieces."""
         return touching.contacts(self)
 
-    def _listen(self, topic: str, callback: Any) -> Any:
+    def _listen(self, topic: str, callback: Any) -> None:
         if not self._slot:
             self._raise_removed()
-        return self._core.events.listen(topic, callback, self)
+        self._core.events.listen(topic, callback, self)
+        if topic != "hit":
+            callbacks_changed(self._core, self)
+
+    def on_contact(self, callback: Callable[[Contact], object]) -> Callable[[Contact], object]:
+        """Call `callback(contact)` as this body, as `contact.a`, meets a solid shape.
+
+        It runs in mid-step, before they push, and may read the world but not change it.
+        """
+        self._listen("contact", callback)
+        return callback
 
     def on_hit(self, callback: Callable[[Hit], object]) -> Callable[[Hit], object]:
         """Call `callback(hit)` after each step in which this body, as `hit.a`, hit something."""

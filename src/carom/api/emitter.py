@@ -241,12 +241,12 @@ class Emitter(ConfigurableHandle):
     def count(self) -> int:
         """How many of its particles are alive."""
         core = self._live_core()
-        with core.lock:
+        with core.read_lock:
             return int(core.memory.rows(_TABLE)["alive"][(self._slot or self._raise_removed()) - 1])
 
     def _read(self, what: int) -> NDArray[np.float64]:
         core = self._live_core()
-        with core.lock:
+        with core.read_lock:
             step.list_particles(core.state, self._slot - 1, what)
             return core.memory.rows("io.vectors").copy()
 

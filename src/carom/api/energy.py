@@ -55,7 +55,7 @@ class _Masses(NamedTuple):
 
 def energy_of(world: World) -> Energy:
     core = world._core
-    with core.lock:
+    with core.read_lock:
         bodies, nodes = core.memory.rows("bodies"), core.memory.rows("soft.nodes")
         drops = core.memory.rows("fluids.particles")
         slots = np.flatnonzero(bodies["kind"] == DYNAMIC)

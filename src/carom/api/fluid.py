@@ -208,7 +208,7 @@ class Fluid(Handle):
         return particles, particles["fluid"] == self._slot - 1
 
     def _read(self, field: str) -> NDArray[np.float64]:
-        with self._live_core().lock:
+        with self._live_core().read_lock:
             particles, own = self._own()
             return column(np.compress(own, particles[field], axis=0).astype(np.float64, copy=False))
 
@@ -280,7 +280,7 @@ class Fluid(Handle):
 
     def __len__(self) -> int:
         """The number of its particles."""
-        with self._live_core().lock:
+        with self._live_core().read_lock:
             return int(self._own()[1].sum())
 
     def __bool__(self) -> bool:
@@ -298,7 +298,7 @@ class Fluid(Handle):
     @property
     def interpolated_positions(self) -> NDArray[np.float64]:
         """Where to draw its particles after `advance`."""
-        with self._live_core().lock:
+        with self._live_core().read_lock:
             behind = (1 - self._core.interpolation_alpha) * self._core.dt
             return column(self.positions - self.velocities * behind)
 

@@ -307,7 +307,7 @@ class SoftBody(Handle):
     def _read(self, name: str) -> Floats:
         if model := self._waiting():
             return column(getattr(model, name).copy())
-        with self._core.lock:
+        with self._core.read_lock:
             return column(
                 soft_tables.own(self._core, self._serial(), "nodes")[_FIELDS.get(name, name)].copy()
             )
@@ -346,7 +346,7 @@ class SoftBody(Handle):
         """Positions between the last two steps, for smooth drawing with `advance`."""
         if self._waiting():
             return self.positions
-        with self._core.lock:
+        with self._core.read_lock:
             now = self.positions
             return frozen(now + (self._read("last") - now) * (1 - self._core.interpolation_alpha))
 
@@ -389,7 +389,7 @@ class SoftBody(Handle):
         if model := self._waiting():
             found: Indices = getattr(model, name)
             return found, model.intact if name == "links" else np.ones(len(found), bool)
-        with self._core.lock:
+        with self._core.read_lock:
             return soft_tables.corners(self._core, self._serial(), name)
 
     @property
@@ -409,7 +409,7 @@ class SoftBody(Handle):
         """The links that form its surface. Those of jelly and balloons have it on their left."""
         if self._waiting():
             return frozen(boundary_of(self.triangles)) if len(self.triangles) else self.links
-        with self._core.lock:
+        with self._core.read_lock:
             return frozen(soft_tables.edges(self._core, self._serial()))
 
     @property
@@ -464,7 +464,7 @@ class SoftBody(Handle):
         """The index of each pinned particle, and its body, or None for the world."""
         if self._waiting():
             return dict(self._details.pins)
-        with self._core.lock:
+        with self._core.read_lock:
             return soft_pins.pinned_bodies(self._core, self._serial())
 
     def pin(self, index: int, body: Body | None = None) -> None:
@@ -511,6 +511,6 @@ class SoftBody(Handle):
     def pin_force(self, index: int) -> Vec2:
         """The force of a pin on its particle, averaged over the last step."""
         self._serial()
-        with self._core.lock:
+        with self._core.read_lock:
             core, row = self._held(index)
             return Vec2(*soft_tables.table(core, "pins")["force"][row].tolist())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 import inspect
 import math
 import os
@@ -20,6 +21,7 @@ from carom.api.energy import Energy, energy_of
 from carom.api.fields import Field
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
+from carom.api.joints.pin import Weld
 from carom.api.lazy_bodies import LazyBodies
 from carom.api.marker import Marker
 from carom.api.queries import Ignored, ray_ends, set_filter
@@ -36,7 +38,10 @@ from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 from carom.host import body_rows, measurements, queries, stepping
 from carom.host.body_def import DEFAULT_KIND, NIL, BodyDef, check_body, check_copies
+from carom.host.contact import Contact
+from carom.host.contact_control import Stick, callbacks_changed
 from carom.host.core import Core, SnapshotData
+from carom.host.event_dispatch import check_between
 from carom.host.events import Events, Hit, Touch
 from carom.host.handle import Handle
 from carom.host.interrupts import Uninterrupted
@@ -250,19 +255,19 @@ class World:
     @property
     def fields(self) -> tuple[Field, ...]:
         """Its fields, in the order that they were added."""
-        with self._core.lock:
+        with self._core.read_lock:
             return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Field))
 
     @property
     def emitters(self) -> tuple[Emitter, ...]:
         """Its emitters, in the order that they were added."""
-        with self._core.lock:
+        with self._core.read_lock:
             return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Emitter))
 
     @property
     def markers(self) -> tuple[Marker, ...]:
         """Its spawn points and the like: all of a Tiled map's objects that are not solid."""
-        with self._core.lock:
+        with self._core.read_lock:
             return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Marker))
 
     def add_body(
@@ -441,17 +446,67 @@ class World:
         """What happened in the last `step` or `advance`."""
         return self._core.events.events
 
-    def on_hit(self, callback: Callable[[Hit], object]) -> Callable[[Hit], object]:
-        """Call `callback(hit)` after each step, for each impact. It may add and remove anything."""
-        return self._core.events.listen("hit", callback)
+    def _listen(self, topic: str, callback: Any, between: Any) -> Callable[..., Any]:
+        categories = check_between(between)
+        if callback is None and categories:
+            return functools.partial(self._listen, topic, between=categories)
+        added: Callable[..., Any] = self._core.events.listen(topic, callback, between=categories)
+        if topic == "contact":
+            callbacks_changed(self._core)
+        return added
 
-    def on_begin(self, callback: Callable[[Touch], object]) -> Callable[[Touch], object]:
-        """Call `callback(touch)` after each step, for each touch that began."""
-        return self._core.events.listen("begin", callback)
+    def _weld(self, stick: Stick) -> None:
+        """Weld two bodies as they were when they met."""
+        weld = Weld(stick.a, stick.b, ZERO)
+        weld._details = weld._details._replace(
+            local_a=stick.local_a, local_b=stick.local_b, reference=stick.angle
+        )
+        self.add(weld)
 
-    def on_end(self, callback: Callable[[Touch], object]) -> Callable[[Touch], object]:
-        """Call `callback(touch)` after each step, for each touch that ended."""
-        return self._core.events.listen("end", callback)
+    def on_contact(
+        self,
+        callback: Callable[[Contact], object] | None = None,
+        *,
+        between: tuple[int, int] | None = None,
+    ) -> Callable[..., Any]:
+        """Call `callback(contact)` as two solid shapes meet, to decide what they do.
+
+        It runs in mid-step, before they push, and may read the world but not change it. An
+        exception is raised once the step is whole. `between` is as for `on_hit`.
+        """
+        return self._listen("contact", callback, between)
+
+    def on_hit(
+        self,
+        callback: Callable[[Hit], object] | None = None,
+        *,
+        between: tuple[int, int] | None = None,
+    ) -> Callable[..., Any]:
+        """Call `callback(hit)` after each step, for each impact. It may add and remove anything.
+
+        Args:
+            between: Two categories of `Filter`. Only shapes that have a bit of each are reported,
+                with `a` the first. With no callback, this returns a decorator.
+        """
+        return self._listen("hit", callback, between)
+
+    def on_begin(
+        self,
+        callback: Callable[[Touch], object] | None = None,
+        *,
+        between: tuple[int, int] | None = None,
+    ) -> Callable[..., Any]:
+        """Call `callback(touch)` after each step, for each touch that began. See `on_hit`."""
+        return self._listen("begin", callback, between)
+
+    def on_end(
+        self,
+        callback: Callable[[Touch], object] | None = None,
+        *,
+        between: tuple[int, int] | None = None,
+    ) -> Callable[..., Any]:
+        """Call `callback(touch)` after each step, for each touch that ended. See `on_hit`."""
+        return self._listen("end", callback, between)
 
     def on_step(self, callback: Callable[[float], object]) -> Callable[[float], object]:
         """Call `callback(dt)` before every fixed step."""
@@ -460,6 +515,8 @@ class World:
     def off(self, callback: Callable[..., object]) -> None:
         """Stop calling a callback, wherever in this world it was added."""
         self._core.events.forget(callback)
+        if self._core.control:
+            self._core.control.update()
 
     def raycast(
         self,
@@ -489,7 +546,7 @@ class World:
         (True, 0.4)
         """
         start, end = checks.pair("start", start), checks.pair("end", end)
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.cast(self._core, start, end, None, 0.0)
 
@@ -504,7 +561,7 @@ class World:
     ) -> list[RayHit]:
         """A hit for each shape on the line, where the ray first enters it, nearest first."""
         start, end = checks.pair("start", start), checks.pair("end", end)
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.cast_all(self._core, start, end)
 
@@ -521,7 +578,7 @@ class World:
         starts, ends = ray_ends("starts", starts), ray_ends("ends", ends)
         if starts.ndim == ends.ndim and len(starts) != len(ends):
             raise ValueError(f"starts has {len(starts)} points, but ends has {len(ends)}")
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.cast_many(self._core, starts, ends)
 
@@ -543,7 +600,7 @@ class World:
         checks.instance("shape", shape, Shape)
         start, end = ranges.point("start", start), checks.pair("end", end)
         angle = checks.number("angle", angle)
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.cast(self._core, start, end, shape, angle)
 
@@ -565,7 +622,7 @@ class World:
         4.0
         """
         point, reach = ranges.point("point", point), checks.limit("max_distance", max_distance)
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.nearest(self._core, point, reach)
 
@@ -579,7 +636,7 @@ class World:
     ) -> list[Body]:
         """The bodies that have a shape at a point. A shape's surface is part of it."""
         x, y = checks.pair("point", point)
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.at_point(self._core, x, y)
 
@@ -596,7 +653,7 @@ class World:
         """The bodies that a shape would overlap, if it were there. Touching does not count."""
         checks.instance("shape", shape, Shape)
         position, angle = ranges.point("position", position), checks.number("angle", angle)
-        with self._core.lock:
+        with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
             return queries.overlapping(self._core, shape, position, angle)
 
@@ -643,7 +700,7 @@ class World:
     @property
     def stats(self) -> Stats:
         """Counts, and the time of each stage of the last step."""
-        with self._core.lock:
+        with self._core.read_lock:
             return stats_of(self._core, self.substeps, self.max_substeps)
 
     def snapshot(self) -> Snapshot:

@@ -66,6 +66,7 @@ def begin_step(world: State, dt: float) -> None:
     world.profile[0] = seconds()
     world.hits.resize(0)
     world.touches.resize(0)
+    world.control.ended.resize(0)
     world.impact_forces.resize(0)
     world.runaways.resize(0)
     world.joints.broken.resize(0)

@@ -273,7 +273,7 @@ def _outlines(
 
 def _material(settings: dict[str, Node], area: float, scale: float) -> Material | None:
     names = ("density", "friction", "restitution")
-    values = {name: settings[name].number() for name in names if name in settings}
+    values: dict[str, Any] = {name: settings[name].number() for name in names if name in settings}
     if "mass" in settings and area:
         values["density"] = settings["mass"].number() / area
     if values.get("density") == 0:  # Box2D's way to say that the body is static

@@ -8,6 +8,7 @@ from typing import Any
 from carom.api.soft_body import SoftBody
 from carom.formats import kinds, scene
 from carom.formats.kinds import Key, Maker, keys_of
+from carom.geometry.material import MIX_RULES
 
 Schema = dict[str, Any]
 
@@ -52,6 +53,7 @@ _TYPES: dict[str, Schema] = {
 _CHANNELS = _list({"type": "integer", "minimum": 0, "maximum": 255})
 _BY_NAME: dict[str, Schema] = {
     "kind": {"enum": ["dynamic", "static", "kinematic"]},
+    **{name: {"enum": [*MIX_RULES]} for name in ("friction_mix", "restitution_mix")},
     "color": _ref("color"),
     "image": {"type": "string", "description": "A path, from the scene's folder."},
 }

@@ -7,6 +7,20 @@ ALL = 2**64 - 1
 """The mask with every category in it. `ALL & ~bits` leaves some out."""
 LARGEST_PROPERTY = 1e15
 """The solver holds the properties of surfaces in float32."""
+MIX_RULES = ("mean", "min", "product", "max")
+"""Of two rules the later wins."""
+
+
+def check_surface(name: str, value: object) -> float:
+    """A coefficient of a surface, or its speed, which alone may be negative."""
+    number = (checks.number if name == "surface_speed" else checks.non_negative)(name, value)
+    if abs(number) > LARGEST_PROPERTY:
+        raise ValueError(f"{name} must be at most {LARGEST_PROPERTY:g} in size, not {number:g}")
+    return number
+
+
+def _check_rule(name: str, value: object) -> str | None:
+    return None if value is None else checks.choice(name, value, MIX_RULES)
 
 
 class Material(Value):
@@ -19,12 +33,17 @@ class Material(Value):
             Two surfaces use the larger.
         rolling_resistance: How strongly rolling is braked. Two surfaces use the larger.
         surface_speed: The speed of a conveyor belt around the shape, clockwise as seen.
+        friction_mix, restitution_mix: Another rule for two surfaces: "mean" (the arithmetic one),
+            "min", "product" or "max". Of two rules the later in that list wins, and any over None.
 
     >>> Material(restitution=0.9)
     Material(restitution=0.9)
     """
 
-    _arguments = ("density", "friction", "restitution", "rolling_resistance", "surface_speed")
+    _arguments = (
+        *("density", "friction", "restitution", "rolling_resistance", "surface_speed"),
+        *("friction_mix", "restitution_mix"),
+    )
     __slots__ = _arguments
 
     density: float
@@ -32,6 +51,8 @@ class Material(Value):
     restitution: float
     rolling_resistance: float
     surface_speed: float
+    friction_mix: str | None
+    restitution_mix: str | None
 
     def __init__(
         self,
@@ -41,18 +62,16 @@ class Material(Value):
         restitution: float = 0.0,
         rolling_resistance: float = 0.0,
         surface_speed: float = 0.0,
+        friction_mix: str | None = None,
+        restitution_mix: str | None = None,
     ) -> None:
         put(self, "density", checks.positive("density", density))
-        put(self, "friction", checks.non_negative("friction", friction))
-        put(self, "restitution", checks.non_negative("restitution", restitution))
-        resistance = checks.non_negative("rolling_resistance", rolling_resistance)
-        put(self, "rolling_resistance", resistance)
-        put(self, "surface_speed", checks.number("surface_speed", surface_speed))
-        for name in self._arguments[1:]:
-            if abs(value := getattr(self, name)) > LARGEST_PROPERTY:
-                raise ValueError(
-                    f"{name} must be at most {LARGEST_PROPERTY:g} in size, not {value:g}"
-                )
+        put(self, "friction", check_surface("friction", friction))
+        put(self, "restitution", check_surface("restitution", restitution))
+        put(self, "rolling_resistance", check_surface("rolling_resistance", rolling_resistance))
+        put(self, "surface_speed", check_surface("surface_speed", surface_speed))
+        put(self, "friction_mix", _check_rule("friction_mix", friction_mix))
+        put(self, "restitution_mix", _check_rule("restitution_mix", restitution_mix))
 
 
 class Filter(Value):

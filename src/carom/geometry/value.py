@@ -1,8 +1,10 @@
 """What shapes, materials, filters and looks have in common."""
 
 import inspect
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+Kind = TypeVar("Kind", bound="Value")
 put = object.__setattr__
 """How a value sets its own attributes, while it is being made."""
 
@@ -65,6 +67,11 @@ class Value:
 def arguments(value: Value) -> dict[str, Any]:
     """What would make it again, by name."""
     return {name: getattr(value, name) for name in value._arguments}
+
+
+def replaced(value: Kind, changes: Mapping[str, Any]) -> Kind:
+    """The value with some of its arguments changed."""
+    return type(value)(**{**arguments(value), **changes})
 
 
 def _brief(value: object) -> str:

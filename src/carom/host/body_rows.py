@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.engine.contacts.materials import RULE_BITS
 from carom.engine.edits import bodies
 from carom.engine.state.records import BodyRow
-from carom.geometry.material import Material
+from carom.geometry.material import MIX_RULES, Material
 from carom.geometry.shapes import Shape
 from carom.host.body_def import KINDS, BodyDef, BodyDetails, Copies, compute_mass, signed
 from carom.host.core import Core
@@ -23,12 +24,16 @@ if TYPE_CHECKING:
 # A body's row, read as a run of `Core.floats`: its length, and where each field starts.
 STRIDE = BodyRow.dtype.itemsize // 8
 AT = {name: offset // 8 for name, (offset, _) in BodyRow.layout.items()}
+_RULES = {name: rule for rule, name in enumerate((None, *MIX_RULES))}
 
 
 def write_surface(core: Core, slot: int, shape_id: int, material: Material) -> None:
     speed = -material.surface_speed if core.y_down else material.surface_speed
     friction, rolling = material.friction, material.rolling_resistance
-    bodies.set_surface(core.state, slot, shape_id, friction, material.restitution, rolling, speed)
+    rules = _RULES[material.friction_mix] + (_RULES[material.restitution_mix] << RULE_BITS)
+    bodies.set_surface(
+        core.state, slot, shape_id, friction, material.restitution, rolling, speed, rules
+    )
 
 
 def write_shape(
@@ -135,7 +140,7 @@ def insert_copies(core: Core, body: BodyDef, copies: Copies) -> NDArray[np.intp]
 def scaled_details(body: Body) -> BodyDetails:
     """A body's details, with shapes of their true size."""
     core = body._core
-    with core.lock:
+    with core.read_lock:
         details = body._live_details
         if not details.unscaled:
             return details
@@ -147,7 +152,7 @@ def scaled_details(body: Body) -> BodyDetails:
 def own_details(body: Body) -> BodyDetails:
     """As `scaled_details`, but the body keeps them, so its shapes are the same every time."""
     if body._live_details.unscaled:
-        with body._core.lock:
+        with body._core.read_lock:
             body._details = scaled_details(body)
     return body._details
 

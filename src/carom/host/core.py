@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import weakref
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from carom.api.body import Body
     from carom.api.lazy_bodies import LazyBodies
     from carom.api.world import World
+    from carom.host.contact_control import ContactControl
 
 
 class SnapshotData(NamedTuple):
@@ -64,10 +66,10 @@ _CORES: weakref.WeakSet[Any] = weakref.WeakSet()
 
 def _abandon_busy_worlds() -> None:
     for core in _CORES:
-        if isinstance(core.lock, _Abandoned) or not core.lock.acquire(blocking=False):
-            core.lock = _Abandoned()
+        if isinstance(core.lock, _Abandoned) or not core.read_lock.acquire(blocking=False):
+            core.lock = core.read_lock = _Abandoned()
         else:
-            core.lock.release()
+            core.read_lock.release()
 
 
 if hasattr(os, "register_at_fork"):
@@ -75,15 +77,20 @@ if hasattr(os, "register_at_fork"):
 
 
 class Core:
-    """Hold `lock` while calling a kernel: a step runs without the GIL."""
+    """Hold `lock` while calling a kernel: a step runs without the GIL.
+
+    `read_lock` is the same lock, for what changes nothing. Only that can be had in `on_contact`.
+    """
 
     def __init__(
         self, world: World, y_down: bool, units_per_meter: float, threads: int | None
     ) -> None:
         prepare()
-        self.world = world  # for `Handle.world`; nothing in `host` calls it
+        self.world = world  # for `Handle.world`, and to make welds
         self.y_down, self.units_per_meter, self.threads = y_down, units_per_meter, threads
-        self.lock = threading.RLock()
+        self.read_lock: Any = threading.RLock()
+        self.lock: AbstractContextManager[object] = self.read_lock
+        self.control: ContactControl | None = None
         self.memory = Memory(State)
         RECLAIMER.track(self.memory)
         self.state = self.memory.handle
@@ -126,14 +133,14 @@ class Core:
 
     @property
     def body_count(self) -> int:
-        with self.lock:
+        with self.read_lock:
             return self.memory.count("bodies") - 1 - self.memory.count("free_bodies")
 
     def create_handles(self) -> None:
         """Give every body its handle."""
         if not self.pending_handles:
             return
-        with self.lock, Uninterrupted():
+        with self.read_lock, Uninterrupted():
             by_row = self._handle_by_row
             for lazy in self.pending_handles:
                 bodies = lazy.make_handles()
@@ -244,6 +251,8 @@ class Core:
             prepare(kind._kernels)
         with Uninterrupted():
             self._restore(snapshot)
+            if self.control:
+                self.control.update()
 
     def _restore(self, snapshot: SnapshotData) -> None:
         self.memory.copy_in(snapshot.memory)

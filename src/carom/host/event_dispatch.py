@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import weakref
 from collections import deque
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from carom import checks
 from carom.engine.state.records import BEGAN, CANCELLED, ENDED
 from carom.engine.step import HAS_BROKEN, HAS_HITS, HAS_TOUCHES
+from carom.geometry.material import ALL
+from carom.host.contact import Meeting
 from carom.host.events import EventRows, Events, Hit, Touch
 
 if TYPE_CHECKING:
@@ -18,8 +20,43 @@ if TYPE_CHECKING:
     from carom.host.core import Core
 
 Callback = TypeVar("Callback", bound=Callable[..., object])
-Listener = tuple[str, Callable[..., object]]
+Event = TypeVar("Event", Touch, Hit, Meeting)
 _TOPICS = {BEGAN: "begin", ENDED: "end"}
+
+
+class Listener(NamedTuple):
+    topic: str
+    callback: Callable[..., object]
+    between: tuple[int, int] | None = None  # categories
+
+
+def check_between(value: Any) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    if not (checks.is_row(value) and hasattr(value, "__len__")):
+        raise TypeError(f"between must be a pair of categories, not {checks.shown(value)}")
+    if len(value) != 2:
+        raise ValueError(f"between must be a pair of categories, not {checks.shown(value)}")
+    first, second = (checks.integer("each category of between", bits, 1, ALL) for bits in value)
+    return first, second
+
+
+def deliveries(
+    listeners: tuple[Listener, ...], topic: str, event: Event
+) -> Iterator[tuple[Callable[..., object], Event]]:
+    """Each callback that is to hear of an event, the world's first, and the event as it sees it."""
+    a, b = event.shape_a.filter.category, event.shape_b.filter.category
+    own_a, own_b = event.a._listeners, event.b._listeners
+    for wanted, callback, between in listeners + own_a:
+        if wanted != topic:
+            continue
+        if between is None or (a & between[0] and b & between[1]):
+            yield callback, event
+        elif b & between[0] and a & between[1]:
+            yield callback, event._flipped()
+    for wanted, callback, _ in own_b:
+        if wanted == topic:
+            yield callback, event._flipped()
 
 
 def _copied(batches: list[EventRows]) -> list[EventRows]:
@@ -37,20 +74,26 @@ class EventDispatcher:
         self.has_listeners = False  # whether anything has ever listened
         self._queue: deque[tuple[str, EventRows, int]] = deque()
 
-    def listen(self, topic: str, callback: Callback, body: Body | None = None) -> Callback:
+    def listen(
+        self,
+        topic: str,
+        callback: Callback,
+        body: Body | None = None,
+        between: tuple[int, int] | None = None,
+    ) -> Callback:
         if not callable(callback):
             raise TypeError(f"callback must be a function, not {checks.shown(callback)}")
         if body is None:
-            self.listeners += ((topic, callback),)
+            self.listeners += (Listener(topic, callback, between),)
         else:
-            body._listeners += ((topic, callback),)
+            body._listeners += (Listener(topic, callback),)
             self.listening_bodies.add(body)
         self.has_listeners = True
         return callback
 
     def forget(self, callback: object) -> None:
         def others(listeners: tuple[Listener, ...]) -> tuple[Listener, ...]:
-            return tuple(listener for listener in listeners if listener[1] != callback)
+            return tuple(listener for listener in listeners if listener.callback != callback)
 
         known = others(self.listeners) != self.listeners
         self.listeners = others(self.listeners)
@@ -90,7 +133,7 @@ class EventDispatcher:
         core.memory.resize("joints.broken", 0)
 
     def _enqueue(self, batch: EventRows, topics: list[str | None]) -> None:
-        wanted = {topic for topic, _ in self.listeners}
+        wanted = {listener.topic for listener in self.listeners}
         ends = zip(topics, batch.rows["a"].tolist(), batch.rows["b"].tolist(), strict=True)
         for row, (topic, a, b) in enumerate(ends):
             listened = topic in wanted or batch.handles[a]._listeners or batch.handles[b]._listeners
@@ -98,7 +141,7 @@ class EventDispatcher:
                 self._queue.append((topic, batch, row))
 
     def announce_step(self, dt: float) -> None:
-        for topic, callback in self.listeners:
+        for topic, callback, _ in self.listeners:
             if topic == "step":
                 callback(dt)
 
@@ -108,20 +151,13 @@ class EventDispatcher:
             topic, batch, row = self._queue.popleft()
             if topic != "hit" and batch.rows["change"][row] == CANCELLED:
                 continue
-            event: Touch | Hit = batch.hit(row) if topic == "hit" else batch.touch(row)
+            event: Any = batch.hit(row) if topic == "hit" else batch.touch(row)
             if topic == "begin" and (event.a.removed or event.b.removed):
                 self._cancel_begin(batch, row)
                 continue
-            for listeners, seen in (
-                (self.listeners, event),
-                (event.a._listeners, event),
-                (event.b._listeners, event._flipped()),
-            ):
-                for wanted, callback in listeners:
-                    if wanted == topic and (
-                        topic == "end" or not (seen.a.removed or seen.b.removed)
-                    ):
-                        callback(seen)
+            for callback, seen in deliveries(self.listeners, topic, event):
+                if topic == "end" or not (seen.a.removed or seen.b.removed):
+                    callback(seen)
 
     def _cancel_begin(self, batch: EventRows, row: int) -> None:
         """Drop a begin that nobody will hear of, and its end with it."""

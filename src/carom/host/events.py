@@ -70,6 +70,10 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
+def scaled_shape(shape: Shape, scale: float) -> Shape:
+    return shape if scale == 1 else shape.scaled(float(scale))
+
+
 class EventRows(NamedTuple):
     """Rows of an event table, with the objects that their numbers stood for at the time."""
 
@@ -102,8 +106,7 @@ class EventRows(NamedTuple):
         )
 
     def _shape(self, row: int) -> Shape:
-        shape: Shape = self.shapes[row]
-        return shape if self.scales[row] == 1 else shape.scaled(float(self.scales[row]))
+        return scaled_shape(self.shapes[row], self.scales[row])
 
     def parties(self, row: int) -> tuple[Body, Body, Shape, Shape]:
         a, b, shape_a, shape_b = self.rows[row].item()[:4]

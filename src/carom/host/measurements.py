@@ -47,7 +47,7 @@ class Contacts(_ContactsFields):
 
 
 def _of_dynamic_bodies(core: Core, *fields: str) -> list[NDArray[np.float64]]:
-    with core.lock:
+    with core.read_lock:
         rows = core.memory.rows("bodies")
         dynamic = np.flatnonzero(rows["kind"] == DYNAMIC)
         return [rows[field][dynamic] for field in fields]
@@ -66,7 +66,7 @@ def momentum(core: Core) -> Vec2:
 
 
 def contacts(core: Core) -> Contacts:
-    with core.lock:
+    with core.read_lock:
         rows = core.memory.rows("contacts")
         rows = rows[(rows["b"]["body"] != NONE) & (rows["color"] != UNSOLVED)]
         centers = core.rows["pose"]["center"][rows["b"]["body"]]

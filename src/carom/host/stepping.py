@@ -100,10 +100,13 @@ def _begin(core: Core) -> None:
 
 
 def _take_step(core: Core, dt: float, first: bool) -> None:
-    events = core.events
+    events, control = core.events, core.control
+    deciding = control if control and control.is_wanted else None
     if core.has_forces:
         correct_velocities(core.state, dt, first)
     try:
+        if deciding:
+            deciding.begin_step()
         flags = (
             step_in_parallel(core, dt)
             if core.use_threads
@@ -117,13 +120,21 @@ def _take_step(core: Core, dt: float, first: bool) -> None:
         events.note_edit(core)
         events.note_broken(core)
         raise
+    finally:
+        if deciding:
+            core.lock = core.read_lock  # before any call, where Ctrl-C could strike
+            deciding.end_step()
     runaways = ()
     if flags & HAS_RUNAWAYS:
         runaways = tuple(dict.fromkeys(core.handle_by_row.take(core.memory.rows("runaways"))))
         for slot in core.memory.rows("runaways").tolist():
             forget_forces(core.state, slot)
     if events.has_listeners:
-        events.dispatch()
+        try:
+            events.dispatch()
+        finally:
+            if deciding:
+                deciding.raise_error()
     if runaways:
         names = ", ".join(map(repr, runaways[:3]))
         more = f" and {len(runaways) - 3} more" if len(runaways) > 3 else ""

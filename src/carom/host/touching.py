@@ -35,7 +35,7 @@ class BodyContact:
 def _reports(body: Body) -> EventRows:
     core = body._core
     prepare((list_contacts,))
-    with core.lock:
+    with core.read_lock:
         list_contacts(core.state, body._slot or body._raise_removed())
         return EventRows.drain_few(core, "contact_reports")
 

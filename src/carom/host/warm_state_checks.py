@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from carom.engine.state.contact_control import IGNORED
 from carom.engine.state.records import DYNAMIC, FREE, KINEMATIC, NONE, UNSOLVED
 
 Rows = NDArray[Any]
@@ -84,7 +85,8 @@ def _verify_contacts(contacts: Rows, bodies: Rows, shapes: Rows) -> None:
         require(shapes["body"][end["shape"]] == end["body"], "bodies of contacts")
     kind_a, kind_b = bodies["kind"][a["body"]], bodies["kind"][b["body"]]
     sensor = shapes["sensor"][a["shape"]] | shapes["sensor"][b["shape"]]
-    require((a["body"] != b["body"]) & (sensor | (kind_b == DYNAMIC)), "pairs")
+    sensor |= (rows["control"] & IGNORED != 0) | (kind_b != DYNAMIC)
+    require((a["body"] != b["body"]) & (kind_a <= kind_b) & (kind_b >= KINEMATIC), "pairs")
     require((rows["sensor"] == sensor) & (rows["a_is_fixed"] == (kind_a != DYNAMIC)), "pairs")
     require((rows["color"] == UNSOLVED) | ~sensor, "colours")
     ends = np.stack([contacts["a"], contacts["b"]], axis=1).ravel()  # by contact edge

@@ -46,7 +46,7 @@ def _all(rule: Rule, names: str) -> dict[str, Rule]:
 # A name covers the columns nested in it, and "*" all floats and flags that have no rule.
 RULES: dict[str, dict[str, Rule]] = {
     "bodies": {
-        **_all(REBUILT, "kind first_joint angle velocity angular_velocity"),
+        **_all(REBUILT, "kind disabled_kind first_joint angle velocity angular_velocity"),
         **_all(REBUILT, "local_time in_impact toi_frozen last_hit"),
         **_all(REBUILT, "gravity_scale linear_damping angular_damping has_damping max_speed"),
         **_all(REBUILT, "force torque step_force step_torque"),
@@ -62,7 +62,7 @@ RULES: dict[str, dict[str, Rule]] = {
         "color_mask": ANY_BITS,
     },
     "shapes": {
-        **_all(REBUILT, "* convex.start convex.stop body shape_id category mask group"),
+        **_all(REBUILT, "* convex.start convex.stop body shape_id category mask group mix_rules"),
         **_all(NEAR, "convex.radius min_extent"),
         "next": LINK,
     },
@@ -79,6 +79,7 @@ RULES: dict[str, dict[str, Rule]] = {
         "color": Within(UNSOLVED, COLORS - 1),
         "point_count": Within(0, 2),
         "impacts": Within(0, 127),
+        "control": Within(0, 127),
     },
     "impact_forces": {"*": SOLVER, **_all(ANY_BITS, "shape_a shape_b")},  # only ever compared
     "broad.proxies": {

@@ -294,7 +294,7 @@ class Joint(Handle):
         return self._details.broken
 
     def _reaction(self, field: str) -> Any:
-        with self.a._core.lock:
+        with self.a._core.read_lock:
             slot = self._slot or self._raise_removed()
             value = self._core.memory.rows("joints.rows")[field][slot]
             waiting = all(body is None or body.kind != "dynamic" for body in self._details[:2])

@@ -19,7 +19,7 @@ from carom.api.worlds.chains import ChainRows
 from carom.engine.batch.records import Copy, Drive, Surface
 from carom.engine.state.world import State
 from carom.geometry.shapes import Chain
-from carom.geometry.value import Value, arguments, put
+from carom.geometry.value import Value, arguments, put, replaced
 from carom.host.batch import single_copy
 from carom.host.body_rows import own_details
 from carom.host.memory_array import MemoryArray
@@ -73,11 +73,9 @@ def _read_body(body: Body, model: Body, surface: dict[str, float]) -> None:
         if (now != before).any():
             shapes = [Chain(**arguments(shapes[0]) | {"points": now.tolist()})]
     if surface:
-        material = type(material)(**arguments(material) | surface)
+        material = replaced(material, surface)
         shapes = [
-            _with_material(shape, type(own)(**arguments(own) | surface))
-            if (own := shape.material)
-            else shape
+            _with_material(shape, replaced(own, surface)) if (own := shape.material) else shape
             for shape in shapes
         ]
     rows = core.memory.rows("shapes")

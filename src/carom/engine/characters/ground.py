@@ -20,7 +20,7 @@ WALL_RISE = 1e-3
 def surface_velocity(world: State, move: MoveContext) -> Vec:
     """How the ground's surface runs round it, as on a conveyor or a wheel."""
     ground = world.characters.obstacles[move.ground]
-    return perp(move.normal) * (ground.rolling_speed - world.shapes[ground.shape].surface_speed)
+    return perp(move.normal) * (ground.rolling_speed - ground.surface_speed)
 
 
 @inline

@@ -6,6 +6,7 @@ itself is a point, and a move is a ray.
 
 import math
 
+from carom.engine.characters.decisions import apply_answers
 from carom.engine.geometry.compound import noise_at
 from carom.engine.geometry.convex import Convex, Pose, turned
 from carom.engine.geometry.minkowski import minkowski_difference, touch_point
@@ -123,7 +124,7 @@ def _fill_obstacle(
     shape, pose = world.shapes[index], Pose()
     body = world.bodies[shape.body]
     obstacle.shape, obstacle.body, obstacle.kind = index, shape.body, body.kind
-    obstacle.one_way = shape.one_way
+    obstacle.one_way, obstacle.surface_speed = shape.one_way, shape.surface_speed
     obstacle.one_way_normal = rotate(body.pose.rotation, shape.one_way_normal)
     delta_angle = body.angle - body.last_angle if moved else 0.0
     pose.center = body.last_center if moved else body.pose.center
@@ -210,3 +211,4 @@ def gather_obstacles(
             break
         span += Vec(2 * shoved, 2 * shoved)  # it may be carried that much farther
     _disable_siblings(world, character)
+    apply_answers(world, character, moved)

@@ -7,6 +7,7 @@ slides from where it began, among the bodies as they really moved, and its body 
 
 import math
 
+from carom.engine.characters.decisions import meet_obstacle
 from carom.engine.characters.ground import (
     WALL_RISE,
     ground_velocity,
@@ -26,6 +27,7 @@ from carom.engine.characters.obstacles import (
 from carom.engine.characters.sweeps import move_out_of_overlap, sweep
 from carom.engine.contacts.broad_phase import update_body_proxies
 from carom.engine.state.characters import CharacterRow
+from carom.engine.state.contact_control import OWN_SURFACE_SPEED
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.trajectory import update_motion_bound
@@ -34,6 +36,15 @@ from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length
+from carom.native.record import Record
+
+MAX_ATTEMPTS = 8
+"""At a move. It is made again for each obstacle that turns out to be ignored."""
+
+
+class _Start(Record):
+    character: CharacterRow
+    velocity: Vec  # of its body
 
 
 @inline
@@ -89,7 +100,10 @@ def _configure_contacts(world: State, character: CharacterRow, move: MoveContext
     edge = world.bodies[character.body].first_edge
     while edge != NONE:
         contact, other, edge = next_edge(world, edge)
-        contact.friction = contact.surface_speed = 0.0
+        contact.friction = 0.0
+        if contact.control & OWN_SURFACE_SPEED:  # which must be kept for `apply_answers`
+            continue
+        contact.surface_speed = 0.0
         if other.shape == character.ground:
             walk_speed = move.walk * math.copysign(1.0, character.normal.y)
             contact.friction, contact.one_way_disabled = 1 + math.tan(character.max_slope), False
@@ -121,30 +135,48 @@ def set_character_velocities(world: State) -> None:
         update_body_proxies(world, body, world.dt)
 
 
+@inline
+def _move(world: State, character: CharacterRow) -> bool:
+    """Returns False if it ended on something that the user then chose to ignore."""
+    body, move, dt = world.bodies[character.body], MoveContext(), world.dt
+    begin_move(move, world, character, body.last_center)
+    speed = length(character.external_velocity) + abs(character.speed)
+    distance = (speed + length(body.external_accel) * dt) * dt
+    reach = distance * (2 + math.tan(character.max_slope)) + character.step_height
+    gather_obstacles(world, character, move, reach + step_lookahead(character, move), True)
+    for index in range(len(world.characters.obstacles)):
+        obstacle = world.characters.obstacles[index]
+        if obstacle.shape == character.ground and not obstacle.disabled:
+            move.ground, move.normal = index, character.normal
+    move_out_of_overlap(world, character, move)
+    move_and_slide(world, character, move, body.external_accel)
+
+    character.air_time, character.teleported = character.air_time + dt, False
+    _record_ground(world, character, move)
+    body.pose.center = character.center = body.last_center + move.offset
+    body.velocity = character.velocity
+    update_body_proxies(world, body, 0.0)
+    for index in (move.ground, move.wall):
+        if index != NO_OBSTACLE and meet_obstacle(
+            world, character, world.characters.obstacles[index].shape
+        ):
+            return False
+    return True
+
+
 @optional_kernel
 def move_characters(world: State) -> None:
     """Move each character through the step that everything else has just taken."""
-    for character in world.characters.rows:
+    for row in range(len(world.characters.rows)):
+        character = world.characters.rows[row]
         if not _is_active(world, character):
             continue
-        body, move, dt = world.bodies[character.body], MoveContext(), world.dt
-        begin_move(move, world, character, body.last_center)
-        speed = length(character.external_velocity) + abs(character.speed)
-        distance = (speed + length(body.external_accel) * dt) * dt
-        reach = distance * (2 + math.tan(character.max_slope)) + character.step_height
-        gather_obstacles(world, character, move, reach + step_lookahead(character, move), True)
-        for index in range(len(world.characters.obstacles)):
-            obstacle = world.characters.obstacles[index]
-            if obstacle.shape == character.ground and not obstacle.disabled:
-                move.ground, move.normal = index, character.normal
-        move_out_of_overlap(world, character, move)
-        move_and_slide(world, character, move, body.external_accel)
-
-        character.air_time, character.teleported = character.air_time + dt, False
-        _record_ground(world, character, move)
-        body.pose.center = character.center = body.last_center + move.offset
-        body.velocity = character.velocity
-        update_body_proxies(world, body, 0.0)
+        body, before = world.bodies[character.body], _Start()
+        before.character, before.velocity = character, body.velocity
+        for attempt in range(1, MAX_ATTEMPTS + 1):
+            if _move(world, character) or attempt == MAX_ATTEMPTS:
+                break
+            world.characters.rows[row], body.velocity = before.character, before.velocity
         wake(world, character.body)
 
 

@@ -2,6 +2,7 @@
 
 from carom.engine.geometry.convex import Pose
 from carom.engine.geometry.manifold import Manifold, collide, collide_circles
+from carom.engine.state.contact_control import LISTENED, STUCK
 from carom.engine.state.records import BUSY_PILE, EXACT, NONE, STILL_PILE, BodyRow, Contact
 from carom.engine.state.trajectory import center_at, pose_at
 from carom.engine.state.tuning import (
@@ -81,12 +82,24 @@ def is_loaded(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> bool:
 
 
 @inline
+def awaits_decision(contact: Contact) -> bool:
+    """Whether the user must be asked before it may push."""
+    return (contact.control & LISTENED != 0) & (not contact.touching)
+
+
+@inline
+def is_stuck(contact: Contact) -> bool:
+    return contact.control & STUCK != 0
+
+
+@inline
 def is_speculative(contact: Contact, a: BodyRow, b: BodyRow) -> bool:
     """Whether the solver takes this contact's impacts, as there are too many to take in turn."""
     most = max(a.impact_mode, b.impact_mode)
     least = b.impact_mode if contact.a_is_fixed else min(a.impact_mode, b.impact_mode)
     inelastic = (most != EXACT) & (restitution_of(contact) == 0)
-    return inelastic | (least >= STILL_PILE) | (most == BUSY_PILE)
+    exact = awaits_decision(contact) | is_stuck(contact)
+    return (inelastic | (least >= STILL_PILE) | (most == BUSY_PILE)) & (not exact)
 
 
 @inline

@@ -4,18 +4,17 @@ import math
 
 from carom.engine.contacts.coloring import release_color
 from carom.engine.contacts.events import set_touching
+from carom.engine.contacts.materials import callbacks_of, mix_materials
 from carom.engine.spatial.hash_grid import query_aabb, remove_proxy
+from carom.engine.state.contact_control import HEARS_FIXED
 from carom.engine.state.edges import attach, detach, edge_of, next_edge, next_joint
 from carom.engine.state.filters import filters_match
-from carom.engine.state.records import DYNAMIC, NONE, STATIC, UNSOLVED, Contact, ShapeRow
+from carom.engine.state.records import DYNAMIC, KINEMATIC, NONE, UNSOLVED, Contact, ShapeRow
 from carom.engine.state.tuning import SLOP
+from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.bits import exclude, include
 from carom.native.kernel import inline, kernel
-from carom.native.maths import sqrt
-
-WALL_MASS_RATIO = 16.0
-"""To a body this many times lighter, another is a wall, and must not be passed through."""
 
 
 @inline
@@ -39,6 +38,11 @@ def _are_joined(world: State, slot: int, other: int) -> bool:
 
 
 @inline
+def _hears_fixed(world: State, slot: int) -> bool:
+    return world.bodies[slot].kind == KINEMATIC and callbacks_of(world, slot) & HEARS_FIXED != 0
+
+
+@inline
 def should_collide(world: State, a: ShapeRow, b: ShapeRow) -> bool:
     if a.body == b.body or not filters_match(a, b):
         return False
@@ -46,28 +50,9 @@ def should_collide(world: State, a: ShapeRow, b: ShapeRow) -> bool:
     if world.joints.count and _are_joined(world, ours, theirs):
         return False
     highest_kind = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
-    return highest_kind == DYNAMIC or (highest_kind != STATIC and (a.sensor or b.sensor))
-
-
-@inline
-def mix_materials(world: State, contact: Contact) -> None:
-    """Work out what a contact takes from its shapes."""
-    a, b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
-    contact.sensor, contact.one_way = a.sensor or b.sensor, a.one_way or b.one_way
-    contact.may_have_internal_edge = (
-        contact.a_is_fixed or world.bodies[a.body].compound or world.bodies[b.body].compound
-    )
-    light = max(world.bodies[a.body].inverse_mass, world.bodies[b.body].inverse_mass)
-    heavy = min(world.bodies[a.body].inverse_mass, world.bodies[b.body].inverse_mass)
-    contact.has_wall = contact.a_is_fixed or light > WALL_MASS_RATIO * heavy
-    contact.friction = sqrt(a.friction * b.friction)
-    contact.restitution = max(a.restitution, b.restitution)
-    contact.surface_speed = a.surface_speed + b.surface_speed
-    # Against a flat shape the one radius counts; between round ones, the smaller does.
-    radius_a, radius_b = a.convex.radius, b.convex.radius
-    radius = min(radius_a, radius_b) if radius_a * radius_b > 0 else radius_a + radius_b
-    contact.rolling_arm = max(a.rolling_resistance, b.rolling_resistance) * radius
-    contact.rolling = contact.rolling_arm > 0
+    if highest_kind != KINEMATIC:
+        return highest_kind == DYNAMIC
+    return a.sensor or b.sensor or _hears_fixed(world, a.body) or _hears_fixed(world, b.body)
 
 
 @kernel
@@ -159,5 +144,25 @@ def refresh_contacts(world: State, a: int, b: int) -> None:
         for found in broad.query_results:
             shape = world.shapes[found]
             if shape.body == a and should_collide(world, world.shapes[index], shape):
+                create_contact(world, index, found)
+        index = world.shapes[index].next
+
+
+@kernel
+def refresh_pairs(world: State, slot: int) -> None:
+    """End and make a body's contacts, as what it may collide with has changed. The rest stay."""
+    broad, edge = world.broad, world.bodies[slot].first_edge
+    while edge != NONE:
+        index = edge >> 1
+        contact, _, edge = next_edge(world, edge)
+        if not should_collide(world, world.shapes[contact.a.shape], world.shapes[contact.b.shape]):
+            destroy_contact(world, index)
+    index = world.bodies[slot].first_shape
+    while index != NONE and broad.proxies[index].in_grid:
+        query_aabb(world, broad.proxies[index].low, broad.proxies[index].high)
+        for found in broad.query_results:
+            wanted = should_collide(world, world.shapes[index], world.shapes[found])
+            if wanted and contact_between(world, index, found) == NONE:
+                wake(world, slot)
                 create_contact(world, index, found)
         index = world.shapes[index].next

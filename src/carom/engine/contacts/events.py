@@ -1,5 +1,6 @@
 """The events that users get: hits, and the beginning and end of each touch."""
 
+from carom.engine.contacts.materials import forget_answer
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import BEGAN, CANCELLED, ENDED, NONE, Contact
 from carom.engine.state.tuning import TOUCH
@@ -10,7 +11,7 @@ from carom.native.maths import dot
 
 
 @inline
-def _same_parts(world: State, contact: Contact, shape_a: int, shape_b: int) -> bool:
+def same_parts(world: State, contact: Contact, shape_a: int, shape_b: int) -> bool:
     """Whether two pieces belong to the two users' shapes that a contact is between."""
     ours_a, ours_b = world.shapes[contact.a.shape], world.shapes[contact.b.shape]
     a, b = world.shapes[shape_a], world.shapes[shape_b]
@@ -24,6 +25,8 @@ def set_touching(world: State, contact: Contact, touching: bool, sliding: bool) 
 
     A body `sliding` from one piece to the next may have left the old one earlier in this step.
     """
+    if contact.control and contact.touching:
+        forget_answer(world, contact)
     contact.touching = False
     is_new = True
     if contact.may_have_internal_edge and (
@@ -33,11 +36,11 @@ def set_touching(world: State, contact: Contact, touching: bool, sliding: bool) 
         while is_new and edge != NONE:
             other, _, edge = next_edge(world, edge)
             is_new = not (
-                other.touching and _same_parts(world, contact, other.a.shape, other.b.shape)
+                other.touching and same_parts(world, contact, other.a.shape, other.b.shape)
             )
         if is_new and touching and sliding:
             for old in world.touches:
-                if old.change == ENDED and _same_parts(world, contact, old.shape_a, old.shape_b):
+                if old.change == ENDED and same_parts(world, contact, old.shape_a, old.shape_b):
                     old.change, is_new = CANCELLED, False
                     break
     contact.touching = touching

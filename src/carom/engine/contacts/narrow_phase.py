@@ -11,12 +11,15 @@ import math
 
 from carom.engine.contacts.classify import (
     approach_speed,
+    awaits_decision,
     is_loaded,
     is_speculative,
+    is_stuck,
     restitution_of,
     restitution_threshold,
 )
 from carom.engine.contacts.coloring import release_color, take_color
+from carom.engine.contacts.decisions import meet
 from carom.engine.contacts.events import begin_resting, set_touching
 from carom.engine.contacts.recycling import RECYCLE_TOLERANCE, recycle_manifold
 from carom.engine.contacts.suppression import is_grazing, suppress_contact
@@ -145,16 +148,24 @@ def _is_same_surface(contact: Contact, found: Manifold) -> bool:
 
 
 @inline
+def _has_parted(world: State, contact: Contact) -> bool:
+    """Whether a contact that the user decides is too far apart for any answer to hold."""
+    reach = (SLOP if contact.touching else TOUCH) * world.units_per_meter
+    return contact.control != 0 and contact.separation_bound > reach
+
+
+@inline
 def _update_contact(
     world: State,
-    contact: Contact,
+    index: int,
     a: BodyRow,
     b: BodyRow,
     found: Manifold,
     speculative: bool,
     alone: bool,
 ) -> int:
-    """Measure a contact and decide its status. Internal edges need a thread to be `alone`."""
+    """Measure a contact, and find its status. Internal edges and callbacks need it `alone`."""
+    contact = world.contacts[index]
     within, slop = _solver_range(world, a, b, speculative), SLOP * world.units_per_meter
     if a.is_circle and b.is_circle:
         collide_circles(
@@ -184,6 +195,17 @@ def _update_contact(
             return TO_CCD
     elif is_grazing(world, contact, a, b, found):
         return TO_CCD
+    if _has_parted(world, contact):
+        return TO_CCD
+    if awaits_decision(contact):
+        speed = approach_speed(a, b, found.normal, found.point1.arm)
+        if speed > restitution_threshold(world, contact, a, b, found.normal):
+            return TO_CCD
+        if not alone:
+            return UNDECIDED
+        meet(world, index, found, 0.0)
+        if contact.sensor or is_stuck(contact):
+            return TO_CCD
     if _classify_impact(world, contact, a, b, found, speculative):
         return TO_CCD
     _store_manifold(contact, found)
@@ -233,6 +255,7 @@ def _recycle(world: State, contact: Contact, a: BodyRow, b: BodyRow, speculative
     if contact.color != UNSOLVED:
         # While there is a gap, the points need be known no better than that.
         fresh = contact.recycle_drift < RECYCLE_TOLERANCE * b.min_extent + maximum(gap, 0.0)
+        fresh &= not _has_parted(world, contact)
         return TO_SOLVER if fresh & near & speculative & (not contact.one_way) else UNDECIDED
     if near:
         return UNDECIDED
@@ -283,7 +306,7 @@ def collide_contacts(world: State, start: int, stop: int, alone: bool) -> None:
         elif not circles and contact.recycle_drift < math.inf and not contact.one_way_disabled:
             status = _recycle(world, contact, a, b, speculative)
         if status == UNDECIDED:
-            status = _update_contact(world, contact, a, b, found, speculative, alone)
+            status = _update_contact(world, awake[position], a, b, found, speculative, alone)
         if status == UNDECIDED:
             contact.recycle_drift = math.inf
         if speculative and contact.restitution > 0 and status == TO_SOLVER:

@@ -3,7 +3,8 @@
 import math
 
 from carom.engine.contacts.broad_phase import update_body_proxies
-from carom.engine.contacts.contact_pool import destroy_proxies, mix_materials
+from carom.engine.contacts.contact_pool import destroy_proxies
+from carom.engine.contacts.materials import mix_materials
 from carom.engine.spatial.hash_grid import add_buckets, reserve_proxies
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import EXACT, NONE, STATIC, BodyRow, ShapeRow
@@ -103,6 +104,7 @@ def set_surface(
     restitution: float,
     rolling_resistance: float,
     surface_speed: float,
+    mix_rules: int,
 ) -> None:
     index = world.bodies[slot].first_shape
     while index != NONE:
@@ -110,6 +112,7 @@ def set_surface(
         if shape.shape_id == shape_id:
             shape.friction, shape.restitution = friction, restitution
             shape.rolling_resistance, shape.surface_speed = rolling_resistance, surface_speed
+            shape.mix_rules = mix_rules
         index = shape.next
 
 
@@ -168,6 +171,8 @@ def remove_shape(world: State, slot: int, shape_id: int) -> None:
 def remove_body(world: State, slot: int) -> None:
     remove_shape(world, slot, NONE)
     exclude(world.awake_set, slot)
+    if slot < len(world.control.by_body):
+        world.control.by_body[slot] = 0
     free_body(world, slot)
 
 

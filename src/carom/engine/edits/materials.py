@@ -1,6 +1,6 @@
 """After the surfaces of many shapes have changed at once."""
 
-from carom.engine.contacts.contact_pool import mix_materials
+from carom.engine.contacts.materials import mix_materials
 from carom.engine.edits.motion import wake_all
 from carom.engine.state.records import NONE
 from carom.engine.state.world import State

@@ -6,14 +6,19 @@ its own, which is how a Newton's cradle works (Smith et al., "Reflections on Sim
 Impact", 2012).
 """
 
+import math
+
 from carom.engine.constraints.impact_rows import add_impact_body, add_row, advance_if_awake
 from carom.engine.contacts.classify import (
     approach_speed,
+    awaits_decision,
     is_loaded,
+    is_stuck,
     manifold_at,
     restitution_of,
     restitution_threshold,
 )
+from carom.engine.contacts.decisions import meet
 from carom.engine.contacts.suppression import suppress_contact
 from carom.engine.geometry.manifold import Manifold
 from carom.engine.joints.impacts import add_joint_rows
@@ -22,11 +27,30 @@ from carom.engine.state.records import NONE, BodyRow
 from carom.engine.state.trajectory import center_at
 from carom.engine.state.tuning import TOUCH
 from carom.engine.state.world import State
+from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import cross, dot, perp
 
 MAX_ROWS = 128
 """An impact reaches no farther. Bodies beyond answer in the next step."""
+
+
+@inline
+def _add_weld_rows(world: State, index: int, manifold: Manifold, now: float) -> None:
+    """A stuck contact pulls, shears and twists as well as it pushes, until it gets its joint."""
+    contact, normal, arm_b = world.contacts[index], manifold.normal, manifold.point1.arm
+    slot_a, slot_b, still = contact.a.body, contact.b.body, Vec(0.0, 0.0)
+    a, b = world.bodies[slot_a], world.bodies[slot_b]
+    arm_a, tangent = arm_b + (b.pose.center - a.pose.center), perp(normal)
+    contact.in_impact = True
+    add_impact_body(world, slot_a, now)
+    add_impact_body(world, slot_b, now)
+    add_row(world, slot_a, slot_b, still, still, 1.0, 1.0).min_impulse = -math.inf
+    for axis in (tangent, normal):
+        row = add_row(world, slot_a, slot_b, axis, axis, cross(arm_a, axis), cross(arm_b, axis))
+        row.min_impulse = -math.inf
+    row.contact, row.point = index, b.pose.center + arm_b
+    row.restitution_threshold = restitution_threshold(world, contact, a, b, normal)
 
 
 @kernel
@@ -39,6 +63,9 @@ def _add_contact_rows(
     a, b = world.bodies[slot_a], world.bodies[slot_b]
     advance_if_awake(a, now)
     advance_if_awake(b, now)
+    if is_stuck(contact):
+        _add_weld_rows(world, index, manifold, now)
+        return
     reach = max(manifold.point1.separation, 0.0) + TOUCH * world.units_per_meter
     count = 2 if manifold.point_count == 2 and manifold.point2.separation <= reach else 1
     speed = approach_speed(a, b, normal, manifold.point1.arm)
@@ -97,7 +124,11 @@ def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> 
             if _clearly_apart(world.bodies[slot], world.bodies[other.body], now, touch):
                 continue
             manifold_at(manifold, world, contact, now, touch)
-            if manifold.point1.separation <= touch and not suppress_contact(
+            if manifold.point1.separation > touch or suppress_contact(
                 world, contact, manifold, now
             ):
+                continue
+            if awaits_decision(contact):
+                meet(world, index, manifold, now)
+            if not contact.sensor:
                 _add_contact_rows(world, index, manifold, now, False)

@@ -13,7 +13,14 @@ from carom.engine.constraints.impact_rows import (
     speed_along,
 )
 from carom.engine.contacts.broad_phase import update_body_proxies
-from carom.engine.contacts.classify import is_speculative, manifold_at, safe_depth
+from carom.engine.contacts.classify import (
+    awaits_decision,
+    is_speculative,
+    is_stuck,
+    manifold_at,
+    safe_depth,
+)
+from carom.engine.contacts.decisions import meet
 from carom.engine.contacts.events import begin_touch, note_impulse, report_hit
 from carom.engine.contacts.sensors import update_sensor
 from carom.engine.contacts.suppression import suppress_contact
@@ -96,9 +103,11 @@ def _finish_impact(world: State, now: float) -> None:
             ):
                 report_hit(world, contact, row.point, normal, -row.initial_speed, row.total_impulse)
             _report_row(world, contact, index)
-        # It has landed, so must not sink.
-        if speed_along(world, row) < 0.5 * row.restitution_threshold:
-            a, b = world.bodies[row.a], world.bodies[row.b]
+        a, b = world.bodies[row.a], world.bodies[row.b]
+        if is_stuck(contact):
+            light, heavy = (a, b) if a.inverse_mass > b.inverse_mass else (b, a)
+            light.acceleration, light.angular_accel = heavy.acceleration, heavy.angular_accel
+        elif speed_along(world, row) < 0.5 * row.restitution_threshold:  # it must not sink
             closing = dot(a.acceleration - b.acceleration, normal)
             if closing > 0 and dot(a.acceleration, normal) > 0:
                 a.acceleration -= normal * min(closing, dot(a.acceleration, normal))
@@ -192,7 +201,8 @@ def _process_impact(world: State, index: int, now: float) -> None:
     spent = contact.impacts >= bounces + MAX_LANDINGS or world.toi.work_left <= 0
     manifold_at(manifold, world, contact, now, math.inf)
     separation, unit = manifold.point1.separation, world.units_per_meter
-    if not spent:
+    exact = contact.one_way or contact.forced_inelastic or awaits_decision(contact)
+    if not (spent or is_stuck(contact)):
         if separation + contact.toi_target_depth > 2 * SWEEP_TOLERANCE * unit:
             schedule_toi(world, index, now)  # the sweep only paused here
             return
@@ -200,10 +210,11 @@ def _process_impact(world: State, index: int, now: float) -> None:
             contact.toi_target_depth = max(-separation, 0.0) + SLOP * unit
             schedule_toi(world, index, now)
             return
+        if awaits_decision(contact) and (not meet(world, index, manifold, now) or contact.sensor):
+            schedule_toi(world, index, now)
+            return
     jointed = (b if b.inverse_mass >= a.inverse_mass else a).first_joint != NONE  # the lighter
-    if is_speculative(contact, a, b) and not (
-        jointed or contact.one_way or contact.forced_inelastic
-    ):
+    if is_speculative(contact, a, b) and not (jointed or exact):
         _stop_at_wall(world, contact, manifold, now)
     elif spent or a.toi_frozen or b.toi_frozen:
         _freeze(world, contact.a.body, now)

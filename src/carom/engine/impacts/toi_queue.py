@@ -6,7 +6,9 @@ An entry is never taken back. A contact holds the generation of its one valid en
 import math
 
 from carom.engine.contacts.classify import (
+    awaits_decision,
     is_speculative,
+    is_stuck,
     needs_sweep,
     restitution_threshold,
     safe_depth,
@@ -105,8 +107,8 @@ def _min_impact_speed(
     """The closing speed that is worth an impact."""
     if contact.sensor:
         return -math.inf
-    if contact.toi_target_depth > 0 and a.kind == STATIC:
-        # Nothing is pushed through a wall, however slowly.
+    if awaits_decision(contact) or (contact.toi_target_depth > 0 and a.kind == STATIC):
+        # Nothing is pushed through a wall, or past a callback, however slowly.
         return NOISE_SPEED * world.units_per_meter
     return (
         restitution_threshold(world, contact, a, b, found.normal)
@@ -170,6 +172,10 @@ def schedule_toi(world: State, index: int, now: float) -> None:
     world.toi.generation += 1
     contact.toi_generation = world.toi.generation
     if contact.one_way_disabled or (contact.sensor and contact.touching):
+        return
+    if is_stuck(contact):  # one impact makes its bodies move as one
+        if contact.impacts == 0:
+            _push(world, index, now)
         return
     if not needs_sweep(contact, a, b):
         return

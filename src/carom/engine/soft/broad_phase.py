@@ -6,6 +6,7 @@ Its pairs are valid until its horizon, or until something strays farther than th
 
 import math
 
+from carom.engine.contacts.materials import DEFAULT, mixed_friction
 from carom.engine.geometry.convex import bounds, support
 from carom.engine.geometry.point_distance import nearest
 from carom.engine.soft.bvh import CLOTH_RADIUS, SKIN, find_facets, leaf_of, refit_bvh
@@ -86,7 +87,7 @@ def _add_node_shape(
     contact = world.soft.node_shape_contacts.add()
     contact.node, contact.proxy, contact.shape, contact.escape = row, proxy, index, escape
     contact.radius = soft.radius
-    contact.friction = sqrt(soft.friction * world.shapes[index].friction)
+    contact.friction = mixed_friction(world.shapes[index], soft.friction, DEFAULT)
 
 
 @kernel

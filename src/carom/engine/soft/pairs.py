@@ -1,5 +1,6 @@
 """Which things collide with a soft body, and the rows that list them."""
 
+from carom.engine.contacts.materials import DEFAULT, mixed_friction
 from carom.engine.state.filters import may_collide
 from carom.engine.state.records import ShapeRow
 from carom.engine.state.soft import Facet, SoftBodies, SoftBodyRow
@@ -51,4 +52,6 @@ def add_vertex_edge(
     contact.a, contact.b, contact.proxy, contact.shape = facet.a, facet.b, proxy, index
     contact.vertex, contact.depth = world.vertices[vertex].point, depth
     contact.gap = soft.radius + shape.convex.radius
-    contact.friction = sqrt(soft.friction * shape.friction) if depth < soft.spacing else 0.0
+    contact.friction = (
+        mixed_friction(shape, soft.friction, DEFAULT) if depth < soft.spacing else 0.0
+    )

@@ -4,7 +4,7 @@ A pebble under a jelly must feel the ground in the soft sub-steps too, or it wou
 and end up inside the jelly. So a touched proxy brings along its contacts and joints.
 """
 
-from carom.engine.contacts.classify import manifold_at
+from carom.engine.contacts.classify import awaits_decision, manifold_at
 from carom.engine.geometry.manifold import Manifold
 from carom.engine.soft.contact import coulomb, velocity_error
 from carom.engine.soft.proxy_joints import add_proxy_joint, warm_start_joints
@@ -49,7 +49,11 @@ def _list_contacts(world: State, slot: int, time: float) -> None:
     soft_bodies, manifold, edge = world.soft, Manifold(), world.bodies[slot].first_edge
     while edge != NONE:
         contact, _, edge = next_edge(world, edge)
-        if contact.sensor or (contact.one_way and contact.color == UNSOLVED):
+        if (
+            contact.sensor
+            or awaits_decision(contact)
+            or (contact.one_way and contact.color == UNSOLVED)
+        ):
             continue
         manifold_at(manifold, world, contact, 0.0, SPECULATIVE_DISTANCE * world.units_per_meter)
         template, limit = ProxyContact(), SPECULATIVE_DISTANCE * world.units_per_meter

@@ -41,6 +41,7 @@ class Obstacle(Record):
     displacement: Vec  # in the whole step, of the point that is nearest to the character
     velocity: Vec  # of that point, when the step ends
     rolling_speed: float  # a ball's surface speed from rotation, which is not in those two
+    surface_speed: float  # of a conveyor belt
     gap: float  # when the step begins
     normal: Vec
 

@@ -85,6 +85,7 @@ class BodyRow(Record, align=64):
     target: Vec
     target_angle: float
     target_time: float  # the seconds left to get there, or UNTIMED
+    disabled_kind: I8  # FREE, or its own kind while it is disabled, and STATIC with no proxies
 
 
 class ShapeRow(Record, align=16):
@@ -101,6 +102,7 @@ class ShapeRow(Record, align=16):
     sensor: bool
     one_way: bool
     is_piece: bool  # one piece of several
+    mix_rules: I8  # for friction and for restitution
     one_way_normal: Vec2f
     friction: F32
     restitution: F32
@@ -147,7 +149,7 @@ class ContactPoint(Record, align=16):
 
 
 class Contact(Record, align=16):
-    """Two shapes whose proxies overlap. Unless one is a sensor, b is dynamic."""
+    """Two shapes whose proxies overlap. Unless it is a `sensor`, b is dynamic."""
 
     a: ContactEdge
     b: ContactEdge
@@ -155,7 +157,7 @@ class Contact(Record, align=16):
     point_count: I8
     touching: bool
     a_is_fixed: bool  # a is not dynamic
-    sensor: bool
+    sensor: bool  # it only reports: a shape is a sensor, it is ignored, or neither body is dynamic
     one_way: bool
     one_way_disabled: bool  # on its way through a one-way shape
     may_have_internal_edge: bool  # one of the shapes may have flush neighbours
@@ -183,6 +185,7 @@ class Contact(Record, align=16):
     allowed_overlap: F32  # a slight overlap that the shapes were made with, and may keep
     bounces_in_solver: bool  # the solver is to give back its restitution in this step
     has_wall: bool  # one body is fixed, or so much the heavier that it might as well be
+    control: I8  # whether the user decides it, and what was decided
 
 
 class HitRow(Record):

@@ -6,6 +6,7 @@ Snapshots and pickles are made from this schema, so a new field cannot be left o
 from carom.engine.geometry.convex import Vertex
 from carom.engine.state.applied_forces import ForceHistory
 from carom.engine.state.characters import Characters
+from carom.engine.state.contact_control import ContactControl
 from carom.engine.state.emitters import Emitters
 from carom.engine.state.fields import Fields
 from carom.engine.state.fluids import Fluids
@@ -156,6 +157,7 @@ class State(Record):
 
     impact_forces: Table[ImpactForce]  # of the last step
     contact_reports: Scratch[ContactReport]
+    control: ContactControl
 
 
 LAYOUT = source_digest(__name__)

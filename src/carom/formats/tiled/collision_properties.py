@@ -65,7 +65,7 @@ def read(*levels: Properties) -> CollisionProperties:
             solid = any(votes)
         found |= own
         tags |= {name: node.value is True for name, node in level.items()}
-    values = {name: found[name].number() for name in _MATERIAL if name in found}
+    values: dict[str, Any] = {name: found[name].number() for name in _MATERIAL if name in found}
     if values.get("density") == 0:  # Box2D's way to say that the body is static
         del values["density"]
     for name, value in values.items():

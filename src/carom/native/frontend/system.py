@@ -1,4 +1,4 @@
-"""The code for atomics, the clock, bit scans and prefetches."""
+"""The code for atomics, the clock, callbacks, bit scans and prefetches."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from numba.core import cgutils, types
 
 from carom.native.atomics import atomic_add, atomic_load, atomic_store, seconds, yield_thread
 from carom.native.bits import lowest_bit
+from carom.native.callback import call_back
 from carom.native.frontend.intrinsics import IR_F64, IR_I32, IR_I64, POINTER, call_c, intrinsic
 from carom.native.frontend.tables import address_of
 from carom.native.prefetch import prefetch, prefetch_row
@@ -40,6 +41,11 @@ def _seconds(_context: Any, builder: Any, _signature: Any, _args: Sequence[Any])
     return call_c(builder, "carom.seconds", IR_F64)
 
 
+def _call_back(context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
+    builder.call(builder.inttoptr(args[0], ir.FunctionType(ir.VoidType(), []).as_pointer()), [])
+    return context.get_dummy_value()
+
+
 def _lowest_bit(_context: Any, builder: Any, _signature: Any, args: Sequence[Any]) -> Any:
     return builder.cttz(args[0], cgutils.false_bit)
 
@@ -63,6 +69,7 @@ intrinsic(atomic_store, lambda _counter, _value: types.none, _atomic_store)
 intrinsic(atomic_add, lambda _counter, _change: types.int64, _atomic_add)
 intrinsic(yield_thread, lambda: types.none, _yield_thread)
 intrinsic(seconds, lambda: types.float64, _seconds)
+intrinsic(call_back, lambda _address: types.none, _call_back)
 intrinsic(lowest_bit, lambda _word: types.int64, _lowest_bit)
 intrinsic(prefetch, lambda _row, _lines: types.none, _prefetch)
 intrinsic(prefetch_row, lambda _table, _index: types.none, _prefetch_row)
