@@ -26,7 +26,7 @@ TOPICS = {
     "Queries": "RayHit RayHits Nearest overlap Overlap",
     "Joints": "Joint Hinge Slider Weld Wheel Rod Rope Spring Gear Coupling Pulley Grab",
     "Characters": "Character",
-    "Fields": "Field Wind Drag Pool Attractor MutualGravity Jitter",
+    "Fields": "Field Wind Drag Tabletop Pool Attractor MutualGravity Jitter",
     "Particles": "Emitter Fluid SoftBody",
     "Many worlds": "Worlds BodyCopies JointCopies CharacterCopies BatchRayHits BatchSnapshot",
     "Files": "load load_shapes trace Marker",

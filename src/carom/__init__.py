@@ -8,7 +8,7 @@ from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.emitter import Emitter
 from carom.api.energy import Energy
-from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Wind
+from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Tabletop, Wind
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.joints.coupled import Coupling, Gear, Pulley
@@ -102,6 +102,7 @@ __all__ = [
     "SoftBody",
     "Spring",
     "Stats",
+    "Tabletop",
     "Touch",
     "Trajectory",
     "Vec2",

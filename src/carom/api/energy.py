@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom.api.body import Body
-from carom.api.fields import Attractor, MutualGravity
+from carom.api.fields import Attractor, Field, MutualGravity, passes
 from carom.engine.forces.binding_energy import binding_energy
 from carom.engine.forces.n_body import MIN_SQUARED
+from carom.engine.forces.on_bodies import list_filtered
 from carom.engine.joints.kinds import HOLDS_LINE, IS_ANGULAR
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.geometry.lattice import holds
+from carom.geometry.material import ALL, Filter
 from carom.geometry.triangles import Floats
 from carom.host import measurements, soft_energy
 from carom.host.core import Core
@@ -69,14 +71,34 @@ def energy_of(world: World) -> Energy:
         gravitational = 0.0 - float((matter.masses * scales) @ (matter.positions @ world.gravity))
         for field in world.fields:
             if isinstance(field, Attractor):
-                gravitational += _in_attractor(field, matter)
+                gravitational += _in_attractor(field, _passing(core, field, matter))
             elif isinstance(field, MutualGravity):
-                gravitational += _in_mutual_gravity(core, field, matter)
+                gravitational += _in_mutual_gravity(core, field, _passing(core, field, matter))
         kinetic = measurements.kinetic_energy(core)
         for particles in nodes, drops:
             kinetic += float(particles["mass"] @ (particles["velocity"] ** 2).sum(axis=1)) / 2
         elastic = _in_springs(core) + soft_energy.elastic_energy(core)
     return Energy(kinetic, gravitational, elastic, kinetic + gravitational + elastic)
+
+
+def _passing(core: Core, field: Field, matter: _Masses) -> _Masses:
+    """The matter that a field's filter lets it act on."""
+    if field.filter is None:
+        return matter
+    list_filtered(core.state, field._slot - 1)
+    rows = core.memory.rows
+    kept = [np.isin(matter.slots[matter.slots != NONE], rows("io.body_ids"))]
+    for table, owners in (
+        ("soft.bodies", rows("soft.nodes")["owner"]),
+        ("fluids.materials", rows("fluids.particles")["fluid"]),
+    ):
+        filters = (
+            Filter(category=category & ALL, mask=mask & ALL, group=group)
+            for category, mask, group in rows(table)[["category", "mask", "group"]].tolist()
+        )
+        kept.append(np.array([passes(field.filter, own) for own in filters], bool)[owners])
+    mask = np.concatenate(kept)
+    return _Masses(matter.positions[mask], matter.masses[mask], matter.slots[mask])
 
 
 def _inverse_distances(offsets: Floats, softening: float) -> Floats:

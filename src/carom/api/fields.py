@@ -6,16 +6,42 @@ from typing import Any, ClassVar
 
 from carom import checks
 from carom.api.body import Body
-from carom.api.properties import ConfigurableHandle, Property, Values, place, vector
+from carom.api.properties import ConfigurableHandle, Property, Values, optional, place, vector
+from carom.engine.forces import tabletop
 from carom.engine.forces.binding_energy import binding_energy
 from carom.engine.forces.buoyancy import add_buoyancy, apply_pool_drag
+from carom.engine.forces.drag import MAX_DRAG
 from carom.engine.forces.n_body import apply_n_body, gravity_at
-from carom.engine.forces.on_bodies import apply_fields, wake_in_field
-from carom.engine.state.fields import ATTRACTOR, DRAG, JITTER, MUTUAL_GRAVITY, POOL, WIND
+from carom.engine.forces.on_bodies import apply_fields, list_filtered, wake_in_field
+from carom.engine.state.fields import ATTRACTOR, DRAG, JITTER, MUTUAL_GRAVITY, POOL, TABLETOP, WIND
+from carom.geometry.material import Filter
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import VecLike
+from carom.host.body_def import signed
 from carom.host.core import Core
 from carom.host.regions import add_rows, optional_region, region, write_region
+
+EARTH_GRAVITY = 9.81
+
+
+def check_filter(name: str, value: object) -> Filter | None:
+    return None if value is None else checks.instance(name, value, Filter)
+
+
+def filter_row(rules: Filter | None) -> tuple[int, int, int, bool]:
+    """The fields of a `FieldFilter`."""
+    if rules is None:
+        return 0, 0, 0, False
+    return signed(rules.category), signed(rules.mask), rules.group, True
+
+
+def passes(rules: Filter | None, other: Filter) -> bool:
+    """Whether a field or an explosion acts on particles that have the `other` filter."""
+    if rules is None:
+        return True
+    if rules.group and rules.group == other.group:
+        return rules.group > 0
+    return bool(rules.category & other.mask and other.category & rules.mask)
 
 
 class Field(ConfigurableHandle):
@@ -27,23 +53,25 @@ class Field(ConfigurableHandle):
     """
 
     __slots__ = ()
-    _kernels: ClassVar[tuple[Any, ...]] = (apply_fields, wake_in_field)
+    _kernels: ClassVar[tuple[Any, ...]] = (apply_fields, wake_in_field, list_filtered)
     _kind: ClassVar[int]
+    filter = Property(check_filter, "If given, it acts only on what this would collide with.")
 
     def __init__(self, **values: object) -> None:
         if type(self) is Field:
             raise TypeError("Field is a base class: make a Wind, Drag, Pool or the like")
         super().__init__(**values)
 
-    def _fill(self, row: Any) -> None:
-        """Write its settings, but for the region and the body, into its row."""
+    def _fill(self, row: Any, core: Core) -> None:
+        """Write its settings, but for the region, the filter and the body, into its row."""
         raise NotImplementedError
 
     def _append(self, core: Core) -> int:
         body = self._body_slot(core)
         row = add_rows(core, "fields.rows", 1)[0]
-        row["kind"], row["body"] = self._kind, body
-        self._fill(row)
+        row["kind"], row["body"], row["filter"] = self._kind, body, filter_row(self.filter)
+        self._fill(row, core)
+        core.memory.fields["fields"]["has_tabletop"] |= self._kind == TABLETOP
         write_region(core, row, self._details.get("region"))
         return core.memory.count("fields.rows")  # a slot is one more than its row
 
@@ -57,6 +85,7 @@ class Field(ConfigurableHandle):
         core = self._core
         for table in ("rows", "region_pieces", "vertices"):
             core.memory.resize(f"fields.{table}", 0)
+        core.memory.fields["fields"]["has_tabletop"] = False
         for field in core.non_bodies:
             if isinstance(field, Field) and not (leaving and field is self):
                 field._slot = field._append(core)
@@ -67,12 +96,12 @@ class Field(ConfigurableHandle):
 
     def _rewrite(self, old: Values) -> None:
         core = self._core
-        if old.get("region") is not self._details.get("region"):
+        if old.get("region") is not self._details.get("region") or old["filter"] != self.filter:
             wake_in_field(core.state, self._slot - 1)
             self._relist(leaving=False)
         row = core.memory.rows("fields.rows")[self._slot - 1]
         row["body"] = self._body_slot(core)
-        self._fill(row)
+        self._fill(row, core)
         wake_in_field(core.state, self._slot - 1)
 
 
@@ -93,10 +122,12 @@ class Wind(Field):
     force = Property(vector)
     region = Property(optional_region)
 
-    def __init__(self, force: VecLike, *, region: Shape | None = None) -> None:
-        super().__init__(force=force, region=region)
+    def __init__(
+        self, force: VecLike, *, region: Shape | None = None, filter: Filter | None = None
+    ) -> None:
+        super().__init__(force=force, region=region, filter=filter)
 
-    def _fill(self, row: Any) -> None:
+    def _fill(self, row: Any, core: Core) -> None:
         row["vector"] = self.force
 
 
@@ -104,7 +135,7 @@ class Drag(Field):
     """A force of constant + linear·v + quadratic·v² against a body's velocity v through `flow`.
 
     It acts on bodies whose centre of mass is in the region, and is stable at any strength.
-    `constant` stops a body and then holds it, as friction does on a table seen from above.
+    `constant` stops a body and then holds it. For a floor seen from above, use `Tabletop`.
     """
 
     __slots__ = ()
@@ -123,13 +154,66 @@ class Drag(Field):
         quadratic: float = 0.0,
         flow: VecLike = (0.0, 0.0),
         region: Shape | None = None,
+        filter: Filter | None = None,
     ) -> None:
         super().__init__(
-            constant=constant, linear=linear, quadratic=quadratic, flow=flow, region=region
+            constant=constant,
+            linear=linear,
+            quadratic=quadratic,
+            flow=flow,
+            region=region,
+            filter=filter,
         )
 
-    def _fill(self, row: Any) -> None:
+    def _fill(self, row: Any, core: Core) -> None:
         row["drag"] = self.constant, self.linear, self.quadratic, self.flow
+
+
+class Tabletop(Field):
+    """The dry friction of a floor seen from above. It brakes both sliding and spin.
+
+    It holds a body still under any push below friction * mass * gravity. Where tabletops overlap,
+    only the one added last counts, so a patch of ice can be laid on a floor.
+
+    Args:
+        friction: The coefficient. The bodies' own materials play no part.
+        region: Where it is. A body is on it when its centre of mass is.
+        gravity: The acceleration into the floor, in world units. None is 9.81 m/s².
+
+    >>> from carom import Circle, World
+    >>> world = World((0, 0))
+    >>> table = world.add(Tabletop(0.5, gravity=10))
+    >>> puck = world.add_body(Circle(0.1), velocity=(5, 0))
+    >>> for _ in range(90):
+    ...     world.step()
+    >>> round(puck.position.x, 6)
+    2.5
+    """
+
+    __slots__ = ()
+    _kernels = (
+        *Field._kernels,
+        *(tabletop.apply_tabletops, tabletop.brake_body),
+        *(tabletop.prepare_tabletops, tabletop.solve_tabletops),
+    )
+    _kind = TABLETOP
+    friction = Property(checks.non_negative)
+    region = Property(optional_region)
+    gravity = Property(optional(checks.non_negative))
+
+    def __init__(
+        self,
+        friction: float,
+        region: Shape | None = None,
+        gravity: float | None = None,
+        *,
+        filter: Filter | None = None,
+    ) -> None:
+        super().__init__(friction=friction, region=region, gravity=gravity, filter=filter)
+
+    def _fill(self, row: Any, core: Core) -> None:
+        gravity = EARTH_GRAVITY * core.units_per_meter if self.gravity is None else self.gravity
+        row["strength"] = min(self.friction * gravity, MAX_DRAG)
 
 
 class Pool(Field):
@@ -152,11 +236,17 @@ class Pool(Field):
     flow = Property(vector)
 
     def __init__(
-        self, region: Shape, *, density: float = 2.0, drag: float = 2.0, flow: VecLike = (0.0, 0.0)
+        self,
+        region: Shape,
+        *,
+        density: float = 2.0,
+        drag: float = 2.0,
+        flow: VecLike = (0.0, 0.0),
+        filter: Filter | None = None,
     ) -> None:
-        super().__init__(region=region, density=density, drag=drag, flow=flow)
+        super().__init__(region=region, density=density, drag=drag, flow=flow, filter=filter)
 
-    def _fill(self, row: Any) -> None:
+    def _fill(self, row: Any, core: Core) -> None:
         row["strength"], row["drag"] = self.density, (0.0, self.drag, 0.0, self.flow)
 
 
@@ -184,10 +274,13 @@ class Attractor(Field):
         *,
         softening: float = 0.0,
         region: Shape | None = None,
+        filter: Filter | None = None,
     ) -> None:
-        super().__init__(position=position, strength=strength, softening=softening, region=region)
+        super().__init__(
+            position=position, strength=strength, softening=softening, region=region, filter=filter
+        )
 
-    def _fill(self, row: Any) -> None:
+    def _fill(self, row: Any, core: Core) -> None:
         position = self.position
         point = position.center_of_mass if isinstance(position, Body) else position
         row["vector"] = row["last_wake_position"] = point
@@ -218,10 +311,17 @@ class MutualGravity(Field):
     softening = Property(checks.non_negative)
     theta = Property(_theta)
 
-    def __init__(self, G: float, *, softening: float = 0.0, theta: float = 0.5) -> None:  # noqa: N803
-        super().__init__(G=G, softening=softening, theta=theta)
+    def __init__(
+        self,
+        G: float,  # noqa: N803
+        *,
+        softening: float = 0.0,
+        theta: float = 0.5,
+        filter: Filter | None = None,
+    ) -> None:
+        super().__init__(G=G, softening=softening, theta=theta, filter=filter)
 
-    def _fill(self, row: Any) -> None:
+    def _fill(self, row: Any, core: Core) -> None:
         row["strength"], row["softening"], row["theta"] = self.G, self.softening, self.theta
 
 
@@ -236,8 +336,10 @@ class Jitter(Field):
     acceleration = Property(checks.non_negative)
     region = Property(optional_region)
 
-    def __init__(self, acceleration: float, *, region: Shape | None = None) -> None:
-        super().__init__(acceleration=acceleration, region=region)
+    def __init__(
+        self, acceleration: float, *, region: Shape | None = None, filter: Filter | None = None
+    ) -> None:
+        super().__init__(acceleration=acceleration, region=region, filter=filter)
 
-    def _fill(self, row: Any) -> None:
+    def _fill(self, row: Any, core: Core) -> None:
         row["strength"] = self.acceleration

@@ -18,7 +18,7 @@ from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.emitter import Emitter
 from carom.api.energy import Energy, energy_of
-from carom.api.fields import Field
+from carom.api.fields import EARTH_GRAVITY, Field, check_filter, filter_row, passes
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.joints.pin import Weld
@@ -48,7 +48,6 @@ from carom.host.interrupts import Uninterrupted
 from carom.host.measurements import Contacts
 from carom.host.queries import Nearest, RayHit, RayHits
 
-EARTH_GRAVITY = 9.81
 MAX_SUBSTEPS = 1024
 MAX_EXPLOSION_IMPULSE = 1e100
 _PLURALS = {"position": "positions", "angle": "angles", "velocity": "velocities"}
@@ -657,24 +656,29 @@ class World:
             set_filter(self._core, filter, ignore, sensors)
             return queries.overlapping(self._core, shape, position, angle)
 
-    def explode(self, position: VecLike, radius: float, impulse: float) -> list[Body]:
+    def explode(
+        self, position: VecLike, radius: float, impulse: float, *, filter: Filter | None = None
+    ) -> list[Body]:
         """Push dynamic bodies away from a point at once, and return those within reach.
 
         Each is struck at its nearest point, with an impulse that falls evenly from `impulse` at
         no distance to nothing at `radius`. A negative impulse pulls. Walls give no shelter.
+        Given a `filter`, it strikes only what that would collide with.
         """
         x, y = ranges.point("position", position)
         radius, impulse = checks.positive("radius", radius), checks.number("impulse", impulse)
         if abs(impulse) > MAX_EXPLOSION_IMPULSE:  # velocities must stay finite
             raise ValueError(f"impulse must be within ±{MAX_EXPLOSION_IMPULSE:g}, not {impulse:g}")
-        core = self._core
+        core, rules = self._core, filter_row(check_filter("filter", filter))
         with core.lock:
+            core.memory.fields["fields"]["blast_filter"] = rules
             explode_bodies(core.state, x, y, radius, impulse)
             if core.memory.count("fluids.particles"):
                 explode_fluids(core.state, x, y, radius, impulse)
             if core.memory.count("soft.bodies"):
                 for soft in self.soft_bodies:
-                    soft._explode(Vec2(x, y), radius, impulse)
+                    if passes(filter, soft.filter):
+                        soft._explode(Vec2(x, y), radius, impulse)
             return [core.handle_by_row[slot] for slot in core.memory.rows("io.body_ids").tolist()]
 
     @property

@@ -11,6 +11,7 @@ from carom.engine.forces.on_bodies import apply_fields
 from carom.engine.forces.on_fluids import apply_fields_to_fluids
 from carom.engine.forces.on_particles import apply_fields_to_particles
 from carom.engine.forces.on_soft_bodies import apply_fields_to_soft_bodies
+from carom.engine.forces.tabletop import apply_tabletops
 from carom.engine.impacts.resolve import resolve_impacts
 from carom.engine.joints.active import update_active_joints
 from carom.engine.joints.batching import update_joint_anchors
@@ -84,6 +85,8 @@ def integrate_forces(world: State, scheduler: Scheduler) -> None:
         apply_fluid_loads(world)
     world.body_flags.resize(len(world.awake_bodies))
     parallel_for(world, scheduler, PREDICT, 0, len(world.awake_bodies))
+    if world.fields.has_tabletop:
+        apply_tabletops(world)
     collect_moved_bodies(world)
     if len(world.characters.rows):
         set_character_velocities(world)

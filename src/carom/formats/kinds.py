@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from carom.api.character import Character
 from carom.api.emitter import Emitter
-from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Wind
+from carom.api.fields import Attractor, Drag, Jitter, MutualGravity, Pool, Tabletop, Wind
 from carom.api.fluid import Fluid
 from carom.api.joints.coupled import Coupling, Gear, Pulley
 from carom.api.joints.distance import Rod, Rope, Spring
@@ -60,6 +60,7 @@ MEMBERS: dict[str, dict[str, Maker]] = {
     "fields": {
         "wind": Wind,
         "drag": Drag,
+        "tabletop": Tabletop,
         "pool": Pool,
         "attractor": Attractor,
         "mutual_gravity": MutualGravity,

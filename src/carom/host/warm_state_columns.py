@@ -100,7 +100,7 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(REBUILT, "active collide limited servo per_mass no_third_axis"),
     },
     "fields.rows": {
-        **_all(REBUILT, "* kind body first_piece last_piece"),
+        **_all(REBUILT, "* kind body first_piece last_piece filter"),
         **_all(VALUE, "vector last_wake_position"),
     },
     "characters.rows": {**_all(REBUILT, "* filter body ground_body wall"), "ground": LINK},

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from carom import Attractor, Body, Drag, Jitter, Pool, Shape, Vec2, Wind, World
+from carom import Attractor, Body, Drag, Jitter, Pool, Shape, Tabletop, Vec2, Wind, World
 from carom.view.canvas import Canvas
 from carom.view.palette import Color, faded
 from carom.view.pieces import Pieces, box_around, sort_pieces
@@ -18,6 +18,7 @@ _COLORS: dict[type, Color] = {
     Wind: (170, 225, 235, 255),
     Drag: (80, 190, 200, 255),
     Attractor: (200, 160, 255, 255),
+    Tabletop: (150, 205, 140, 255),
     Jitter: (255, 200, 110, 255),
 }
 _TINT, _INK = 34, 170  # opacities
@@ -92,14 +93,14 @@ def _attractor(canvas: Canvas, field: Attractor, color: Color) -> None:
 def paint(canvas: Canvas, world: World) -> None:
     """Paint what lies behind the bodies."""
     for field in world.fields:
-        if not isinstance(field, Wind | Drag | Attractor | Jitter):
+        if not isinstance(field, Wind | Drag | Attractor | Jitter | Tabletop):
             continue
         color = next(color for kind, color in _COLORS.items() if isinstance(field, kind))
         if field.region is not None:
             _fill(canvas, field.region, faded(color, _TINT))
         if isinstance(field, Attractor):
             _attractor(canvas, field, color)
-        elif not isinstance(field, Jitter):
+        elif isinstance(field, Wind | Drag):
             direction = field.force if isinstance(field, Wind) else field.flow
             _stream(canvas, field.region, direction, color)
 

@@ -46,7 +46,7 @@ def _push(fields: Fields, first: int, second: int) -> None:
 def binding_energy(world: State, row: int) -> float:
     """The work that it would take to part all dynamic bodies against one `MutualGravity`."""
     fields, gravity = world.fields, world.fields.rows[row]
-    list_point_masses(world, 0.0)
+    list_point_masses(world, gravity, 0.0)
     if len(fields.point_masses) == 0:
         return 0.0
     build_tree(fields)

@@ -12,6 +12,8 @@ from carom.native.maths import dot, inverse, length, minimum, sqrt
 
 MAX_DRAG = 1e100
 """Any stronger drag acts the same, and its square would overflow."""
+REST_SPEED = 1e-9
+"""Drag never quite stops a body, so one below this speed is set to rest."""
 UNDERSHOOT = 1 - 2e-15
 """A change of velocity is scaled by this, so that rounding cannot make it overshoot."""
 

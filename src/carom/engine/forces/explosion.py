@@ -2,6 +2,7 @@
 
 import math
 
+from carom.engine.forces.laws import acts_on_body
 from carom.engine.geometry.convex import Convex, contains_point
 from carom.engine.state.records import DYNAMIC, NONE, BodyRow
 from carom.engine.state.waking import wake
@@ -49,7 +50,7 @@ def explode_bodies(world: State, x: float, y: float, radius: float, impulse: flo
     world.io.body_ids.resize(0)
     for slot in range(len(world.bodies)):
         body = world.bodies[slot]
-        if body.kind != DYNAMIC:
+        if body.kind != DYNAMIC or not acts_on_body(world, world.fields.blast_filter, body):
             continue
         origin = Vec(x, y) - body.pose.center
         arm, distance = _nearest_hit(world, body, origin)

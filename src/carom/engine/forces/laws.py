@@ -2,8 +2,20 @@
 
 from carom.engine.forces.drag import add_drag
 from carom.engine.geometry.convex import Pose, contains_point
-from carom.engine.state.fields import ATTRACTOR, DRAG, JITTER, WIND, DragModel, FieldRow, Fields
+from carom.engine.state.fields import (
+    ATTRACTOR,
+    DRAG,
+    JITTER,
+    WIND,
+    DragModel,
+    FieldFilter,
+    FieldRow,
+    Fields,
+)
+from carom.engine.state.filters import may_collide
 from carom.engine.state.random import any_direction
+from carom.engine.state.records import NONE, BodyRow
+from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, inverse, sqrt
@@ -32,6 +44,33 @@ def is_in_field(fields: Fields, field: FieldRow, point: Vec) -> bool:
     if field.first_piece == field.last_piece:
         return True
     return aabbs_overlap(field.low, field.high, point, point) and _in_region(fields, field, point)
+
+
+@inline
+def acts_on(rules: FieldFilter, category: int, mask: int, group: int) -> bool:
+    return not rules.enabled or may_collide(
+        rules.category, rules.mask, rules.group, category, mask, group
+    )
+
+
+@kernel
+def _acts_on_shapes(world: State, rules: FieldFilter, body: BodyRow) -> bool:
+    """Sensors count only on a body with no solid shape. One with no shape has `Filter()`."""
+    index, has_solid, sensed = body.first_shape, False, False
+    if index == NONE:
+        return acts_on(rules, 1, -1, 0)
+    while index != NONE:
+        shape = world.shapes[index]
+        passes = acts_on(rules, shape.category, shape.mask, shape.group)
+        if passes and not shape.sensor:
+            return True
+        index, has_solid, sensed = shape.next, has_solid or not shape.sensor, sensed or passes
+    return sensed and not has_solid
+
+
+@inline
+def acts_on_body(world: State, rules: FieldFilter, body: BodyRow) -> bool:
+    return not rules.enabled or _acts_on_shapes(world, rules, body)
 
 
 @inline

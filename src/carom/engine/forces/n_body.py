@@ -7,6 +7,7 @@ interaction list (Barnes 1990), which is then summed with a body in each lane.
 from typing import Any
 
 from carom.engine.forces.barnes_hut import build_tree
+from carom.engine.forces.laws import acts_on_body
 from carom.engine.state.fields import FieldRow, Fields, TreeNode
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.tuning import RUNAWAY_DISTANCE
@@ -131,15 +132,16 @@ def _accelerate_group(fields: Fields, group: TreeNode, gravity: FieldRow) -> Non
 
 
 @kernel
-def list_point_masses(world: State, ahead: float) -> None:
-    """List the dynamic bodies, where they will be in `ahead` seconds."""
+def list_point_masses(world: State, gravity: FieldRow, ahead: float) -> None:
+    """List the bodies that attract each other, where they will be in `ahead` seconds."""
     fields = world.fields
     fields.point_masses.resize(0)
     fields.nodes.resize(0)
     for slot in range(len(world.bodies)):
         body = world.bodies[slot]
         point = body.pose.center + body.velocity * ahead
-        if body.kind == DYNAMIC and abs(point.x) + abs(point.y) < RUNAWAY_DISTANCE:
+        attracts = body.kind == DYNAMIC and acts_on_body(world, gravity.filter, body)
+        if attracts and abs(point.x) + abs(point.y) < RUNAWAY_DISTANCE:
             point_mass = fields.point_masses.add()
             point_mass.position, point_mass.mass, point_mass.body = point, body.mass, slot
             # Solid bodies that overlap, and are being parted, must not attract as points do.
@@ -150,7 +152,7 @@ def list_point_masses(world: State, ahead: float) -> None:
 def apply_n_body(world: State, gravity: FieldRow) -> None:
     """Add to every dynamic body's external acceleration the attraction of all the others."""
     fields = world.fields
-    list_point_masses(world, 0.5 * world.dt)
+    list_point_masses(world, gravity, 0.5 * world.dt)
     fields.accelerations.resize(len(fields.point_masses))
     if len(fields.point_masses) <= MAX_DIRECT_SUM or gravity.theta == 0:
         _sum_pairs(fields, gravity.softening)

@@ -4,13 +4,14 @@ import math
 
 from carom.engine.forces.buoyancy import Immersion, add_buoyancy, apply_pool_drag
 from carom.engine.forces.drag import (
+    REST_SPEED,
     accel_between,
     add_drag,
     has_drag,
     integrate_drag,
     integrate_drag_supported,
 )
-from carom.engine.forces.laws import aabbs_overlap, field_acceleration, is_in_field
+from carom.engine.forces.laws import aabbs_overlap, acts_on_body, field_acceleration, is_in_field
 from carom.engine.forces.n_body import apply_n_body
 from carom.engine.state.fields import JITTER, MUTUAL_GRAVITY, POOL, DragModel, FieldRow
 from carom.engine.state.random import FOR_BODIES, split_key
@@ -22,12 +23,11 @@ from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.maths import dot, length, perp
 
-REST_SPEED = 1e-9
-"""Drag never quite stops a body, so one below this speed is set to rest."""
-
 
 @inline
 def _may_reach(world: State, field: FieldRow, body: BodyRow) -> bool:
+    if not acts_on_body(world, field.filter, body):
+        return False
     if field.first_piece == field.last_piece:
         return True
     radius, index = 0.0, body.first_shape
@@ -47,6 +47,15 @@ def wake_in_field(world: State, row: int) -> None:
         body = world.bodies[slot]
         if body.kind == DYNAMIC and slot != field.body and _may_reach(world, field, body):
             wake(world, slot)
+
+
+@optional_kernel
+def list_filtered(world: State, row: int) -> None:
+    """List in `world.io.body_ids` the bodies that pass a field's filter."""
+    world.io.body_ids.resize(0)
+    for slot in range(len(world.bodies)):
+        if acts_on_body(world, world.fields.rows[row].filter, world.bodies[slot]):
+            world.io.body_ids.append(slot)
 
 
 @kernel
@@ -117,6 +126,8 @@ def apply_fields(world: State) -> None:
             continue
         point = body.pose.center + body.velocity * (0.5 * dt)
         for field in fields.rows:
+            if not acts_on_body(world, field.filter, body):
+                continue
             if field.kind == POOL:
                 add_buoyancy(world, field, body, immersion)
             elif field.body != slot and is_in_field(fields, field, point):

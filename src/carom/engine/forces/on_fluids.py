@@ -4,8 +4,9 @@ Each square metre of fluid counts as one body, so that nothing depends on the sp
 """
 
 from carom.engine.forces.drag import drag_accel_supported
+from carom.engine.forces.laws import acts_on
 from carom.engine.forces.on_particles import total_acceleration
-from carom.engine.state.fields import DragModel
+from carom.engine.state.fields import DragModel, FieldFilter
 from carom.engine.state.fluids import FluidParticle
 from carom.engine.state.random import FOR_FLUIDS, split_key
 from carom.engine.state.world import State
@@ -38,8 +39,19 @@ def apply_fields_to_fluids(world: State) -> None:
         particle, drag = particles[index], DragModel()
         point, velocity = particle.position + particle.velocity * (0.5 * dt), particle.velocity
         inverse_mass, inverse_density = _inverse_mass(world, particle), _inverse_density(particle)
+        own, fluid = FieldFilter(), world.fluids.materials[particle.fluid]
+        own.category, own.mask, own.group = fluid.category, fluid.mask, fluid.group
         accel = total_acceleration(
-            world, point, velocity, gravity, inverse_mass, inverse_density, step_key, index, drag
+            world,
+            point,
+            velocity,
+            gravity,
+            inverse_mass,
+            inverse_density,
+            step_key,
+            index,
+            own,
+            drag,
         )
         particle.external_accel = drag_accel_supported(drag, velocity, accel, dt)
 
@@ -50,6 +62,7 @@ def explode_fluids(world: State, x: float, y: float, radius: float, impulse: flo
     for particle in world.fluids.particles:
         offset = particle.position - Vec(x, y)
         distance, inverse_mass = length(offset), _inverse_mass(world, particle)
-        if distance < radius:
+        fluid, rules = world.fluids.materials[particle.fluid], world.fields.blast_filter
+        if distance < radius and acts_on(rules, fluid.category, fluid.mask, fluid.group):
             falloff = 1 - distance / radius
             particle.velocity += offset * (inverse(distance) * inverse_mass * impulse * falloff)

@@ -1,10 +1,19 @@
 """Fields acting on emitters' particles, and the sum of fields that all particles use."""
 
 from carom.engine.forces.drag import accel_between, add_drag, has_drag, integrate_drag
-from carom.engine.forces.laws import field_acceleration, is_in_field
+from carom.engine.forces.laws import acts_on, field_acceleration, is_in_field
 from carom.engine.forces.n_body import gravity_at
 from carom.engine.state.emitters import Particle
-from carom.engine.state.fields import DRAG, JITTER, MUTUAL_GRAVITY, POOL, WIND, DragModel
+from carom.engine.state.fields import (
+    DRAG,
+    JITTER,
+    MUTUAL_GRAVITY,
+    POOL,
+    TABLETOP,
+    WIND,
+    DragModel,
+    FieldFilter,
+)
 from carom.engine.state.random import FOR_PARTICLES, split_key
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -22,25 +31,31 @@ def total_acceleration(
     inverse_density: float,
     step_key: int,
     index: int,
+    own: FieldFilter,
     drag: DragModel,
 ) -> Vec:
     """A particle's `gravity`, with what every field adds to it. Drag is added to `drag` instead.
 
     Particles with the same `step_key` and `index` get the same jitter.
     """
-    fields, accel, key = world.fields, gravity, step_key
+    fields, accel, key, floor = world.fields, gravity, step_key, DragModel()
     for field in fields.rows:
-        if not is_in_field(fields, field, point):
+        passes = acts_on(field.filter, own.category, own.mask, own.group)
+        if not (passes and is_in_field(fields, field, point)):
             continue
         if field.kind == POOL:
             displaced = field.strength * inverse_density  # for each unit of its mass
             accel -= gravity * displaced
             add_drag(drag, field.drag, displaced, velocity)
+        elif field.kind == TABLETOP:
+            floor.constant = field.strength
         elif field.kind == MUTUAL_GRAVITY:
             accel += gravity_at(fields, field, point)
         else:
             key = split_key(key, index) if field.kind == JITTER else key
             accel += field_acceleration(field, point, velocity, inverse_mass, world.dt, key, drag)
+    if floor.constant > 0:
+        add_drag(drag, floor, 1.0, velocity)
     return accel
 
 
@@ -51,8 +66,10 @@ def _sample(world: State, particle: Particle, span: float, key: int, drag: DragM
     gravity = world.gravity * emitter.gravity_scale
     point, drag.linear = particle.position + velocity * (0.5 * span), emitter.linear_damping
     inverse_mass, inverse_density = emitter.inverse_mass, emitter.inverse_density
+    own, surface = FieldFilter(), emitter.surface
+    own.category, own.mask, own.group = surface.category, surface.mask, surface.group
     return total_acceleration(
-        world, point, velocity, gravity, inverse_mass, inverse_density, key, 0, drag
+        world, point, velocity, gravity, inverse_mass, inverse_density, key, 0, own, drag
     )
 
 

@@ -24,6 +24,7 @@ from carom.engine.contacts.decisions import meet
 from carom.engine.contacts.events import begin_touch, note_impulse, report_hit
 from carom.engine.contacts.sensors import update_sensor
 from carom.engine.contacts.suppression import suppress_contact
+from carom.engine.forces.tabletop import brake_body
 from carom.engine.geometry.manifold import Manifold
 from carom.engine.impacts.cluster import gather_cluster
 from carom.engine.impacts.toi_queue import next_impact, schedule_toi
@@ -85,6 +86,8 @@ def _report_row(world: State, contact: Contact, index: int) -> None:
 def _finish_impact(world: State, now: float) -> None:
     """Report the impact, and set the bodies hit on their new trajectories."""
     toi = world.toi
+    for index in range(len(toi.bodies) if world.fields.has_tabletop else 0):
+        brake_body(world, toi.bodies[index])
     # A body reached only through joints keeps the bend that they gave it.
     for row in toi.rows:
         for end in range(2 if row.contact != NONE else 0):

@@ -4,6 +4,7 @@ The first and last kicks are half as long, as in velocity Verlet, so that a stea
 gives exact positions.
 """
 
+from carom.engine.forces.tabletop import prepare_tabletops, solve_tabletops
 from carom.engine.joints.direct_solve import solve_directly
 from carom.engine.joints.prepare import prepare_joints
 from carom.engine.joints.results import store_joint_forces
@@ -49,6 +50,8 @@ def _begin(
     if level.joint_stop > level.joint_start:
         prepare_joints(world, level, 0.5 * h, refined)
     parallel_for_colors(world, scheduler, PREPARE, level)
+    if world.fields.has_tabletop:
+        prepare_tabletops(world, level)
     if refined and level.joint_stop > level.joint_start:
         solve_directly(world, level, 0.5 * h)
     _for_bodies(world, scheduler, FIRST_KICK, level)
@@ -79,6 +82,8 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
         if jointed:
             solve_joints(world, level, h, now.impulse_duration)
         parallel_for_colors(world, scheduler, SOLVE, level)
+        if world.fields.has_tabletop:
+            solve_tabletops(world)
         now.impulse_scale = 0.0
         _for_bodies(world, scheduler, DRIFT, level)
 
@@ -89,6 +94,8 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
         if jointed:
             relax_joints(world, level, h, now.impulse_duration)
         parallel_for_colors(world, scheduler, RELAX, level)
+        if world.fields.has_tabletop:
+            solve_tabletops(world)
         now.impulse_scale = 0.0
 
     if jointed:

@@ -5,7 +5,7 @@ from carom.native.formula import Vec
 from carom.native.record import F32, I32, Record, Vec2f
 from carom.native.table import Scratch, Table
 
-WIND, DRAG, POOL, ATTRACTOR, MUTUAL_GRAVITY, JITTER = range(6)
+WIND, DRAG, POOL, ATTRACTOR, MUTUAL_GRAVITY, JITTER, TABLETOP = range(7)
 
 
 class DragModel(Record):
@@ -17,6 +17,15 @@ class DragModel(Record):
     flow: Vec
 
 
+class FieldFilter(Record):
+    """A field's filter, or that of a particle which it may act on."""
+
+    category: int
+    mask: int
+    group: I32
+    enabled: bool  # a field with no filter acts on everything
+
+
 class FieldRow(Record):
     kind: I32
     body: I32  # that an attractor rides on
@@ -26,10 +35,30 @@ class FieldRow(Record):
     high: Vec
     vector: Vec  # a wind's force, or where an attractor is
     last_wake_position: Vec  # where an attractor was when it last woke the world
-    strength: float  # or a pool's density, G, or a jitter's acceleration
+    strength: float  # or a pool's density, G, a jitter's acceleration or a tabletop's braking
     softening: float
     theta: float
     drag: DragModel
+    filter: FieldFilter
+
+
+class FloorFriction(Record):
+    """The part of a body's external acceleration that is a tabletop's."""
+
+    linear: Vec
+    angular: float
+
+
+class FloorImpulse(Record):
+    """A tabletop's friction on a solver body. Impulses are changes of velocity."""
+
+    solver_body: I32
+    deceleration: float  # the most
+    radius: float
+    linear: Vec
+    angular: float
+    warm_linear: Vec  # what the step began with
+    warm_angular: float
 
 
 class RegionPiece(Record):
@@ -94,3 +123,8 @@ class Fields(Record):
     xs: Scratch[F32]
     ys: Scratch[F32]
     softening_radii: Scratch[F32]
+
+    blast_filter: FieldFilter  # input to an explosion
+    has_tabletop: bool
+    floor_friction: Scratch[FloorFriction]  # by body
+    floor_impulses: Scratch[FloorImpulse]
