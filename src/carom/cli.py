@@ -46,6 +46,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     commands.add_parser("list", help="list the gallery").set_defaults(command=_list)
 
+    commands.add_parser("new", help="open an empty scene, paused").set_defaults(command=_new)
+
     run = commands.add_parser("run", help="open a scene in the sandbox")
     run.add_argument("scene", metavar="SCENE", help=scene)
     run.set_defaults(command=_run)
@@ -103,11 +105,20 @@ def _list(options: argparse.Namespace) -> None:
         print(f"{scene.name:{width}}  {scene.description}")
 
 
+def _new(options: argparse.Namespace) -> None:
+    from carom.sandbox.launch import play_new
+
+    play_new()
+
+
 def _run(options: argparse.Namespace) -> None:
     scene = _scene(options.scene)
-    from carom.sandbox.launch import play
+    from carom.sandbox.launch import play, play_file
 
-    play(scene)
+    if scene in scenes.gallery():
+        play(scene)
+    else:
+        play_file(Path(options.scene))
 
 
 def _record(options: argparse.Namespace) -> None:

@@ -68,6 +68,23 @@ def python(headless_environment):
     return python
 
 
+@pytest.fixture
+def desktop(headless_environment):
+    """The environment of an X server of our own, on a display number that it finds free."""
+    read, write = os.pipe()
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+    with subprocess.Popen(
+        [*command, "-noreset"], pass_fds=[write], stderr=subprocess.DEVNULL
+    ) as server:
+        os.close(write)
+        try:
+            with os.fdopen(read) as pipe:
+                number = int(pipe.readline())
+            yield headless_environment | {"DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
+        finally:
+            server.terminate()
+
+
 class User:
     """Works a sandbox through pygame's event queue, a frame at a time."""
 

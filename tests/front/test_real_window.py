@@ -1,7 +1,6 @@
 """The sandbox end to end: a real X server, with real clicks and keys."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -45,23 +44,6 @@ def eventually(look):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return result
-
-
-@pytest.fixture
-def desktop(headless_environment):
-    """The environment of an X server of our own, on a display number that it finds free."""
-    read, write = os.pipe()
-    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
-    with subprocess.Popen(
-        [*command, "-noreset"], pass_fds=[write], stderr=subprocess.DEVNULL
-    ) as server:
-        os.close(write)
-        try:
-            with os.fdopen(read) as pipe:
-                number = int(pipe.readline())
-            yield headless_environment | {"DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
-        finally:
-            server.terminate()
 
 
 def test_clicks_keys_and_resizing_reach_the_world(desktop):

@@ -274,7 +274,7 @@ def test_a_program_gets_clicks_and_can_claim_keys(sandbox):
 
 
 KEYS = sorted(
-    {key for command in COMMANDS for key in command.actions} - {"g", "p", "v", "ctrl+s"}
+    {key for command in COMMANDS for key in command.actions if "+" not in key} - {"g", "p", "v"}
     | {*"1234567890"}
 )
 pixels = st.tuples(st.integers(-20, 420), st.integers(-20, 320))

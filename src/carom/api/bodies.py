@@ -386,13 +386,3 @@ def set_all_materials(world: World, name: Literal["friction", "restitution"], va
 def compile_set_all_materials(progress: Progress | None = None) -> None:
     """Load its kernel now, so that the first call does not stall a frame."""
     prepare((remix_materials,), progress)
-
-
-def potential_energy(world: World, zero: tuple[float, float]) -> float:
-    """The work that the world's gravity would do if every dynamic body moved to `zero`."""
-    core = world._core
-    with core.read_lock:
-        rows = core.memory.rows("bodies")
-        masses = np.where(rows["kind"] == DYNAMIC, rows["mass"], 0.0) * rows["gravity_scale"]
-        work: NDArray[np.float64] = np.subtract(zero, rows["pose"]["center"]) @ world.gravity
-    return float((masses * work).sum())

@@ -20,7 +20,7 @@ from carom.api.joints.base import Joint, JointDef
 from carom.api.soft_body import SoftBody
 from carom.api.soft_options import SoftBodyDef
 from carom.api.walls import Walls, WallsDef
-from carom.api.world import World
+from carom.api.world import Snapshot, World
 from carom.engine.edits.forces import add_force
 from carom.engine.joints.results import deactivate_joint
 from carom.engine.state.records import BEGAN, CANCELLED, ENDED, NONE, TouchRow
@@ -73,6 +73,15 @@ def locked(world: World) -> AbstractContextManager[object]:
 def members(world: World) -> list[Handle]:
     """All that was passed to `world.add`, in that order."""
     return [thing for thing in world._core.non_bodies if not isinstance(thing, soft_pins.PinOwner)]
+
+
+def adopt(world: World, other: World) -> Snapshot:
+    """Turn another world of the same units into a snapshot of this one. The other is used up."""
+    present = world.snapshot()
+    world._core.copy_in(other._core.copy_out())
+    adopted = world.snapshot()
+    world.restore(present)
+    return adopted
 
 
 def sizes(world: World) -> Sizes:

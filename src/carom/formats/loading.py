@@ -38,7 +38,7 @@ def load(
     """
     file, names = parsing.as_path(path), _names(layers)
     unit = 100.0 if units_per_meter is None else ranges.size("units_per_meter", units_per_meter)
-    root = None if _is_save(file) else _parse(file)
+    root = None if is_save(file) else _parse(file)
     if root and _is_map(root):
         from carom.formats.tiled.maps import read_map  # It loads shapely.
 
@@ -49,7 +49,7 @@ def load(
     return read_scene(root) if root else read_save(file)
 
 
-def _is_save(path: Path) -> bool:
+def is_save(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:

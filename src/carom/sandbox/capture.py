@@ -1,4 +1,4 @@
-"""Screenshots, GIFs and saves of the window's world, written in the current folder."""
+"""Screenshots and GIFs of the window's world, written in the current folder."""
 
 from __future__ import annotations
 
@@ -105,17 +105,6 @@ class Capture:
                 _saved(session, film.path)
             except OSError as error:
                 session.notify(f"Could not save {film.path}: {error.strerror}")
-
-
-def save_world(session: Session) -> None:
-    """Write a save, which `carom run` or a drop on the window opens."""
-    path = unused_name(session.program.name, ".carom")
-    try:
-        session.world.save(path)
-    except (OSError, TypeError, ValueError) as error:
-        session.notify(f"Could not save {path}: {getattr(error, 'strerror', None) or error}", 10)
-    else:
-        _saved(session, path)
 
 
 def _saved(session: Session, path: Path) -> None:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from carom.sandbox import sliders
-from carom.sandbox.capture import save_world
+from carom.sandbox import clipboard, documents, graph_view, sliders
+from carom.sandbox.session import Session
+from carom.sandbox.tools import LAB_TOOLS
 from carom.sandbox.tools.ball import add_random_ball
+from carom.sandbox.tools.select import SelectTool
 from carom.view.overlays import OVERLAYS
 
 if TYPE_CHECKING:
@@ -23,11 +25,13 @@ class Command:
     label: str
     actions: dict[str, Callable[[Sandbox], object]]
     repeats: bool = False
+    listed_in: tuple[bool, ...] = (False,)  # whether the lab is on where it is listed
+    shown: str = ""  # its keys in short
 
     @property
     def keys(self) -> str:
         """The keys as they are listed."""
-        return "  ".join(key.title() for key in self.actions)
+        return self.shown or "  ".join(key.title() for key in self.actions)
 
 
 def _nudges(label: str, slider: sliders.Slider, steps: dict[str, float]) -> Command:
@@ -60,23 +64,92 @@ def _debug(app: Sandbox) -> None:
     app.overlays = set() if app.overlays else set(OVERLAYS)
 
 
+def _forces(app: Sandbox) -> None:
+    app.overlays ^= {"forces"}
+
+
+def _select(app: Sandbox) -> None:
+    app.session.lab = True
+    app.choose(next(tool for tool in app.tools if isinstance(tool, SelectTool)))
+
+
+def _lab(app: Sandbox) -> None:
+    if not app.session.lab:
+        _select(app)
+        return
+    app.session.lab = False
+    if type(app.tool) in LAB_TOOLS:
+        app.choose(app.tools[0])
+
+
+def _between_strokes(action: Callable[[Session], object]) -> Callable[[Sandbox], None]:
+    def act(app: Sandbox) -> None:
+        app.tool.cancel()
+        action(app.session)
+
+    return act
+
+
+def _paste(app: Sandbox) -> None:
+    app.tool.cancel()
+    clipboard.paste(app.session, app.session.camera.to_world(app.ui.pixel))
+
+
+_LAB, _ALWAYS = (True,), (False, True)
+_redo = _between_strokes(lambda session: session.editor.redo())
 TOOL_KEYS = "1234567890"
 COMMANDS = (
     Command("Add a ball", {"b": lambda app: add_random_ball(app.session)}, repeats=True),
     _nudges("Gravity", sliders.GRAVITY, {"up": 1, "down": -1}),
     _nudges("Friction", sliders.FRICTION, {"left": -0.1, "right": 0.1}),
     _nudges("Faster, slower", sliders.SPEED, {"a": 0.25, "z": -0.25}),
-    Command("Pause", {"space": lambda app: _flip(app.session, "paused")}),
+    Command("Pause", {"space": lambda app: _flip(app.session, "paused")}, listed_in=_ALWAYS),
     Command(
         "Step back, on",
         {",": lambda app: app.session.step_back(), ".": lambda app: app.session.step()},
         repeats=True,
+        listed_in=_ALWAYS,
     ),
-    Command("Slow motion", {"s": lambda app: _flip(app.session, "slow")}),
-    Command("Reset", {"r": lambda app: app.session.reset()}),
+    Command("Slow motion", {"s": lambda app: _flip(app.session, "slow")}, listed_in=_ALWAYS),
+    Command("Reset", {"r": _between_strokes(lambda s: s.editor.reset())}, listed_in=_ALWAYS),
+    Command(
+        "Start from here",
+        {"ctrl+r": _between_strokes(lambda s: s.editor.start_here())},
+        listed_in=_LAB,
+    ),
+    Command("Select", {"e": _select}, listed_in=_LAB),
+    Command(
+        "Delete",
+        dict.fromkeys(("delete", "backspace"), _between_strokes(clipboard.delete)),
+        listed_in=_LAB,
+        shown="Delete",
+    ),
+    Command("Duplicate", {"ctrl+d": _between_strokes(clipboard.duplicate)}, listed_in=_LAB),
+    Command(
+        "Cut, copy, paste",
+        {
+            "ctrl+x": _between_strokes(clipboard.cut),
+            "ctrl+c": _between_strokes(clipboard.copy),
+            "ctrl+v": _paste,
+        },
+        listed_in=_LAB,
+        shown="Ctrl+X C V",
+    ),
+    Command(
+        "Undo, redo",
+        {
+            "ctrl+z": _between_strokes(lambda s: s.editor.undo()),
+            "ctrl+y": _redo,
+            "ctrl+shift+z": _redo,
+        },
+        repeats=True,
+        listed_in=_LAB,
+        shown="Ctrl+Z Y",
+    ),
+    Command("Stopwatch", {"t": lambda app: app.session.stopwatch.press()}, listed_in=_LAB),
     Command("Scenes", {"g": lambda app: _flip(app.picker, "open")}),
-    Command("Follow a body", {"f": lambda app: app.session.follow_selected()}),
-    Command("Reset the view", {"c": lambda app: app.session.reset_view()}),
+    Command("Follow a body", {"f": lambda app: app.session.follow_selected()}, listed_in=_ALWAYS),
+    Command("Reset the view", {"c": lambda app: app.session.reset_view()}, listed_in=_ALWAYS),
     Command("Debug drawing", {"d": _debug}),
     Command("Mute", {"m": _mute}),
     Command(
@@ -86,13 +159,33 @@ COMMANDS = (
             "v": _film,
         },
     ),
-    Command("Save the world", {"ctrl+s": lambda app: save_world(app.session)}),
+    Command("Save the world", {"ctrl+s": documents.save}, listed_in=_ALWAYS),
+    Command("Build and measure", {"l": _lab}, listed_in=_ALWAYS),
     Command(
         "Keys, panel",
         {"h": lambda app: _flip(app, "show_keys"), "tab": lambda app: _flip(app, "show_panel")},
+        listed_in=_ALWAYS,
     ),
     Command("Quit", {"escape": lambda app: app.back_out()}),
+    Command(
+        "The lab's buttons",
+        {
+            "ctrl+n": documents.new,
+            "ctrl+o": documents.open_file,
+            "ctrl+shift+s": documents.save_as,
+            "ctrl+e": documents.export_scene,
+            "ctrl+g": lambda app: _flip(app.session, "grid"),
+            "ctrl+f": _forces,
+            "ctrl+p": graph_view.offer,
+        },
+        listed_in=(),
+    ),
 )
+
+
+def listed(lab: bool) -> list[Command]:
+    """The commands for the list of keys. All of them work, whether the lab is on or not."""
+    return [command for command in COMMANDS if lab in command.listed_in]
 
 
 def run(app: Sandbox, key: str, repeated: bool = False) -> None:

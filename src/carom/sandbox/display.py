@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,9 +24,21 @@ class NoDisplayError(RuntimeError):
     """There is no screen to open a window on."""
 
 
+def desktop_scale() -> float:
+    """How much the desktop enlarges controls. Only Windows leaves that to the program."""
+    if sys.platform != "win32":
+        return 1.0
+    return float(ctypes.windll.shcore.GetScaleFactorForDevice(0)) / 100
+
+
+def default_size() -> tuple[int, int]:
+    """`WINDOW_SIZE`, enlarged as the desktop asks."""
+    return round(WINDOW_SIZE[0] * desktop_scale()), round(WINDOW_SIZE[1] * desktop_scale())
+
+
 def window_size(program: Program) -> tuple[int, int]:
     """The size of window that a program asks for."""
-    return program.camera.size if program.camera else screen_size(program.world) or WINDOW_SIZE
+    return program.camera.size if program.camera else screen_size(program.world) or default_size()
 
 
 @contextmanager
@@ -41,6 +55,8 @@ def window(size: tuple[int, int], invisible_ok: bool) -> Iterator[pygame.Surface
 
 
 def _open(size: tuple[int, int], invisible_ok: bool) -> pygame.Surface:
+    # Otherwise Windows stretches the window, and blurs it, on a screen that is scaled.
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "system")
     try:
         with quietly():
             pygame.display.init()
@@ -60,9 +76,15 @@ def _open(size: tuple[int, int], invisible_ok: bool) -> pygame.Surface:
         raise NoDisplayError from error
 
 
-def set_title(name: str) -> None:
-    """Name the window after what it shows, and give it a ball for an icon."""
-    pygame.display.set_caption("Carom" if name == "carom" else f"Carom: {name}")
+def set_title(name: str, unsaved: bool) -> None:
+    """Name the window after what it shows."""
+    title = ("Carom" if name == "carom" else f"Carom: {name}") + " *" * unsaved
+    if title != pygame.display.get_caption()[0]:
+        pygame.display.set_caption(title)
+
+
+def set_icon() -> None:
+    """Give the window a ball for an icon."""
     icon = pygame.Surface((64, 64), pygame.SRCALPHA, 32)
     with painting(icon, Camera((64, 64))) as canvas:
         canvas.balls([(32, 32)], 30, palette.DYNAMIC[0], -0.6, 0.8)

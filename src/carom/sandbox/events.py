@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pygame
 from pygame.event import Event
 
-from carom.sandbox import commands
+from carom.sandbox import commands, keys
 
 if TYPE_CHECKING:
     from carom.sandbox.app import Sandbox
@@ -20,38 +20,38 @@ _PAN_BUTTONS = (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT)
 
 
 def _quit(app: Sandbox, event: Event) -> None:
-    app.running = False
+    app.quit()
 
 
 def _key_down(app: Sandbox, event: Event) -> None:
-    key = pygame.key.name(event.key)
-    repeated = event.key in app.held_keys
-    app.held_keys.add(event.key)
-    held = getattr(event, "mod", 0)
-    if key == "s" and held & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
-        commands.run(app, "ctrl+s", repeated)
+    key = keys.name_of(event)
+    chord, repeated = keys.chord(event, key), not app.note_key(event, key)
+    if chord == "ctrl+s":
+        commands.run(app, chord, repeated)
         return
     if app.picker.open:
-        if key in ("g", "escape"):
-            commands.run(app, key, repeated)
+        if chord in ("g", "escape"):
+            commands.run(app, chord, repeated)
         return
     if not repeated:
         app.claimed_keys.discard(event.key)
         if (on_key := app.session.program.on_key) and on_key(key) is True:
             app.claimed_keys.add(event.key)
-    # With these held the key is meant for the desktop, as in Alt+Tab.
-    if event.key in app.claimed_keys or held & (pygame.KMOD_LALT | pygame.KMOD_GUI):
+    # With Alt held the key is meant for the desktop, as in Alt+Tab.
+    if event.key in app.claimed_keys or getattr(event, "mod", 0) & pygame.KMOD_LALT:
+        return
+    if app.tool.stroke and app.tool.holds_world and chord != "escape":
         return
     for digit, tool in zip(commands.TOOL_KEYS, app.tools, strict=False):
-        if key == digit:
+        if chord == digit:
             app.choose(tool)
-    commands.run(app, key, repeated)
+    commands.run(app, chord, repeated)
 
 
 def _key_up(app: Sandbox, event: Event) -> None:
-    app.held_keys.discard(event.key)
+    key = app.held_keys.pop(event.key, None) or keys.name_of(event)
     if on_key_up := app.session.program.on_key_up:
-        on_key_up(pygame.key.name(event.key))
+        on_key_up(key)
 
 
 def _button_down(app: Sandbox, event: Event) -> None:
@@ -63,7 +63,7 @@ def _button_down(app: Sandbox, event: Event) -> None:
 
 
 def _motion(app: Sandbox, event: Event) -> None:
-    (x, y), (last_x, last_y) = event.pos, app.ui.pointer
+    (x, y), (last_x, last_y) = event.pos, app.ui.pixel
     if app.panning:
         app.session.pan((x - last_x, y - last_y))
     app.ui.move(event.pos)
@@ -82,8 +82,10 @@ def _wheel(app: Sandbox, event: Event) -> None:
     notches = getattr(event, "precise_y", event.y)
     if app.picker.open:
         app.picker.scroll -= _SCROLL_PER_NOTCH * notches
+    elif app.panel.area.collidepoint(app.ui.pointer):
+        app.panel.scroll -= _SCROLL_PER_NOTCH * notches
     else:
-        app.session.zoom(_ZOOM_PER_NOTCH**notches, app.ui.pointer)
+        app.session.zoom(_ZOOM_PER_NOTCH**notches, app.ui.pixel)
 
 
 def _drop(app: Sandbox, event: Event) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 import carom
 from carom import Look, Polygon
 from carom.formats import limits
-from carom.sandbox.session import Program, Session
+from carom.sandbox import documents
+from carom.sandbox.session import Session
 
 if TYPE_CHECKING:
     from carom.sandbox.app import Sandbox
@@ -26,9 +28,10 @@ def drop(app: Sandbox, path: Path, pixel: tuple[float, float]) -> None:
     """Take in a file. One that cannot be used is reported in the window, and changes nothing."""
     try:
         if path.suffix.lower() in _PICTURES:
-            _add_picture(app.session, path, pixel)
+            with app.session.editor.change():
+                _add_picture(app.session, path, pixel)
         else:
-            app.open(Program(carom.load(path), path.stem))
+            documents.unless_unsaved(app, partial(app.open, documents.program_in(path)))
     except (ValueError, OSError) as error:
         reason = getattr(error, "strerror", None) or str(error).replace(f"{path}: ", "")
         app.session.notify(f"Could not open {path.name}: {reason}", 10)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
-from carom.sandbox.commands import COMMANDS
+from carom.sandbox import commands
 from carom.sandbox.widgets import MUTED, TEXT, Ui
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ def paint_keys(app: Sandbox, left: int, top: int) -> None:
         ("Digits", "Choose a tool"),
         ("Right drag", "Pan"),
         ("Wheel", "Zoom"),
-        ("Drop a file", "Picture or scene"),
-        *((command.keys, command.label) for command in COMMANDS),
+        *([] if app.session.lab else [("Drop a file", "Picture or scene")]),
+        *((command.keys, command.label) for command in commands.listed(app.session.lab)),
     ]
     app.ui.card(Rect(left, top, KEYS_WIDTH, len(rows) * _LINE + 16))
     for index, (keys, label) in enumerate(rows):
@@ -36,7 +36,7 @@ def paint_keys(app: Sandbox, left: int, top: int) -> None:
 
 def paint_notice(ui: Ui, text: str, top: int) -> None:
     """Show a message in the middle, under the toolbar."""
-    width = ui.surface.get_width()
+    width = ui.size[0]
     wrap = min(max(width - 60, 60), _WIDEST_NOTICE)
     rect = Rect((0, 0), ui.measure(text, 13, wrap)).inflate(28, 16)
     rect.midtop = (width // 2, top)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from pygame import Surface
 
 from carom import Vec2, World, checks
-from carom.sandbox import notebook, splash
+from carom.sandbox import display, documents, notebook, splash
 from carom.sandbox.app import Sandbox
-from carom.sandbox.display import WINDOW_SIZE, NoDisplayError, window, window_size
+from carom.sandbox.display import NoDisplayError, window, window_size
 from carom.sandbox.session import Program
 from carom.scenes import Scene
 from carom.view import Camera, arguments
@@ -75,7 +76,28 @@ def play(scene: Scene, *, invisible_ok: bool = True) -> None:
 
     `invisible_ok` accepts SDL's dummy display if the user has asked for it.
     """
-    _run(lambda fits: Program.of(scene), WINDOW_SIZE, invisible_ok)
+    _run(lambda fits: Program.of(scene), display.default_size(), invisible_ok)
+
+
+def play_file(path: Path) -> None:
+    """Open a file as it was left."""
+    _run(lambda fits: documents.program_in(path), display.default_size(), invisible_ok=True)
+
+
+def play_new() -> None:
+    """Open an empty scene. With no display there would be nothing to record."""
+    try:
+        _open(lambda fits: documents.empty_program(), display.default_size(), invisible_ok=True)
+    except NoDisplayError:
+        raise OSError("no display was found, and building a scene needs one") from None
+
+
+def _open(build: Callable[[bool], Program], size: tuple[int, int], invisible_ok: bool) -> None:
+    with window(size, invisible_ok) as surface:
+        fits = surface.get_size() == size
+        if splash.compile_with_progress(surface):
+            with splash.interludes():
+                Sandbox(build(fits)).run()
 
 
 def _run(
@@ -85,11 +107,7 @@ def _run(
     seconds: float = _FALLBACK_SECONDS,
 ) -> None:
     try:
-        with window(size, invisible_ok) as surface:
-            fits = surface.get_size() == size
-            if splash.compile_with_progress(surface):
-                with splash.interludes():
-                    Sandbox(build(fits)).run()
+        _open(build, size, invisible_ok)
     except NoDisplayError:
         print("No display was found, so Carom is recording a GIF instead.", file=sys.stderr)
     else:

@@ -10,59 +10,45 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pygame import Rect
 
-from carom import Vec2
-from carom.sandbox import energy
-from carom.sandbox.sliders import SLIDERS
-from carom.sandbox.widgets import ACCENT, MUTED, TEXT, WARM
-from carom.view import Camera
-from carom.view.canvas import painting
+from carom.sandbox import energy, inspector
+from carom.sandbox.sliders import SLIDERS, Slider
+from carom.sandbox.widgets import ACCENT, MUTED, TEXT, WARM, Control
 from carom.view.overlays import OVERLAYS
+from carom.view.units import JOULE
 
 if TYPE_CHECKING:
     from carom.sandbox.app import Sandbox
 
 WIDTH = 216
-_PADDING, _GAP, _LINE = 12, 6, 16
+_PADDING, _GAP = 12, 6
 _SLIDER_HEIGHT = 34
 _LEGEND_OFFSETS = (0, 50, 110)
 _OVERLAY_COLUMNS, _OVERLAY_WIDTH, _OVERLAY_HEIGHT = 3, 68, 26  # with a gap of 4
 
 
-def paint(app: Sandbox, left: int, top: int) -> None:
-    """Stack the sections downwards. The inspector shows even when the rest is hidden."""
+class Panel:
+    """The sections, stacked downwards. The inspector shows even when the rest is hidden."""
 
-    def claim(height: int) -> Rect:
-        nonlocal top
-        card = Rect(left, top, WIDTH, height + 2 * _PADDING - 4)
-        app.ui.card(card, f"panel {top}")
-        top = card.bottom + _GAP
-        return card.inflate(-2 * _PADDING, 4 - 2 * _PADDING)
+    def __init__(self) -> None:
+        self.area = Rect(0, 0, 0, 0)
+        self.scroll = 0.0  # when it is taller than the window
 
-    for section in SECTIONS if app.show_panel else (_inspector,):
-        section(app, claim)
+    def paint(self, app: Sandbox, left: int, top: int) -> None:
+        """Draw it. Whatever scrolls above `top` is left to be covered."""
+        ui, room = app.ui, app.ui.size[1] - top
+        self.scroll = min(max(self.scroll, 0), max(self.area.height - room, 0))
+        self.area = Rect(left, top - round(self.scroll), WIDTH, 0)
 
+        def claim(height: int) -> Rect:
+            card = Rect(left, self.area.bottom, WIDTH, height + 2 * _PADDING - 4)
+            ui.card(card, f"panel {card.y}")
+            self.area.height += card.height + _GAP
+            return card.inflate(-2 * _PADDING, 4 - 2 * _PADDING)
 
-def _inspector(app: Sandbox, claim: Callable[[int], Rect]) -> None:
-    if (body := app.session.selected) is None:
-        return
-    rows = {
-        "Position": _pair(body.position),
-        "Velocity": _pair(body.velocity),
-        "Angle": f"{math.degrees(body.angle):,.1f}°",
-        "Spin": f"{_number(body.angular_velocity)} rad/s",
-        "Mass": _number(body.mass),
-        "Inertia": _number(body.inertia),
-        "Friction, bounce": f"{body.material.friction:.2f},  {body.material.restitution:.2f}",
-    }
-    area = claim((len(rows) + 1) * _LINE)
-    title = (body.name or " + ".join(type(shape).__name__ for shape in body.shapes)) or "Body"
-    app.ui.text(" ".join(title.split())[:16], ACCENT, topleft=area.topleft)
-    asleep = body.kind == "dynamic" and body.asleep
-    app.ui.text("asleep" if asleep else body.kind, MUTED, topright=area.topright)
-    for index, (label, value) in enumerate(rows.items(), 1):
-        y = area.y + index * _LINE + 2
-        app.ui.text(label, MUTED, topleft=(area.x, y))
-        app.ui.text(value, TEXT, topright=(area.right, y))
+        ui.surface.set_clip(ui.to_pixels(Rect(left, top, WIDTH, max(room, 0))))
+        for section in SECTIONS if app.show_panel else (inspector.paint,):
+            section(app, claim)
+        ui.surface.set_clip(None)
 
 
 def _sliders(app: Sandbox, claim: Callable[[int], Rect]) -> None:
@@ -70,9 +56,21 @@ def _sliders(app: Sandbox, claim: Callable[[int], Rect]) -> None:
     for index, slider in enumerate(SLIDERS):
         y = area.y + _SLIDER_HEIGHT * index
         app.ui.text(slider.label, MUTED, topleft=(area.x, y))
-        app.ui.text(slider.text.format(slider.get(session)), TEXT, topright=(area.right, y))
+        app.ui.text(slider.text(session), TEXT, topright=(area.right, y))
+        field = Rect(area.right - 80, y - 3, 84, 16)
+        app.ui.controls[f"value {slider.label}"] = Control(
+            field, partial(_type, app, slider, field)
+        )
         track = Rect(area.x, y + 13, area.width, 18)
         app.ui.slider(slider.label, track, slider.share(session), partial(slider.slide, session))
+
+
+def _type(app: Sandbox, slider: Slider, field: Rect) -> None:
+    from carom.sandbox.dialogs import Entry
+
+    app.dialog = Entry(
+        app, field, f"{slider.get(app.session):g}", partial(slider.enter, app.session)
+    )
 
 
 def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
@@ -86,9 +84,9 @@ def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
         "Total": (kinetic + potential, TEXT),
     }
     app.ui.text("Energy", MUTED, topleft=area.topleft)
-    if len(times):
-        joules = (kinetic[-1] + potential[-1]) / app.session.world.units_per_meter**2
-        app.ui.text(f"{_number(joules)} J", TEXT, topright=area.topright)
+    world, is_current = app.session.world, len(times) and not app.session.paused
+    total = kinetic[-1] + potential[-1] if is_current else sum(energy.measure(world))
+    app.ui.text(JOULE.text(total, world), TEXT, topright=area.topright)
     for offset, (label, (_, color)) in zip(_LEGEND_OFFSETS, curves.items(), strict=True):
         app.ui.text(label, color, size=10, bottomleft=(area.x + offset, area.bottom + 2))
     low = potential.min(initial=0)
@@ -97,10 +95,9 @@ def _energy(app: Sandbox, claim: Callable[[int], Rect]) -> None:
         return
     plot = Rect(area.x, area.y + 19, area.width, area.height - 35)
     xs = plot.right - (now - times) / energy.SECONDS * plot.width
-    with painting(app.ui.surface, Camera(app.ui.surface.get_size())) as canvas:
-        for values, color in reversed(curves.values()):
-            points = np.column_stack([xs, plot.bottom - (values - low) / span * plot.height])
-            canvas.lines(points[:-1], points[1:], 2.6 if color is TEXT else 1.3, color)
+    for values, color in reversed(curves.values()):
+        points = np.column_stack([xs, plot.bottom - (values - low) / span * plot.height])
+        app.ui.curve(points, 2.6 if color is TEXT else 1.3, color)
 
 
 def _overlays(app: Sandbox, claim: Callable[[int], Rect]) -> None:
@@ -113,12 +110,4 @@ def _overlays(app: Sandbox, claim: Callable[[int], Rect]) -> None:
         app.ui.button(name, rect, flip, ACCENT if name in app.overlays else None)
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
-
-
-def _pair(vector: Vec2) -> str:
-    return ",  ".join(_number(round(value, 3) + 0.0) for value in vector)  # never "-0"
-
-
-SECTIONS = (_sliders, _inspector, _energy, _overlays)
+SECTIONS = (inspector.paint, _sliders, _energy, _overlays)

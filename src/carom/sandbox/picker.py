@@ -55,7 +55,7 @@ class Picker:
         deadline = time.monotonic() + _FRAME_BUDGET
         while next(self._work, False) and time.monotonic() < deadline:
             pass
-        page, gallery = ui.surface.get_rect(), scenes.gallery()
+        page, gallery = Rect((0, 0), ui.size), scenes.gallery()
         ui.card(page, color=palette.faded(palette.BACKGROUND, 246), radius=0)
         ui.controls["gallery"] = Control(page, self._close)
         cards = _grid(page, len(gallery))
@@ -63,7 +63,7 @@ class Picker:
         self.scroll = min(max(self.scroll, 0), hidden)
         about = "Turn the wheel for more." if hidden else "Or drop a scene file on the window."
         shelf = Rect(0, _HEADING, page.width, max(page.height - _HEADING, 0))
-        ui.surface.set_clip(shelf)
+        ui.surface.set_clip(ui.to_pixels(shelf))
         for scene, card in zip(gallery, cards, strict=True):
             card.y -= round(self.scroll)
             ui.controls[f"scene {scene.name}"] = Control(
@@ -74,7 +74,8 @@ class Picker:
             ui.card(card, color=HOVER if pointed else CONTROL)
             frame = Rect(card.x + 4, card.y + 4, card.width - 8, card.height - _CAPTION - 4)
             if picture := self.pictures.get(scene.name):
-                ui.surface.blit(pygame.transform.smoothscale(picture, frame.size), frame)
+                pixels = ui.to_pixels(frame)
+                ui.surface.blit(pygame.transform.smoothscale(picture, pixels.size), pixels)
             ui.text(scene.name, TEXT, size=13, center=(card.centerx, frame.bottom + _CAPTION // 2))
         ui.surface.set_clip(None)
         ui.text("Choose a scene", TEXT, size=20, center=(page.centerx, 26))

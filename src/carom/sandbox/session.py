@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,17 @@ from weakref import WeakSet
 
 import pygame
 
-from carom import Body, Grab, Material, RunawayError, Vec2, World
+from carom import Body, Grab, Look, Material, RunawayError, Vec2, World
+from carom.sandbox import grid
+from carom.sandbox.blueprint import Blueprint, Thing
+from carom.sandbox.editor import Editor
 from carom.sandbox.energy import EnergyLog
+from carom.sandbox.graph import Graph
+from carom.sandbox.setup import Setup
+from carom.sandbox.stopwatch import Stopwatch
 from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
-from carom.view import Camera, Sounds, record
+from carom.view import Camera, Sounds, palette, record
 from carom.view.bodies import arrays_of
 from carom.view.extent import extent, room
 from carom.view.framing import screen_size
@@ -43,6 +50,7 @@ class Program:
     on_draw: Callable[[pygame.Surface, Camera], object] | None = None
     elastic: bool = True  # whether the walls of a world in pixels may follow the window
     overlays: frozenset[str] = frozenset()
+    setup: Setup | None = None  # of a scene that is the user's own: a new one, or a file
 
     @classmethod
     def of(cls, scene: Scene) -> Program:
@@ -70,32 +78,105 @@ class Session:
         self.program = program
         self.world = world = program.world
         self.camera = program.camera or Camera(size, y_down=world.y_down)
-        self.paused = False
+        setup = program.setup or Setup()
+        self.paused, self.lab, self.grid = setup.paused, setup.lab, setup.grid
+        self.graphs, self.ruler, self.stopwatch = [*setup.graphs], setup.ruler, Stopwatch(world)
+        self.path: Path | None = None  # the file that Save writes, once the user has named one
+        self.clipboard: list[Blueprint] = []
+        self.wanted_field = ""  # of the inspector, to be opened for typing
+        self.stepped = world.time > 0  # whether the forces of the last step still hold
         self.slow = False
         self.random = random.Random()
         self.down = world.gravity.normalized() if any(world.gravity) else self._screen_down()
         arrays_of(world)  # sizes a group's shapes now, and not after every reset
         self.timeline = Timeline(world)
+        self.editor = Editor(self)
+        if setup.start is not None:
+            with self.timeline.excursion():
+                world.restore(setup.start)
+                start_time = world.time
+            self.timeline.restart(setup.start, start_time)
+            self.timeline.keep_present()
+        for pair in setup.aliases:
+            self.editor.alias(*pair)
         self.energy = EnergyLog(world)
         self.sounds = Sounds(world, camera=self.camera)
         self.hands: WeakSet[Grab] = WeakSet()  # the user's, past ones too
-        self._selected: Body | None = None
+        self._selection: list[Thing] = []
         self._notice = ("", 0.0)
         self._walls_are_edges = program.elastic and not program.camera and bool(screen_size(world))
-        self._subject = extent(world)
+        self._subject = setup.view or extent(world)
         self._stage = pygame.Rect((0, 0), size)
         self._home = (self.camera.center, self.camera.scale, self.camera.following)
         self._at_home = program.camera is None
         self.notify(program.hint, 2 * _NOTICE_SECONDS)
 
     @property
+    def name(self) -> str:
+        """What its window and its files are called."""
+        return self.program.name if self.path is None else self.path.stem
+
+    @property
+    def selection(self) -> list[Thing]:
+        """The things in the inspector."""
+        return [
+            thing
+            for thing in dict.fromkeys(map(self.editor.live, self._selection))
+            if thing is not None
+        ]
+
+    @selection.setter
+    def selection(self, things: Iterable[Thing]) -> None:
+        self._selection = list(things)
+
+    @property
     def selected(self) -> Body | None:
-        """The body in the inspector."""
-        return None if self._selected is None or self._selected.removed else self._selected
+        """The first body that is selected."""
+        return next((thing for thing in self.selection if isinstance(thing, Body)), None)
 
     @selected.setter
     def selected(self, body: Body | None) -> None:
-        self._selected = body
+        self.selection = [] if body is None else [body]
+
+    def editable(self, things: Iterable[Thing]) -> list[Thing]:
+        """All but the walls."""
+        walls = set(self.world.walls or ())
+        return [thing for thing in things if thing not in walls]
+
+    def snap(self, point: Vec2) -> Vec2:
+        """The nearest point of the grid, if that is on."""
+        step = grid.spacing(self.world, self.camera)
+        return Vec2(*(grid.snap(value, step) for value in point)) if self.grid else point
+
+    def unused_name(self, stem: str) -> str:
+        """A numbered name that no body has."""
+        taken = {body.name for body in self.world.bodies}
+        return next(name for n in itertools.count(1) if (name := f"{stem} {n}") not in taken)
+
+    def new_look(self) -> Look:
+        """A colour for a new body, which then keeps it through copies, resets and files."""
+        color = palette.DYNAMIC[len(self.world.bodies) % len(palette.DYNAMIC)]
+        return Look(color=f"#{bytes(color[:3]).hex()}")
+
+    def add_graph(self, graph: Graph) -> None:
+        """Show a graph, with what the timeline knows of its past."""
+        self.timeline.replay(lambda: self._sample([graph]))
+        with self.editor.change(building=True):
+            self.graphs.append(graph)
+
+    def remove_graph(self, graph: Graph) -> None:
+        """Take a graph away."""
+        with self.editor.change(building=True):
+            self.graphs = [other for other in self.graphs if other is not graph]
+
+    @property
+    def view(self) -> tuple[Vec2, Vec2]:
+        """Two corners of what is being looked at."""
+        if self._at_home:
+            return self._subject
+        return self.camera.to_world(self._stage.topleft), self.camera.to_world(
+            self._stage.bottomright
+        )
 
     @property
     def material(self) -> Material:
@@ -130,18 +211,13 @@ class Session:
         """Pause, and go back one snapshot."""
         self.paused = True
         self.timeline.step_back()
-        self._after_restore()
+        self.after_restore()
 
     def seek(self, world_time: float) -> None:
         """Pause at a point on the timeline."""
         self.paused = True
         self.timeline.seek(world_time)
-        self._after_restore()
-
-    def reset(self) -> None:
-        """Go back to the start."""
-        self.timeline.reset()
-        self._after_restore()
+        self.after_restore()
 
     def arrange(self, size: tuple[int, int], stage: pygame.Rect) -> None:
         """Fit a window of `size`, whose part `stage` is clear of controls."""
@@ -208,17 +284,36 @@ class Session:
     def _move(self, elapsed: float, move: Callable[[], object]) -> None:
         if self.program.on_frame:
             self.program.on_frame(elapsed)
+
+        def sample(_dt: float) -> None:
+            self._sample(self.graphs)
+
+        if measuring := bool(self.graphs):
+            self.world.on_step(sample)
+        before = self.world.time
         try:
             move()
         except RunawayError as error:
             self.paused, self.selected = True, next(iter(error.bodies), None)
             self.notify("A body became too fast to simulate. Rewind, or press R to reset.", 10)
             return
+        finally:
+            if measuring:
+                self.world.off(sample)
+        if self.world.time != before:
+            self.stepped = True
+            self._sample(self.graphs)
         self.sounds.play()
         self.timeline.note()
         self.energy.note()
 
-    def _after_restore(self) -> None:
+    def _sample(self, graphs: list[Graph]) -> None:
+        for graph in graphs:
+            graph.sample(self.world, self.editor.live, self.world.time > self.timeline.times[0])
+
+    def after_restore(self) -> None:
+        """Call when the world has been put back to a snapshot."""
+        self.stepped = self.world.time > self.timeline.times[0]
         self.let_go()
         self._fit_walls()
         self.timeline.accept()

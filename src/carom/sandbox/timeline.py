@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
-from carom import World
+from carom import Snapshot, World
 
 _INTERVAL = 0.05  # world seconds between snapshots
 _BYTES_PER_SECOND = 64 * 2**20  # a large world is copied less often, so as not to slow it
@@ -31,6 +34,15 @@ class Timeline:
         return sum(snapshot.nbytes for snapshot in self._snapshots)
 
     @property
+    def start(self) -> Snapshot:
+        """The first snapshot. Another of the same time may be put in its place."""
+        return self._snapshots[0]
+
+    @start.setter
+    def start(self, snapshot: Snapshot) -> None:
+        self._snapshots[0] = snapshot
+
+    @property
     def end(self) -> float:
         """The latest time that can be reached."""
         return max(self.times[-1], self._world.time)
@@ -40,7 +52,7 @@ class Timeline:
         now = self._world.time
         interval = max(_INTERVAL, self._snapshots[-1].nbytes / _BYTES_PER_SECOND)
         if now != self._visited[0] and not 0 <= now - self.times[-1] < interval - 1e-9:
-            self._keep_present()
+            self.keep_present()
 
     def seek(self, time: float) -> None:
         """Go to the snapshot nearest to a time."""
@@ -58,6 +70,30 @@ class Timeline:
         del self._snapshots[1:], self.times[1:]
         self._visit(0)
 
+    def restart(self, start: Snapshot, time: float) -> None:
+        """Begin again from a snapshot of some time, leaving the world as it is."""
+        self._snapshots, self.times = [start], [time]
+        self.accept()
+
+    @contextmanager
+    def excursion(self) -> Iterator[None]:
+        """Let the world be changed for a while, then put it back as though it had not been."""
+        world = self._world
+        present, unchanged = world.snapshot(), self._visited == (world.time, world.revision)
+        try:
+            yield
+        finally:
+            world.restore(present)
+            if unchanged:
+                self.accept()
+
+    def replay(self, look: Callable[[], object]) -> None:
+        """Call `look` at each snapshot, in order."""
+        with self.excursion():
+            for snapshot in self._snapshots:
+                self._world.restore(snapshot)
+                look()
+
     def accept(self) -> None:
         """Take the world as it is for the snapshot last visited, so that the future is kept."""
         self._visited = (self._world.time, self._world.revision)
@@ -68,9 +104,10 @@ class Timeline:
 
     def _keep_if_changed(self) -> None:
         if (self._world.time, self._world.revision) != self._visited:
-            self._keep_present()
+            self.keep_present()
 
-    def _keep_present(self) -> None:
+    def keep_present(self) -> None:
+        """Take a snapshot now, and forget any future."""
         earlier = max(int(np.searchsorted(self.times, self._world.time)), 1)
         self._snapshots[earlier:] = [self._world.snapshot()]
         self.times[earlier:] = [self._world.time]

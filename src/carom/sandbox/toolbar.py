@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pygame import Rect
 
 from carom.sandbox import commands
+from carom.sandbox.tools import LAB_TOOLS
 from carom.sandbox.widgets import ACCENT, ALERT, BUTTON_HEIGHT, MUTED, WARM
 from carom.view.palette import Color
 
@@ -19,18 +20,21 @@ Button = tuple[str, Callable[[], object], Color | None]
 
 _MARGIN, _TOP, _GAP, _GROUP_GAP = 10, 7, 4, 14
 _TOOL_GROUPS = 2  # the groups up to and including the tools
+_FIRST_GROUPS = 5  # those before the lab's row
 _TIMELINE_HEIGHT = 18
 
 
 def paint(app: Sandbox) -> int:
     """Draw the bar, in as many rows as it needs, and return its height."""
-    ui, session, width = app.ui, app.session, app.ui.surface.get_width()
+    ui, session, width = app.ui, app.session, app.ui.size[0]
     placed: list[tuple[Button, Rect]] = []
     x, y = _MARGIN, _TOP
     groups = _groups(app)
     widths = {label: ui.measure(label)[0] + 18 for group in groups for label, _, _ in group}
     needed = sum(widths.values()) + _GAP * len(widths) + _GROUP_GAP * len(groups)
     for index, group in enumerate(groups):
+        if index == _FIRST_GROUPS:
+            x, y = _MARGIN, y + BUTTON_HEIGHT + _GAP
         if index == _TOOL_GROUPS and needed > width and y == _TOP:
             x, y = _MARGIN, y + BUTTON_HEIGHT + _GAP  # the tools keep a row to themselves
         for button in group:
@@ -62,13 +66,35 @@ def _groups(app: Sandbox) -> list[list[Button]]:
     def button(label: str, key: str, on: bool = False, color: Color = WARM) -> Button:
         return label, partial(commands.run, app, key), color if on else None
 
-    tools: list[Button] = [
-        (tool.name, partial(app.choose, tool), ACCENT if tool is app.tool else None)
-        for tool in app.tools
+    def tools(in_lab: bool) -> list[Button]:
+        return [
+            (tool.name, partial(app.choose, tool), ACCENT if tool is app.tool else None)
+            for tool in app.tools
+            if (type(tool) in LAB_TOOLS) == in_lab
+        ]
+
+    def flip_stopwatch() -> None:
+        session.stopwatch.shown = not session.stopwatch.shown
+
+    lab = [
+        tools(in_lab=True),
+        [button("Undo", "ctrl+z"), button("Redo", "ctrl+y")],
+        [
+            button("Grid", "ctrl+g", session.grid, MUTED),
+            button("Forces", "ctrl+f", "forces" in app.overlays, MUTED),
+            button("Graph", "ctrl+p"),
+            ("Stopwatch", flip_stopwatch, MUTED if session.stopwatch.shown else None),
+        ],
+        [
+            button("New", "ctrl+n"),
+            button("Open", "ctrl+o"),
+            button("Save as", "ctrl+shift+s"),
+            button("Export", "ctrl+e"),
+        ],
     ]
     return [
-        [button("Scenes", "g")],
-        tools,
+        [button("Scenes", "g"), button("Lab", "l", session.lab, MUTED)],
+        tools(in_lab=False),
         [
             button("Pause", "space", session.paused),
             button("Step", "."),
@@ -81,4 +107,5 @@ def _groups(app: Sandbox) -> list[list[Button]]:
             button("Record", "v", app.capture.filming, ALERT),
         ],
         [button("Keys", "h", app.show_keys, MUTED), button("Panel", "tab", app.show_panel, MUTED)],
+        *(lab if session.lab else ()),
     ]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from carom.view import metaballs, raster
 from carom.view.camera import Camera
-from carom.view.palette import SHADOW
+from carom.view.palette import SHADOW, Color
 from carom.view.raster import Floats, Ints
 from carom.view.texture import Texture
 
@@ -27,7 +27,7 @@ class Canvas:
     """
 
     def __init__(self, surface: pygame.Surface, camera: Camera) -> None:
-        self.camera = camera
+        self.camera, self._surface = camera, surface
         self._parent = surface.get_abs_parent()
         self._offset = surface.get_abs_offset()
         clip = surface.get_clip().move(self._offset)
@@ -70,18 +70,20 @@ class Canvas:
         corners = middle + sizes * np.column_stack([np.cos(turns), np.sin(turns)])
         self.lines(corners[:, :-1], corners[:, 1:], width, color)
 
-    def arrows(self, starts: ArrayLike, vectors: ArrayLike, color: ArrayLike) -> None:
+    def arrows(
+        self, starts: ArrayLike, vectors: ArrayLike, color: ArrayLike, width: float = 1.5
+    ) -> None:
         """Arrows, all in one colour, leaving out those too short to see."""
         shafts = np.asarray(vectors, float).reshape(-1, 2)
         pixels = np.hypot(*shafts.T) * self.camera.scale
         seen = pixels > 2
         tails, shafts = np.reshape(starts, (-1, 2))[seen], shafts[seen]
         tips = tails + shafts
-        back = -shafts * np.minimum(7 / pixels[seen], 0.4)[:, None]
+        back = -shafts * np.minimum((4 + 2 * width) / pixels[seen], 0.4)[:, None]
         side = back[:, ::-1] * (-0.5, 0.5)
         starts = np.vstack([tails, tips + back + side, tips + back - side])
-        self.lines(starts, np.tile(tips, (3, 1)), 3.5, SHADOW)  # to stand out on any colour
-        self.lines(starts, np.tile(tips, (3, 1)), 1.5, color)
+        self.lines(starts, np.tile(tips, (3, 1)), width + 2, SHADOW)  # to stand out on any colour
+        self.lines(starts, np.tile(tips, (3, 1)), width, color)
 
     def polygons(
         self, vertices: ArrayLike, counts: ArrayLike, colors: ArrayLike, bare: ArrayLike = False
@@ -129,6 +131,15 @@ class Canvas:
         metaballs.add_bumps(depth, foam, rows)
         style = np.array([cell, *self._pack(color, 1)], np.int64)
         metaballs.paint_contour(self._pixels(), self._frame, depth, foam, style)
+
+    def blit(self, picture: pygame.Surface, pixels: pygame.FRect) -> None:
+        """A picture, such as some text, unscaled at a place on the surface."""
+        if pixels.colliderect(self._surface.get_rect()):
+            self._surface.blit(picture, (round(pixels.x), round(pixels.y)))
+
+    def fill(self, pixels: tuple[int, int, int, int], color: Color) -> None:
+        """A rectangle of the surface, given as pygame does."""
+        self._surface.fill(color, pixels)
 
     def _project(self, points: ArrayLike) -> Floats:
         return self.camera.to_screen_many(np.reshape(points, (-1, 2))) + self._offset

@@ -8,7 +8,18 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from carom import World, checks
-from carom.view import bodies, emitters, fields, fluids, joints, overlays, soft, trails, walls
+from carom.view import (
+    bodies,
+    emitters,
+    fields,
+    fluids,
+    joints,
+    labels,
+    overlays,
+    soft,
+    trails,
+    walls,
+)
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas, painting
 from carom.view.framing import default_camera
@@ -26,6 +37,7 @@ LAYERS: tuple[Callable[[Canvas, World], None], ...] = (
     emitters.paint,
     fields.paint_pools,
     walls.paint,
+    labels.paint,
 )
 
 _cameras: WeakKeyDictionary[World, Camera] = WeakKeyDictionary()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from carom import World
+from carom.view import force_arrows
 from carom.view.bodies import arrays_of, poses
 from carom.view.canvas import Canvas, following
 from carom.view.palette import SHADOW
@@ -15,11 +16,9 @@ _OUTLINE = (235, 241, 255, 220)
 _CONTACT = (255, 236, 92, 255)
 _JOINT = (110, 225, 255, 255)
 _VELOCITY = (108, 255, 176, 255)
-_FORCE = (255, 170, 235, 255)
 _ASLEEP = (24, 30, 52, 200)
 
 _LOOK_AHEAD = 0.15  # a velocity arrow ends where the body would be after this many seconds
-_TYPICAL_FORCE = 28.0  # the pixels of a typical force's arrow
 
 
 def shapes(canvas: Canvas, world: World) -> None:
@@ -64,18 +63,6 @@ def velocities(canvas: Canvas, world: World) -> None:
     canvas.arrows(poses(world)[0], world.bodies.velocities * _LOOK_AHEAD, _VELOCITY)
 
 
-def forces(canvas: Canvas, world: World) -> None:
-    """Contact and applied forces, as arrows in proportion to the mean of them."""
-    touching = world.contacts
-    pushed = [body for body in world.bodies.dynamic if any(body.force)]
-    points = np.vstack([touching.points, *(body.center_of_mass for body in pushed)])
-    vectors = np.vstack([touching.normals * touching.forces[:, None], *(b.force for b in pushed)])
-    sizes = np.hypot(*vectors.T)
-    if sizes.any():
-        scale = _TYPICAL_FORCE / canvas.camera.scale / sizes[sizes > 0].mean()
-        canvas.arrows(points, vectors * scale, _FORCE)
-
-
 def sleep(canvas: Canvas, world: World) -> None:
     """A shadow over each sleeping body."""
     arrays = arrays_of(world)
@@ -89,6 +76,6 @@ OVERLAYS: dict[str, Callable[[Canvas, World], None]] = {
     "shapes": shapes,
     "joints": joints,
     "velocities": velocities,
-    "forces": forces,
+    "forces": force_arrows.paint,
     "contacts": contacts,
 }

@@ -23,7 +23,10 @@ FORMAT, VERSION = "carom save", 1
 
 
 def save(world: World, path: str | os.PathLike[str]) -> None:
-    file = parsing.as_path(path)
+    archive.write(parsing.as_path(path), entries_of(world))
+
+
+def entries_of(world: World) -> dict[str, bytes]:
     with persistence.locked(world):
         writer = Writer(world.bodies)
         settings = writer.table({name: getattr(world, name) for name in keys_of(World)})
@@ -47,7 +50,7 @@ def save(world: World, path: str | os.PathLike[str]) -> None:
         **touches,
     }
     text = json.dumps(model, separators=(",", ":"), allow_nan=False)
-    archive.write(file, {archive.MODEL: text.encode(), **writer.arrays, **cached})
+    return {archive.MODEL: text.encode(), **writer.arrays, **cached}
 
 
 def _read_clock(clock: Node, dt: float) -> persistence.Clock:
@@ -64,7 +67,10 @@ def _read_clock(clock: Node, dt: float) -> persistence.Clock:
 
 
 def read_save(path: Path) -> World:
-    entries = archive.read(path)
+    return world_of(archive.read(path), path)
+
+
+def world_of(entries: dict[str, bytes], path: Path) -> World:
     try:
         root = parsing.parse_json(entries[archive.MODEL].decode(), str(path))
     except UnicodeDecodeError:
@@ -85,7 +91,7 @@ def read_save(path: Path) -> World:
         persistence.restore_clock(world, _read_clock(root["clock"], world.dt))
     if fault := cached.apply():
         message = f"{path}: dropped the solver's cache, so motion may differ slightly: {fault}"
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=4)
     read_touches(root, reader, world)
     return world
 

@@ -10,14 +10,24 @@ from carom.sandbox.tools.erase import EraseTool
 from carom.sandbox.tools.explode import ExplodeTool
 from carom.sandbox.tools.fields import PoolTool, WindTool
 from carom.sandbox.tools.grab import GrabTool
+from carom.sandbox.tools.ground import GroundTool
 from carom.sandbox.tools.inspect import InspectTool
 from carom.sandbox.tools.jelly import JellyTool
-from carom.sandbox.tools.joining import HingeTool, SpringTool
+from carom.sandbox.tools.joining import (
+    HingeTool,
+    MotorTool,
+    RodTool,
+    RopeTool,
+    SpringTool,
+    WeldTool,
+)
+from carom.sandbox.tools.notes import LabelTool, RulerTool
 from carom.sandbox.tools.outline import OutlineTool
 from carom.sandbox.tools.play import PlayTool
 from carom.sandbox.tools.pour import PourTool
+from carom.sandbox.tools.select import SelectTool
 
-__all__ = ["Tool", "tools_for"]
+__all__ = ["LAB_TOOLS", "Tool", "tools_for"]
 
 TOOLS: tuple[type[Tool], ...] = (
     BallTool,
@@ -34,9 +44,19 @@ TOOLS: tuple[type[Tool], ...] = (
     JellyTool,
     PourTool,
 )
+LAB_TOOLS: tuple[type[Tool], ...] = (
+    SelectTool,
+    GroundTool,
+    RopeTool,
+    RodTool,
+    WeldTool,
+    MotorTool,
+    LabelTool,
+    RulerTool,
+)
 
 
 def tools_for(session: Session) -> list[Tool]:
     """The tools in toolbar order. A program's own use of clicks comes first."""
     own = (PlayTool,) if session.program.on_click or session.program.on_hold else ()
-    return [kind(session) for kind in (*own, *TOOLS)]
+    return [kind(session) for kind in (*own, *TOOLS, *LAB_TOOLS)]

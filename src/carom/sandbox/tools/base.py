@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import compress
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from carom import Body, Vec2
+from carom.sandbox import grid, picking
 from carom.sandbox.session import Session
 from carom.view.canvas import Canvas
 
 _CLICK_PIXELS = 6  # a shorter drag is a click
-_PICK_PIXELS = 6  # how near to a thin line counts as on it
+_CENTER_PIXELS = 9  # how near to a body's centre an anchor is drawn to it
 _THINNEST_PIXELS = 6  # of a box that is dragged out
 
 
@@ -22,6 +23,8 @@ class Tool:
 
     name: ClassVar[str]
     help: ClassVar[tuple[tuple[str, str], ...]]  # gestures and what they do, for the list of keys
+    edits: ClassVar[bool] = True  # whether a stroke is an edit, which can be undone
+    holds_world: ClassVar[bool] = False  # whether the world waits during a stroke
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -49,26 +52,55 @@ class Tool:
         """Start a stroke."""
         self.cancel()
         self.stroke = [point]
-        self.press(point)
+        if self.edits:
+            self.session.editor.begin()
+        self._attempt(self.press, point)
 
     def extend(self, point: Vec2) -> None:
         """Continue the stroke, if there is one."""
         if self.stroke:
             self.stroke.append(point)
-            self.drag(point)
+            self._attempt(self.drag, point)
 
     def end(self, point: Vec2) -> None:
         """Finish the stroke, if there is one."""
         if self.stroke:
             self.stroke.append(point)
-            self.release(point)
+            self._attempt(self.release, point)
             self.stroke = []
+            self.session.editor.commit(building=self.holds_world)
 
     def cancel(self) -> None:
         """Give up the stroke, if there is one."""
         if self.stroke:
             self.abandon()
             self.stroke = []
+            if self.holds_world:
+                self.session.editor.roll_back()
+            self.session.editor.commit()
+
+    def _attempt(self, action: Callable[[Vec2], None], point: Vec2) -> None:
+        """An edit can ask for what the world refuses, as when the view is zoomed very far."""
+        try:
+            action(point)
+        except ValueError as error:
+            if not self.edits:
+                raise  # it is the program's own
+            self.abandon()
+            self.stroke = []
+            self.session.editor.roll_back()
+            self.session.notify(f"That cannot be done: {error}")
+
+    def round_length(self, pixels: float) -> float:
+        """The first round number of metres that covers so many pixels, in world units."""
+        return grid.round_length(pixels, self.session.world, self.session.camera)
+
+    def anchor_at(self, point: Vec2) -> Vec2:
+        """A point drawn to the centre of a body at rest that it is near, or else to the grid."""
+        body = self.body_at(point) if self.session.paused else None
+        if body is not None and (body.center_of_mass - point).length < _CENTER_PIXELS * self.pixel:
+            return body.center_of_mass
+        return self.session.snap(point)
 
     @property
     def pixel(self) -> float:
@@ -82,7 +114,9 @@ class Tool:
 
     def _dragged_box(self) -> tuple[float, float, Vec2]:
         """The width, height and middle of the box between the stroke's ends, within the walls."""
-        start, end = (self.session.inside(self.stroke[index], 0) for index in (0, -1))
+        start, end = (
+            self.session.inside(self.session.snap(self.stroke[index]), 0) for index in (0, -1)
+        )
         width, height = (max(abs(side), _THINNEST_PIXELS * self.pixel) for side in end - start)
         return width, height, (start + end) / 2
 
@@ -99,27 +133,9 @@ class Tool:
 
     def body_at(self, point: Vec2) -> Body | None:
         """The body under a point, or failing that, one with an edge very near it."""
-        world = self.session.world
-        if under := world.at_point(point):
-            return under[-1]
-        reach, bounds = _PICK_PIXELS * self.pixel, world.bodies.bounds
-        x, y, (left, low, right, high) = *point, bounds.T
-        near = (left - reach <= x) & (x <= right + reach) & (low - reach <= y) & (y <= high + reach)
-        gaps = {body: _gap(body, point) for body in compress(world.bodies, near)}
-        return min((b for b in gaps if gaps[b] <= reach), key=gaps.__getitem__, default=None)
+        return picking.body_at(self.session.world, self.session.camera, point)
 
     def movable_at(self, point: Vec2) -> list[Body]:
-        """The dynamic bodies under a point, or failing that, one very near it."""
+        """The dynamic bodies under a point, or failing that, one very near it. The top is last."""
         under: list[Body | None] = [*self.session.world.at_point(point)] or [self.body_at(point)]
-        return [body for body in under if body is not None and body.kind == "dynamic"]
-
-
-def _gap(body: Body, point: Vec2) -> float:
-    local, gap = body.to_local(point), float("inf")
-    for shape in body.shapes:
-        for vertices, radius in shape.pieces:
-            for index, end in enumerate(vertices):
-                edge, offset = vertices[index - 1] - end, local - end
-                along = min(max(offset.dot(edge) / (edge.dot(edge) or 1), 0), 1)
-                gap = min(gap, (offset - edge * along).length - radius)
-    return gap
+        return picking.smallest_last(b for b in under if b is not None and b.kind == "dynamic")

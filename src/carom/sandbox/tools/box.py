@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from carom import Box, Vec2
+from carom.sandbox import grid
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import TEXT
 from carom.view.canvas import Canvas
 
-_SIDES = (28, 64)  # in pixels
+_SIDE = 30  # at least, in pixels
 
 
 class BoxTool(Tool):
@@ -21,11 +22,19 @@ class BoxTool(Tool):
         if self.dragged:
             width, height, center = self._dragged_box()
         else:
-            width = height = session.random.uniform(*_SIDES) * self.pixel
-            center = session.inside(point, width / 2)
-        session.world.add_body(Box(width, height), position=center, material=session.material)
+            width = height = self.round_length(_SIDE)
+            center = session.inside(session.snap(point), width / 2)
+        box = session.world.add_body(
+            Box(width, height),
+            position=center,
+            material=session.material,
+            look=session.new_look(),
+            name=session.unused_name("box"),
+        )
+        if session.grid and not self.dragged:
+            grid.set_down(box, session.camera)
 
     def paint(self, canvas: Canvas) -> None:
-        (x0, y0), (x1, y1) = self.stroke[0], self.stroke[-1]
+        (x0, y0), (x1, y1) = map(self.session.snap, (self.stroke[0], self.stroke[-1]))
         corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
         canvas.lines(corners[:-1], corners[1:], 1.5, TEXT)

@@ -1,10 +1,12 @@
-"""Removing bodies and fluid."""
+"""Removing bodies, joints, labels and fluid."""
 
 from __future__ import annotations
 
 import math
+from functools import partial
 
-from carom import Circle, Vec2
+from carom import Circle, Fluid, Vec2
+from carom.sandbox import picking
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import ALERT
 from carom.view.canvas import Canvas
@@ -17,21 +19,23 @@ class EraseTool(Tool):
     """Removes what the pointer passes over, except the walls."""
 
     name = "Erase"
-    help = (("Click", "Remove a body"), ("Drag", "Remove many"))
+    help = (("Click", "Remove a thing"), ("Drag", "Remove many"))
 
     def press(self, point: Vec2) -> None:
         world = self.session.world
-        body = self.body_at(point)
-        if body is not None and body not in list(world.walls or ()):
-            world.remove(body)
+        thing = picking.thing_at(world, self.session.camera, point)
+        if thing is not None and self.session.editable([thing]):
+            world.remove(thing)
         for fluid in world.fluids:
-            fluid.drain(Circle(_SPONGE * fluid.spacing, point))
+            self.session.editor.perform(partial(_drain, fluid, point))
         for soft in world.soft_bodies:
             reach = max(soft.spacing / 2, _STRIDE * self.pixel)
             if math.dist(soft.positions[soft.nearest(point)], point) < reach:
                 world.remove(soft)
 
     def drag(self, point: Vec2) -> None:
+        if max((spot - self.stroke[0]).length for spot in self.stroke) < _STRIDE * self.pixel:
+            return  # an unsteady click on a hinge must not take its plank too
         last = self.stroke[-2]
         count = math.ceil((point - last).length / (_STRIDE * self.pixel))
         for index in range(1, count + 1):
@@ -39,3 +43,8 @@ class EraseTool(Tool):
 
     def paint(self, canvas: Canvas) -> None:
         canvas.rings([self.stroke[-1]], _STRIDE * self.pixel, 1.5, ALERT)
+
+
+def _drain(fluid: Fluid, point: Vec2) -> None:
+    if not fluid.removed:
+        fluid.drain(Circle(_SPONGE * fluid.spacing, point))

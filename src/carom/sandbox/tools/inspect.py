@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from carom import Vec2
+from carom.sandbox import picking
 from carom.sandbox.tools.base import Tool
 
 
 class InspectTool(Tool):
-    """Puts a body in the inspector; a click on nothing empties it."""
+    """Puts a body or a joint in the inspector; a click on nothing empties it."""
 
     name = "Inspect"
     help = (("Click", "Inspect a body"),)
+    edits = False
 
     def press(self, point: Vec2) -> None:
-        self.session.selected = self.body_at(point)
+        thing = picking.thing_at(self.session.world, self.session.camera, point)
+        self.session.selection = [] if thing is None else [thing]

@@ -1,18 +1,22 @@
-"""Joining bodies with hinges and springs."""
+"""Joining bodies to each other, or to the background."""
 
 from __future__ import annotations
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
-from carom import Body, Hinge, Spring, Vec2
+from carom import Body, Circle, Hinge, Joint, Rod, Rope, Spring, Vec2, Weld
+from carom.sandbox import picking, transform
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import TEXT
 from carom.view.canvas import Canvas
 from carom.view.joints import paint_coils
 
 _HERTZ, _DAMPING_RATIO = 1.2, 0.08
+_SEAM = 2  # pixels: a pin this near to a body holds it, as where two planks meet
+_MOTOR_SPEED = 5.0  # rad/s
 
 
 class _JoiningTool(Tool):
@@ -20,7 +24,8 @@ class _JoiningTool(Tool):
 
     def press(self, point: Vec2) -> None:
         # The body may move on while the stroke is made.
-        self._held = [(body, body.to_local(point)) for body in self.movable_at(point)[-1:]]
+        anchor = self.anchor_at(point)
+        self._held = [(body, body.to_local(anchor)) for body in self.movable_at(point)[-1:]]
 
     @property
     def start(self) -> tuple[Body | None, Vec2]:
@@ -28,51 +33,133 @@ class _JoiningTool(Tool):
         for body, local in self._held:
             if not body.removed:
                 return body, body.to_world(local)
-        return None, self.stroke[0]
+        return None, self.session.snap(self.stroke[0])
 
     def partner(self, first: Body | None, point: Vec2) -> Body | None:
         """The topmost other body at a point, which may be immovable if `first` is not."""
-        under = self.movable_at(point) if first is None else self.session.world.at_point(point)
+        if first is None:
+            under = self.movable_at(point)
+        else:
+            under = picking.smallest_last(
+                self.session.world.overlapping(Circle(_SEAM * self.pixel), point)
+            )
         return next((body for body in reversed(under) if body is not first), None)
+
+    def paint(self, canvas: Canvas) -> None:
+        end = self.anchor_at(self.stroke[-1])
+        canvas.lines([self.start[1]], [end], 1.5, TEXT)
+        canvas.dots([end], 8, TEXT)
 
 
 class HingeTool(_JoiningTool):
     """The hinge is where the stroke ends."""
 
     name = "Hinge"
-    help = (("Click", "Pin a body"), ("Drag", "Hinge it elsewhere"))
+    help: ClassVar[tuple[tuple[str, str], ...]] = (
+        ("Click", "Pin a body"),
+        ("Drag", "Hinge it elsewhere"),
+    )
+    kind: ClassVar[type[Hinge | Weld]] = Hinge
 
     def release(self, point: Vec2) -> None:
         first, start = self.start
         if first is None:
             self.session.notify("Start on a body that can move.")
             return
-        anchor = point if self.dragged else start
-        self.session.world.add(Hinge(first, self.partner(first, anchor), anchor))
+        anchor = self.anchor_at(point) if self.dragged else self.aim(first, start)
+        world, second = self.session.world, self.partner(first, anchor)
+        same = [
+            joint
+            for joint in world.joints
+            if isinstance(joint, self.kind)
+            and {joint.a, joint.b} == {first, second}
+            and (joint.anchor - anchor).length < picking.REACH * self.pixel
+        ]
+        self.finish(same[0] if same else world.add(self.kind(first, second, anchor)))
 
-    def paint(self, canvas: Canvas) -> None:
-        canvas.lines([self.start[1]], [self.stroke[-1]], 1.5, TEXT)
-        canvas.dots([self.stroke[-1]], 8, TEXT)
+    def aim(self, body: Body, point: Vec2) -> Vec2:
+        """Where a click on a body puts the joint."""
+        return point
+
+    def finish(self, joint: Hinge | Weld) -> None:
+        """Adjust the joint, which may have been there already."""
 
 
-class SpringTool(_JoiningTool):
+class WeldTool(HingeTool):
+    """Fixes a body to what is behind it."""
+
+    name = "Weld"
+    help = (("Click", "Weld a body"),)
+    kind = Weld
+
+
+class MotorTool(HingeTool):
+    """A hinge that turns clockwise, strongly enough to lift its bodies at the rim of the first."""
+
+    name = "Motor"
+    help = (("Click", "Drive a wheel"),)
+
+    def aim(self, body: Body, point: Vec2) -> Vec2:
+        is_wheel = len(body.shapes) == 1 and isinstance(body.shapes[0], Circle)
+        return body.center_of_mass if is_wheel else point
+
+    def finish(self, joint: Hinge | Weld) -> None:
+        assert isinstance(joint, Hinge)
+        session, world = self.session, self.session.world
+        mass = sum(body.mass for body in (joint.a, joint.b) if body and body.kind == "dynamic")
+        low, high = transform.local_bounds(joint.a)
+        session.editor.watch([joint])
+        joint.motor_speed = _MOTOR_SPEED if world.y_down else -_MOTOR_SPEED
+        joint.max_torque = float(f"{mass * 10 * world.units_per_meter * max(high - low) / 2:.2g}")
+        session.selection = [joint]
+
+
+class _LinkTool(_JoiningTool):
+    def link(self, a: Body, b: Body | None, start: Vec2, end: Vec2) -> Joint:
+        """The joint for a finished stroke."""
+        raise NotImplementedError
+
+    def release(self, point: Vec2) -> None:
+        (a, start), end = self.start, self.anchor_at(point)
+        b = self.partner(a, end)
+        if a is None:
+            a, b, start, end = b, a, end, start
+        if a is None or not self.dragged or start == end:
+            self.session.notify("Drag from a body to another, or to the background.")
+            return
+        self.session.world.add(self.link(a, b, start, end))
+
+
+class RodTool(_LinkTool):
+    """A rod of the stroke's length."""
+
+    name = "Rod"
+    help = (("Drag", "Add a rod"),)
+
+    def link(self, a: Body, b: Body | None, start: Vec2, end: Vec2) -> Joint:
+        return Rod(a, b, start, end, collide=True)
+
+
+class RopeTool(_LinkTool):
+    """A rope that is just taut."""
+
+    name = "Rope"
+    help = (("Drag", "Add a rope"),)
+
+    def link(self, a: Body, b: Body | None, start: Vec2, end: Vec2) -> Joint:
+        return Rope(a, b, start, end, collide=True)
+
+
+class SpringTool(_LinkTool):
     """The spring's stiffness suits the masses on it."""
 
     name = "Spring"
     help = (("Drag", "Add a spring"),)
 
-    def release(self, point: Vec2) -> None:
-        (a, start), end = self.start, point
-        b = self.partner(a, end)
-        if a is None:
-            a, b, start, end = b, a, end, start
-        if a is None or not self.dragged:
-            self.session.notify("Drag from a body to another, or to the background.")
-            return
+    def link(self, a: Body, b: Body | None, start: Vec2, end: Vec2) -> Joint:
         mass, omega = 1 / (1 / a.mass + (0 if b is None else 1 / b.mass)), math.tau * _HERTZ
         damping = 2 * _DAMPING_RATIO * mass * omega
-        spring = Spring(a, b, start, end, mass * omega**2, damping=damping, collide=True)
-        self.session.world.add(spring)
+        return Spring(a, b, start, end, mass * omega**2, damping=damping, collide=True)
 
     def paint(self, canvas: Canvas) -> None:
         paint_coils(canvas, np.array([self.start[1]]), np.array([self.stroke[-1]]), 8)

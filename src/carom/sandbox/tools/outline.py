@@ -47,7 +47,9 @@ class OutlineTool(Tool):
             return
         center = np.array(shapely.union_all(parts).centroid.coords[0])
         shapes = [Polygon(np.array(part.exterior.coords) - center) for part in parts]
-        session.world.add_body(*shapes, position=center, material=session.material)
+        session.world.add_body(
+            *shapes, position=center, material=session.material, look=session.new_look()
+        )
 
     def _add_ramp(self, points: list[Vec2]) -> None:
         import shapely

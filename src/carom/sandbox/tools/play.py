@@ -11,6 +11,7 @@ class PlayTool(Tool):
 
     name = "Play"
     help = (("Click, drag", "Play"),)
+    edits = False
 
     def press(self, point: Vec2) -> None:
         if on_click := self.session.program.on_click:
