@@ -3,12 +3,15 @@
 The part `gallery` draws the scenes named, or all, for the sandbox's picker, and writes gallery.md.
 """
 
+import math
 import os
 import runpy
 import sys
 from pathlib import Path
 
+import numpy as np
 import pygame
+from PIL import Image, ImageDraw
 
 from carom import scenes
 from carom.sandbox.app import Sandbox
@@ -29,6 +32,9 @@ INTRODUCTION = """\
 Open a scene with `carom run NAME`, or press G in the [sandbox](sandbox.md). Each name links to the
 scene's source: a short use of the public API, to copy from. `python docs/images/make.py gallery`
 writes this page.
+
+The lessons show the textbook's answer beside the motion: `slope`, `pendulum`, `carts`,
+`projectile`, `springs`, `pulley` and `gas`.
 
 """
 
@@ -51,6 +57,30 @@ def film(size=(560, 336), seconds=3, fps=25, colors=96):
             draw(world, surface, camera)
             stream.add(to_image(surface), 1 / fps)
         stream.finish()
+
+
+def art(side=128):
+    """The pictures that scenes put on their bodies."""
+    offsets = (np.arange(side) + 0.5) * 2 / side - 1
+    radii = np.hypot(offsets[:, None], offsets)
+    shades = np.array([(255, 255, 235), (255, 238, 150), (255, 176, 48)])  # darker at the limb
+    sun = np.dstack([np.interp(radii, (0.2, 0.75, 1), channel) for channel in shades.T])
+
+    tyre = Image.new("RGB", (800, 800), "#3a4052")
+    pen = ImageDraw.Draw(tyre)
+    for count, distance, radius, color in (
+        (18, 400, 30, "#20242f"),  # the tread
+        (1, 0, 250, "#20242f"),
+        (1, 0, 225, "#c9d1e4"),
+        (5, 135, 50, "#3a4052"),
+    ):
+        for angle in np.arange(count) * math.tau / count:
+            pen.circle(400 + distance * np.array([np.cos(angle), np.sin(angle)]), radius, color)
+
+    pictures = {"sun": Image.fromarray(sun.astype(np.uint8)), "tyre": tyre.resize((side, side))}
+    for name, picture in pictures.items():  # opaque, since a picture on a circle is cut round
+        with replacing(Path(scenes.__file__).with_name(f"{name}.png")) as draft:
+            picture.save(draft, optimize=True)
 
 
 def gallery(*names):
@@ -95,7 +125,7 @@ def bricks():
     save(pygame.transform.smoothscale(screen, (560, 420)), HERE / "bricks.png", optimize=True)
 
 
-PARTS = {part.__name__: part for part in (film, gallery, sandbox, bricks)}
+PARTS = {part.__name__: part for part in (film, art, gallery, sandbox, bricks)}
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] not in PARTS:

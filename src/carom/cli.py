@@ -129,9 +129,8 @@ def _record(options: argparse.Namespace) -> None:
         check_suffix(options.out)  # before building the world, which may have to compile
         world = scene.build()
         hooks = {k: v for k, v in scene.callbacks(world).items() if k in ("on_frame", "on_draw")}
-        record(
-            world, options.out, seconds=options.seconds, fps=options.fps, size=options.size, **hooks
-        )
+        given = {name: getattr(options, name) for name in ("seconds", "fps", "size")}
+        record(world, options.out, overlays=scene.overlays, **given, **hooks)
     except FormatError:
         raise
     except (ValueError, ImportError) as error:

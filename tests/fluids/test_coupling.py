@@ -101,7 +101,7 @@ def test_a_sunken_box_weighs_less_by_the_water_that_it_displaces():
 def test_ragdolls_do_not_churn_still_water(dolls, spacing):
     rig = METRES.room(dolls + 2.1, 8)
     for i in range(dolls):
-        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i)
+        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i, density=1)
     water = Water(rig, (0, 0), (dolls + 2.1, 2), spacing)
     rig.run(15)
     assert rig.track(2, lambda: np.hypot(*rig.velocities().T).max()).max() < 0.5

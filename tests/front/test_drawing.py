@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from carom import Box, Capsule, Circle, Filter, Hinge, Look, Polygon, Segment, World
-from carom.view import Camera, draw
+from carom import Box, Capsule, Circle, Filter, Hinge, Look, Polygon, Rod, Segment, World
+from carom.view import Camera, draw, trails
 from carom.view.bodies import BodyArrays
 from carom.view.canvas import painting
 from carom.view.texture import Texture
@@ -129,11 +129,10 @@ def test_a_trail_lasts_its_time_and_follows_a_rewind(render):
     assert not render(world)[20:, :, 3].any()
 
 
-@pytest.mark.parametrize("seconds", [2, 60])  # a long trail is sampled coarsely
 @pytest.mark.parametrize("in_bulk", [False, True])
-def test_a_trail_breaks_where_its_body_teleports(render, seconds, in_bulk):
+def test_a_trail_breaks_where_its_body_teleports(render, in_bulk):
     world = pixel_world()
-    look = Look(trail=seconds)
+    look = Look(trail=2)
     ball = world.add_body(Circle(4), position=(10, 20), velocity=(120, 0), look=look)
     for step in range(100):
         if step == 50 and in_bulk:
@@ -154,6 +153,27 @@ def test_the_trail_of_a_bullet_is_whole_up_to_the_wall_that_stops_it(render):
         line = render(world)[:, 60, 3]
         world.advance(1 / 50)
     assert line[8:158].all()
+
+
+def test_a_long_trail_is_smooth_and_of_bounded_cost(render):
+    world = pixel_world()
+    ball = world.add_body(Circle(2), position=(130, 60), velocity=(0, 100), look=Look(trail=600))
+    world.add(Rod(ball, None, ball.position, (80, 60)))
+    for _ in range(400):
+        world.step()
+        painted = np.argwhere(render(world)[..., 3]) + 0.5
+    radii = np.hypot(*(painted - (80, 60)).T)
+    assert (abs(radii - 50) < 2).sum() > 2 * 300
+    assert (radii < 47).sum() < 400  # only the rod
+    assert len(trails._histories[world].times) <= trails._MAX_SAMPLES
+
+
+def test_a_ball_that_cannot_turn_has_no_stripe(render):
+    world = pixel_world()
+    ball = world.add_body(Circle(40), position=(80, 60), look=Look(color="red"))
+    striped = render(world)[110, 60, 1]
+    ball.fixed_rotation = True
+    assert striped > 80 > render(world)[110, 60, 1]
 
 
 def test_bodies_are_drawn_between_steps(render):

@@ -228,8 +228,8 @@ def test_a_runaway_body_pauses_the_sandbox(user, ball):
 
 def test_the_gallery_opens_a_scene(user):
     user.key("g")
-    user.press("scene tumbler")
-    assert user.session.program.name == "tumbler"
+    user.press("scene cradle")
+    assert user.session.program.name == "cradle"
     user.key("g", "escape")
     assert user.app.running
     user.key("escape")

@@ -28,7 +28,7 @@ def test_fifty_balls_are_heavier_when_larger_and_stay_in_the_window():
     group = run(world, 5)
     radii = np.array([ball.shapes[0].radius for ball in group])
     assert len(set(radii)) == 50
-    assert group.masses == pytest.approx(np.pi * radii**2)
+    assert group.masses == pytest.approx(np.pi * (radii / 100) ** 2)
     assert ((group.positions > 0) & (group.positions < world.walls.opposite)).all()
     assert np.abs(group.angular_velocities).mean() > 1
 

@@ -18,9 +18,7 @@ from carom.engine.edits.materials import remix_materials
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.queries.poses import list_origins
 from carom.engine.state.records import DYNAMIC, STATIC
-from carom.geometry.look import Look
 from carom.geometry.material import Material
-from carom.geometry.shapes import Shape
 from carom.geometry.value import replaced
 from carom.host.body_def import BodyDetails, check_masses, check_motion, check_points
 from carom.host.body_rows import own_details
@@ -344,8 +342,8 @@ class Bodies(Sequence[Body]):
 # For the view and the sandbox, where a loop over handles would drop a frame.
 
 
-def drawing_data(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | None], list[str]]:
-    """The `shapes`, `look` and `kind` of each of `world.bodies`."""
+def drawing_data(world: World) -> tuple[list[Any], ...]:
+    """The `shapes`, `look`, `kind` and `fixed_rotation` of each of `world.bodies`."""
     with world._core.read_lock:
         all_details = [
             own_details(b) if b._details.unscaled else b._details for b in world._core.bodies
@@ -354,6 +352,7 @@ def drawing_data(world: World) -> tuple[list[tuple[Shape, ...]], list[Look | Non
         [m.shapes for m in all_details],
         [m.look for m in all_details],
         [m.kind for m in all_details],
+        [m.fixed_rotation for m in all_details],
     )
 
 

@@ -78,6 +78,7 @@ class Sandbox:
         session = Session(program, _surface().get_size())
         if hasattr(self, "tool"):
             self.tool.cancel()
+            self.overlays = self.overlays - self.session.program.overlays | program.overlays
         self.session = session
         self.tools = tools_for(self.session)
         self.tool = self.tools[0]

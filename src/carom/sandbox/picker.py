@@ -35,7 +35,7 @@ def paint_picture(scene: scenes.Scene, surface: pygame.Surface) -> Iterator[bool
             draw(world, surface, camera)
         yield True
     surface.fill(palette.BACKGROUND)
-    draw(world, surface, camera)
+    draw(world, surface, camera, debug=scene.overlays)
     if scene.on_draw:
         scene.on_draw(world, surface, camera)
 

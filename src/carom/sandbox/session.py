@@ -56,7 +56,7 @@ class Program:
     def of(cls, scene: Scene) -> Program:
         """Build a scene of the gallery."""
         world = scene.build()
-        return cls(world, scene.name, scene.hint, **scene.callbacks(world))
+        return cls(world, scene.name, scene.hint, overlays=scene.overlays, **scene.callbacks(world))
 
     def record(self, path: Path, seconds: float) -> None:
         """Write what the window would have shown to a file."""

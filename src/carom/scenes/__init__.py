@@ -1,8 +1,9 @@
-"""The gallery. Each module here is a scene, and a short use of Carom to copy from.
+"""The gallery. Each public module here is a scene, and a short use of Carom to copy from.
 
 A scene has `build()`, which returns its world, and may have any of the `HOOKS`: the callbacks of
 `show`, each with the world as a first argument. The first line of its docstring describes it, and
-the rest is shown as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture.
+the rest is shown as a hint when it opens. `PREVIEW` is how many seconds it runs for its picture,
+and `OVERLAYS` are those that it opens with.
 """
 
 from __future__ import annotations
@@ -43,6 +44,7 @@ class Scene:
     on_key_up: Callable[[World, str], object] | None = None
     on_frame: Callable[[World, float], object] | None = None
     on_draw: Callable[[World, Surface, Camera], object] | None = None
+    overlays: frozenset[str] = frozenset()
 
     def callbacks(self, world: World) -> dict[str, Any]:
         """Its hooks as keywords for `show`, acting on a world that it has built."""
@@ -54,7 +56,7 @@ def gallery() -> tuple[Scene, ...]:
     """Every scene: the default, then the others by name."""
     import carom.view  # noqa: F401 - before a scene imports pygame, to silence its banner
 
-    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
     return tuple(map(_read, sorted(names, key=lambda name: (name != DEFAULT, name))))
 
 
@@ -74,4 +76,5 @@ def _read(name: str) -> Scene:
     description, _, hint = (module.__doc__ or "").partition("\n")
     hint, preview = " ".join(hint.split()), getattr(module, "PREVIEW", _PREVIEW)
     hooks = {hook: getattr(module, hook, None) for hook in HOOKS}
-    return Scene(name, description, module.build, hint, preview=preview, **hooks)
+    overlays = frozenset(getattr(module, "OVERLAYS", ()))
+    return Scene(name, description, module.build, hint, preview=preview, overlays=overlays, **hooks)

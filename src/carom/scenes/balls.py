@@ -7,7 +7,8 @@ from carom import Circle, Material, World
 
 def build() -> World:
     world = World.screen(1200, 720)
-    rubber = Material(restitution=1, friction=0.02)  # friction spins them, and slowly calms them
+    # A kilogram to the square metre, of 100 by 100 pixels. Friction spins them, and calms them.
+    rubber = Material(density=1e-4, restitution=1, friction=0.02)
     for wall in world.bodies:
         wall.material = rubber
     random = np.random.default_rng(1)

@@ -8,7 +8,7 @@ from carom import Body, Box, Circle, Filter, Look, Material, Vec2, World
 LENGTH, WIDTH, RADIUS = 254, 127, 3.4  # centimetres
 CUE_SPOT = (-LENGTH / 4, 0)
 COLORS = ("gold", "royalblue", "red2", "mediumorchid", "gray20", "darkorange", "seagreen2", "brown")
-IVORY = Material(restitution=0.95, friction=0.05)
+IVORY = Material(density=0.0047, restitution=0.95, friction=0.05)  # a ball weighs 170 g
 
 
 def build() -> World:

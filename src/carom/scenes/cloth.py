@@ -1,10 +1,13 @@
-"""A curtain and a flag in the wind, and a ball on a rope.
+"""A curtain, a flag in the wind, and a ball on a rope.
 
 Click to cut the cloth or the rope.
 """
 
+import math
+
 from carom import Box, Capsule, Circle, Drag, Look, Material, SoftBody, Vec2, World
 
+STRIPS, STRIP = 8, 0.42  # of air, each with its own flow
 PREVIEW = 1.7
 
 
@@ -20,13 +23,25 @@ def build() -> World:
     flag = world.add(SoftBody.cloth((8.7, 2.4), (11.1, 1.2), 0.2, density=0.2, gravity_scale=0.3))
     for row in range(flag.rows):
         flag.pin(row * flag.columns)
-    world.add(Drag(linear=2, flow=(7, 0), region=Box(3.4, 2.4, (10.3, 1.3))))
+    add_gusts(world)
 
     ball = world.add_body(Circle(0.4), position=(10.9, 7.2), material=Material(density=12))
     rope = world.add(SoftBody.rope((6.8, 7.6), (10.5, 7.2), segments=16, look=Look(color="tan")))
     rope.pin(0)
     rope.pin(-1, ball)
     return world
+
+
+def add_gusts(world: World) -> None:
+    """A wave runs through the wind, as eddies do. A steady wind would hold the flag still."""
+    regions = [Box(STRIP, 3, (8.64 + STRIP * (i + 0.5), 1.5)) for i in range(STRIPS)]
+    strips = [world.add(Drag(linear=2, region=region)) for region in regions]
+
+    @world.on_step
+    def blow(dt: float) -> None:
+        for i, strip in enumerate(strips):
+            if not strip.removed:
+                strip.flow = (5, 2.5 * math.sin(7 * world.time - 1.1 * i))
 
 
 def on_click(world: World, point: Vec2) -> None:

@@ -10,7 +10,7 @@ from itertools import product
 import pygame
 
 import carom
-from carom import Body, Filter, Look, Polygon, Vec2, World, overlap
+from carom import Body, Filter, Look, Material, Polygon, Vec2, World, overlap
 from carom.view import BodySprite, Camera
 
 SIZE = 120  # of each picture, in pixels
@@ -39,7 +39,8 @@ def build() -> World:
     world = World(gravity=(0, 0), units_per_meter=100, y_down=True)
     world.add_walls((-400, -320), (400, 320))
     for name, offset, spin in ("star", (-48, 18), 0.4), ("moon", (42, 18), 0):
-        shapes = carom.trace(picture(name), filter=Filter(mask=0))  # they pass through each other
+        ghost = Filter(mask=0)  # they pass through each other
+        shapes = carom.trace(picture(name), filter=ghost, material=Material(density=1e-4))
         look = Look(image=picture(name))
         for test, middle in QUARTERS.items():
             body = world.add_body(

@@ -16,8 +16,8 @@ def build() -> World:
         for row in range(4)
         for column in range(4 - row)
     ]
-    world.add_bodies(Box(0.5, 0.5), crates, material=Material(density=0.8))
-    world.add(Fluid(Box(3.5, 4.9, center=(1.75, 2.45)), spacing=0.06))
+    world.add_bodies(Box(0.5, 0.5), crates, material=Material(density=400))
+    world.add(Fluid(Box(3.5, 4.9, center=(1.75, 2.45)), spacing=0.06, density=1000))
     return world
 
 

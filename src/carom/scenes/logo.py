@@ -15,7 +15,7 @@ def build() -> World:
         position=(420, 260),
         velocity=(220, 170),
         fixed_rotation=True,
-        material=Material(restitution=1, friction=0),
+        material=Material(density=1e-4, restitution=1, friction=0),
         look=Look(image=Path(__file__).with_name("logo.png")),
     )
     return world

@@ -4,8 +4,13 @@ Click to put another planet into orbit.
 """
 
 import random
+from pathlib import Path
+
+import pygame
 
 from carom import Body, Circle, Filter, Look, MutualGravity, Vec2, World
+from carom.scenes._drawing import glow
+from carom.view import Camera
 
 PREVIEW = 5
 
@@ -13,11 +18,13 @@ PREVIEW = 5
 def build() -> World:
     world = World(gravity=(0, 0), dt=1 / 240)
     world.add(MutualGravity(G=1))
-    sun = world.add_body(Circle(0.7), mass=300, name="sun", look=Look(color="gold"))
+    shining = Look(image=Path(__file__).with_name("sun.png"))
+    sun = world.add_body(Circle(0.7), mass=300, name="sun", look=shining)
     add_orbiter(world, sun, Vec2(0, 2), 0.12, 0.01, "tan")
     add_orbiter(world, sun, Vec2(-3.4, 0), 0.2, 0.02, "deepskyblue")
     giant = add_orbiter(world, sun, Vec2(0, -8), 0.25, 3, "coral")
-    add_orbiter(world, giant, Vec2(0.5, 0), 0.07, 0.001, "white")
+    moon = add_orbiter(world, giant, Vec2(0.55, 0), 0.07, 0.001, "white")
+    moon.velocity = 2 * giant.velocity - moon.velocity  # backwards, which the sun disturbs less
     comet = add_orbiter(world, sun, Vec2(-4, 4.5), 0.07, 0.001, "aquamarine")
     comet.velocity *= 0.58
     drift = world.momentum / world.bodies.masses.sum()
@@ -43,6 +50,7 @@ def add_orbiter(
         position=center.position + offset,
         velocity=center.velocity + velocity,
         mass=mass,
+        fixed_rotation=True,
         look=Look(color=color, trail=5),
     )
 
@@ -51,3 +59,7 @@ def on_click(world: World, point: Vec2) -> None:
     for sun in world.bodies:
         if sun.name == "sun" and (point - sun.position).length > 1:
             add_orbiter(world, sun, point - sun.position, 0.15, 0.02, "palegreen")
+
+
+def on_draw(world: World, surface: pygame.Surface, camera: Camera) -> None:
+    glow(surface, 1)

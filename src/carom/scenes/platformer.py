@@ -5,10 +5,11 @@ Left and Right walk, Up or Space jumps, and Down drops through a thin platform.
 
 import math
 
-from carom import Body, Box, Character, Circle, Filter, Look, Polygon, Touch, World
+from carom import Body, Box, Character, Circle, Filter, Look, Material, Polygon, Touch, World
 
 PREVIEW = 2.2
 PACE, LEAP = 5, 12
+WOOD = Material(density=40)
 STAIRS = [(9 + 0.5 * (i // 2), 1 + 0.3 * ((i + 1) // 2)) for i in range(10)]
 GROUND = [(0, 1), (3, 1), (5, 2), (6, 2), (8, 1), *STAIRS, (13, 2.5), (13, 1), (24, 1)]
 LEDGES = [(11.5, 4.7), (7.5, 6.2), (3, 7.7), (17.5, 9.5)]
@@ -24,13 +25,14 @@ def build() -> World:
         add_ledge(world, top, "static", "#b98b56")
     add_lifts(world)
     for position in ((15.5, 1.5), (16.7, 1.5), (16.1, 2.5)):
-        world.add_body(Box(1, 1), position=position, look=Look(color="#c9733a"))
+        world.add_body(Box(1, 1), position=position, material=WOOD, look=Look(color="#c9733a"))
     for position in COINS:
         world.add_body(
             *COIN, position=position, kind="static", look=Look(color="gold"), name="coin"
         )
 
-    hero = world.add(Character((1, 1.7), (0.7, 1.4), look=Look(color="deepskyblue"), name="hero"))
+    blue = Look(color="deepskyblue")
+    hero = world.add(Character((1, 1.7), (0.7, 1.4), mass=40, look=blue, name="hero"))
     hero.walk(PACE)
 
     def collect(touch: Touch) -> None:

@@ -3,12 +3,13 @@
 Drag one by a hand or a foot, and throw it.
 """
 
-from carom import Body, Box, Capsule, Circle, Filter, Hinge, Look, Vec2, World
+from carom import Body, Box, Capsule, Circle, Filter, Hinge, Look, Material, Vec2, World
 
 STAIRS, TREAD, RISE = 9, 0.45, 0.4
 SHIRTS = ("#ff6368", "#3edba4", "#ffcb47")
 SKIN, TROUSERS = "#f2c29b", "#5886ff"
-STIFFNESS = 0.02  # the torque of the friction in each joint
+DENSITY = 85  # a doll weighs about 70 kg
+STIFFNESS = 0.02  # the torque of the friction in each joint, for each unit of density
 PREVIEW = 1.3
 
 
@@ -23,18 +24,19 @@ def build() -> World:
     return world
 
 
-def add_doll(world: World, feet: Vec2, shirt: str, group: int) -> None:
+def add_doll(world: World, feet: Vec2, shirt: str, group: int, density: float = DENSITY) -> None:
     """A figure 1.8 m tall, seen from the side. Its own parts pass through each other."""
-    own = Filter(group=group)
+    own, flesh = Filter(group=group), Material(density=density)
 
     def part(low: float, high: float, radius: float, color: str) -> Body:
         half, middle = Vec2(0, (high - low) / 2), feet + Vec2(0, (low + high) / 2)
         shape = Capsule(-half, half, radius, filter=own) if half.y else Circle(radius, filter=own)
-        return world.add_body(shape, position=middle, velocity=(1, 0), look=Look(color=color))
+        look = Look(color=color)
+        return world.add_body(shape, position=middle, velocity=(1, 0), material=flesh, look=look)
 
     def join(limb: Body, parent: Body, height: float, limits: tuple[float, float]) -> None:
-        anchor = feet + Vec2(0, height)
-        world.add(Hinge(limb, parent, anchor, limits=limits, motor_speed=0, max_torque=STIFFNESS))
+        anchor, torque = feet + Vec2(0, height), STIFFNESS * density
+        world.add(Hinge(limb, parent, anchor, limits=limits, motor_speed=0, max_torque=torque))
 
     belly, chest = part(0.95, 1.15, 0.12, shirt), part(1.15, 1.38, 0.13, shirt)
     join(chest, belly, 1.15, (-0.7, 0.3))

@@ -9,9 +9,9 @@ from carom import Body, Box, Capsule, Circle, Filter, Hit, Look, Material, Polyg
 from carom.view import Camera
 
 SLING, LONGEST_PULL, POWER = Vec2(-9, 2.6), 2.2, 8.5  # speed for each metre of pull
-WOOD, STONE = Material(density=0.6, friction=0.7), Material(density=6, restitution=0.25)
+WOOD, STONE = Material(density=18, friction=0.7), Material(density=180, restitution=0.25)
 HILLS = (-9, 3.4), (-3.5, 5), (1.5, 2.6)  # where, and how high
-TIMBER = Look(color="#d9a05b")
+TIMBER, GREEN = Look(color="#d9a05b"), Look(color="#3edba4")
 
 
 def build() -> World:
@@ -40,9 +40,7 @@ def add_tower(world: World, x: float, floors: int) -> None:
         posts = [(x - 1, y + 0.9), (x + 1, y + 0.9)]
         world.add_bodies(Box(0.3, 1.8), posts, material=WOOD, look=TIMBER)
         world.add_body(Box(2.7, 0.3), position=(x, y + 1.95), material=WOOD, look=TIMBER)
-        world.add_body(
-            Circle(0.4), position=(x, y + 0.4), look=Look(color="#3edba4"), name="target"
-        )
+        world.add_body(Circle(0.4), position=(x, y + 0.4), mass=15, look=GREEN, name="target")
 
 
 def load_stone(world: World) -> Body:

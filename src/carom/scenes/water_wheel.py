@@ -27,13 +27,13 @@ def build() -> World:
         Polygon([Vec2.from_angle(math.tau * i / BUCKETS, length=1.3) for i in range(BUCKETS)]),
         *boards,
         position=AXLE,
-        material=Material(density=0.6),
+        material=Material(density=300),
         angular_damping=3,  # the mill that it drives
         look=Look(color="#b9814f"),
         name="wheel",
     )
     world.add(Hinge(wheel, None, AXLE))
-    water = world.add(Fluid(Box(9.1, 0.5, center=(4.55, 0.25)), spacing=0.06))
+    water = world.add(Fluid(Box(9.1, 0.5, center=(4.55, 0.25)), spacing=0.06, density=1000))
 
     def flow(dt: float) -> None:
         water.pour(SPOUT, velocity=(1.5, 0))

@@ -26,7 +26,7 @@ _COLORS = {"static": palette.STATIC, "kinematic": palette.KINEMATIC}
 _ROW = np.dtype(
     [
         *(("key", "i8"), ("color", "i8", 4), ("stripe", "f8"), ("trail", "f8"), ("reach", "f8")),
-        *(("picture", "i8"), ("box", "f8", 4), ("dynamic", "?")),
+        *(("picture", "i8"), ("box", "f8", 4), ("dynamic", "?"), ("static", "?")),
     ],
     align=True,
 )
@@ -62,9 +62,7 @@ class BodyArrays:
         self._keys: WeakKeyDictionary[Body, int] = WeakKeyDictionary()
         self._counter = count()
         self._handles: list[ref[Body]] = []
-        self._shapes: list[tuple[Shape, ...]] = []
-        self._looks: list[Look | None] = []
-        self._kinds: list[str] = []
+        self._data: tuple[list[Any], ...] = [], [], [], []  # the last `drawing_data`
         self._rows = np.empty(0, _ROW)
         self._textures: list[Texture] = []
         self._pieces = sort_pieces(())
@@ -73,8 +71,8 @@ class BodyArrays:
         """Catch up with the world."""
         bodies = list(world.bodies)
         handles = list(map(ref, bodies))
-        shapes, looks, kinds = drawing_data(world)
-        origins = self._origins(handles, shapes, looks, kinds)
+        data = drawing_data(world)
+        shapes, origins = data[0], self._origins(handles, *data)
         fresh = np.flatnonzero(origins < 0).tolist()
         # A picture may fail to load, so read before anything is replaced.
         read = np.array([self._read(bodies[index]) for index in fresh], _ROW)
@@ -85,13 +83,13 @@ class BodyArrays:
         moves[origins] = np.arange(len(bodies))
         self._rows = np.concatenate([self._rows, read]).take(origins)
         self._pieces = tuple(a.merged(moves, b) for a, b in zip(self._pieces, added, strict=True))
-        self._handles, self._shapes, self._looks, self._kinds = handles, shapes, looks, kinds
+        self._handles, self._data = handles, data
         self._spread([bodies.index(wall) for wall in world.walls or () if wall.look is None])
         self.revision = world.revision
 
     def _origins(self, *present: list[Any]) -> Ints:
         """The row that each body had, or -1 if it is new or has changed."""
-        past: tuple[list[Any], ...] = self._handles, self._shapes, self._looks, self._kinds
+        past: tuple[list[Any], ...] = self._handles, *self._data
         known, total = len(self._handles), len(present[0])
         # Mostly bodies have only been added, which whole lists can show at once.
         if all(now[:known] == then for now, then in zip(present, past, strict=True)):
@@ -120,8 +118,18 @@ class BodyArrays:
             if texture not in self._textures:
                 self._textures.append(texture)
             picture, box = self._textures.index(texture), box_around(shapes)
-        stripe = _STRIPE * (kind != "static")
-        return key, color, stripe, look.trail, reach, picture, box, kind == "dynamic"
+        stripe = _STRIPE * (kind != "static" and not body.fixed_rotation)  # it shows the turning
+        return (
+            key,
+            color,
+            stripe,
+            look.trail,
+            reach,
+            picture,
+            box,
+            kind == "dynamic",
+            kind == "static",
+        )
 
     def _spread(self, plain_walls: list[int]) -> None:
         """Lay the rows out as painting needs them."""
@@ -142,8 +150,7 @@ class BodyArrays:
         rows["picture"][pictured] = numbers
         boxes = np.column_stack([pictured, rows["box"][pictured]])
         # Static bodies go under trails. With no trails, one pass is quicker.
-        static = self.stripes == 0  # all other kinds have a stripe
-        behind = static & self.trails.any()
+        behind = rows["static"] & self.trails.any()
         self._layers = {}
         for backdrop in (False, True) if self.trails.any() else (False,):
             fills = self.colors * ((behind == backdrop) & (rows["picture"] < 0))[:, None]

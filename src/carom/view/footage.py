@@ -46,6 +46,7 @@ class Footage:
 
     def __iter__(self) -> Iterator[pygame.Surface]:
         """Run the world, and yield `surface` as each frame is drawn on it."""
+        draw(self.world, self.surface, self._camera)  # so that trails begin at the start
         for _ in range(self.frames):
             if self.on_frame:
                 self.on_frame(self.seconds / self.frames)

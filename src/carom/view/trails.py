@@ -11,7 +11,7 @@ from carom.view.bodies import arrays_of
 from carom.view.canvas import Canvas
 from carom.view.raster import Ints
 
-_MAX_SAMPLES = 240  # a long trail is sampled more coarsely, so that its cost is bounded
+_MAX_SAMPLES = 240  # a longer trail is thinned out, so that its cost is bounded
 _MARGIN = 1.5  # for a body that was faster between two frames than at either
 _SAMPLE = np.dtype(
     [("drawn", "f8", 2), ("position", "f8", 2), ("speed", "f8"), ("teleports", "f8")]
@@ -43,9 +43,11 @@ class History:
             distances = np.hypot(*(now["position"] - last["position"]).T)
             jumped = distances > _MARGIN * fastest * elapsed + 2 * arrays.reaches[trailed]
             now["teleports"] = np.nan_to_num(last["teleports"]) + jumped
-            crowded = len(times) > 1 and times[-1] - times[-2] < seconds / _MAX_SAMPLES
-            if crowded or (not elapsed and np.array_equal(now["drawn"], last["drawn"])):
+            if not elapsed and np.array_equal(now["drawn"], last["drawn"]):
                 times, samples = times[:-1], samples[:-1]
+            elif len(times) >= _MAX_SAMPLES:
+                densest = 1 + np.argmin(times[2:] - times[:-2])
+                times, samples = np.delete(times, densest), np.delete(samples, densest, axis=0)
         self.times, self.samples = np.append(times, time), np.concatenate([samples, now[None]])
 
     def _track(self, keys: Ints) -> None:

@@ -36,7 +36,9 @@ class PourTool(Tool):
     def _pour(self, _dt: float) -> None:
         session, world = self.session, self.session.world
         try:
-            fluid = (world.fluids or [world.add(Fluid(None, _SPACING * self.pixel))])[0]
+            if not world.fluids:  # dense enough that the world's bodies float
+                world.add(Fluid(None, _SPACING * self.pixel, density=2 * session.material.density))
+            fluid = world.fluids[0]
             if len(fluid) >= _MAX_PARTICLES:
                 session.notify("That is all the water there is. Erase some to pour more.")
                 return
