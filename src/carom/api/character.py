@@ -22,6 +22,7 @@ from carom.geometry.vec2 import ZERO, Vec2, VecLike
 from carom.host import body_def
 from carom.host.core import Core
 from carom.host.handle import Handle
+from carom.host.interrupts import Uninterrupted
 
 STEEPEST = math.radians(89)
 FASTEST = 1e9
@@ -63,6 +64,19 @@ def _check_speed(speed: float) -> float:
     return speed
 
 
+def _check_size(value: object) -> Vec2:
+    width, height = (ranges.size("size", side) for side in checks.pair("size", value))
+    return Vec2(width, height)
+
+
+def _write_settings(row: Any, details: CharacterDef) -> None:
+    row["half_size"], row["max_slope"] = details.size / 2, details.max_slope
+    row["step_height"] = min(details.step_height, details.size.y)
+    bits, rules = row["filter"], details.filter
+    bits["category"], bits["mask"] = body_def.signed(rules.category), body_def.signed(rules.mask)
+    bits["group"] = rules.group
+
+
 class Character(Handle):
     """An upright box that walks, climbs steps, jumps and rides platforms. Pass it to `world.add`.
 
@@ -90,6 +104,7 @@ class Character(Handle):
     _kernels = (
         *(character_step.set_character_velocities, character_step.move_characters),
         *(character_step.probe_ground, character_step.jump, character_step.drop_through),
+        character_step.has_room,
     )
     _table = _TABLE
     _details: CharacterDef
@@ -110,13 +125,13 @@ class Character(Handle):
     ) -> None:
         for word in unknown:
             raise checks.unknown_keyword("Character", word, inspect.signature(Character).parameters)
-        width, height = (ranges.size("size", side) for side in checks.pair("size", size))
+        size = _check_size(size)
         self._slot = NONE
         self._details = CharacterDef(
             ranges.point("position", position),
-            Vec2(width, height),
+            size,
             _check_slope(max_slope),
-            _check_step(step_height, height),
+            _check_step(step_height, size.y),
             None if mass is None else body_def.check_mass("mass", mass),
             checks.instance("filter", filter, Filter),
             body_def.check_look(look),
@@ -146,16 +161,11 @@ class Character(Handle):
         index = int(free[0]) if len(free) else memory.count(_TABLE)
         rows = memory.resize(_TABLE, max(index + 1, memory.count(_TABLE)))
         rows.view(np.uint8).reshape(-1, CharacterRow.dtype.itemsize)[index] = 0
-        row, rules = rows[index], details.filter
+        row = rows[index]
         row["body"] = body._slot
-        row["half_size"] = details.size / 2
         row["center"] = details.position
-        row["max_slope"], row["step_height"] = details.max_slope, details.step_height
         row["normal"], row["teleported"] = (0, -1 if core.y_down else 1), True
-        bits = row["filter"]
-        bits["category"] = body_def.signed(rules.category)
-        bits["mask"] = body_def.signed(rules.mask)
-        bits["group"] = rules.group
+        _write_settings(row, details)
         character_step.probe_ground(core.state, index)
         return index + 1
 
@@ -186,10 +196,30 @@ class Character(Handle):
         return self._core.memory.capacity_view(_TABLE)[index]
 
     def _change(self, name: str, value: Any) -> None:
-        if self._was_added:
-            with self._core.lock:
-                self._row[name] = value
-        self._details = self._details._replace(**{name: value})
+        details = self._details._replace(**{name: value})
+        if not self._was_added:
+            self._details = details
+            return
+        with self._core.lock:
+            if (details.size, details.filter) != (self.size, self.filter):
+                self._replace_box(details)
+            _write_settings(self._row, details)
+            self._details = details
+
+    def _replace_box(self, new: CharacterDef) -> None:
+        """Give its body another box, with the same mass and its feet in the same place."""
+        body, row = self.body, self._row
+        old = Box(*self.size, filter=self.filter)
+        up = math.copysign(1.0, -body.world.gravity.y or row["normal"][1])
+        shift = Vec2(0.0, up * (new.size.y - self.size.y) / 2)
+        with Uninterrupted():
+            before, body.mass = body.center_of_mass, body.mass
+            if old in body.shapes:
+                body.add_shape(Box(*new.size, filter=new.filter))
+                body.remove_shape(old)
+            body.position += shift
+            if before == tuple(row["center"].tolist()):  # it still counts as standing
+                row["center"] = body.center_of_mass
 
     def walk(self, speed: float) -> None:
         """Move towards +x at this speed, or towards -x if it is negative, until told otherwise.
@@ -204,13 +234,33 @@ class Character(Handle):
     def jump(self, speed: float, *, midair: bool = False) -> bool:
         """Leave the ground at `speed`, to a height of speed² / 2g. Returns whether it did.
 
-        With `midair` it needs no ground, as for a double jump.
+        It also jumps out of a `climb`. With `midair` it needs no ground, as for a double jump.
         """
         speed, index = _check_speed(checks.positive("speed", speed)), self._index
         with self._core.lock:
             return character_step.jump(
                 self._core.state, index, speed, checks.flag("midair", midair)
             )
+
+    def climb(self, velocity: VecLike | None) -> None:
+        """Move at this velocity, with no gravity and in place of walking, as on a ladder.
+
+        It still collides. None lets go, as a jump does.
+        """
+        wanted = ZERO if velocity is None else checks.pair("velocity", velocity)
+        if max(map(abs, wanted)) > FASTEST:
+            raise ValueError(f"velocity must be within ±{FASTEST:g}, not {wanted}")
+        body = self.body
+        with self._core.lock:
+            row = self._row
+            row["climb_velocity"], row["climbing"] = wanted, velocity is not None
+            wake(self._core.state, body._slot)
+
+    def fits(self, size: VecLike) -> bool:
+        """Whether there is room for it at another size, with its feet where they are."""
+        size, index = _check_size(size), self._index
+        with self._core.lock:
+            return character_step.has_room(self._core.state, index, *size)
 
     def drop_through(self) -> bool:
         """Fall through the one-way platform that it stands on. Returns whether there was one."""
@@ -240,11 +290,12 @@ class Character(Handle):
             self.body.position, self.body.velocity = position, ZERO
             row = self._row
             row["external_velocity"], row["velocity"], row["teleported"] = ZERO, ZERO, True
+            row["skid"] = 0.0
             character_step.probe_ground(self._core.state, self._index)
 
     @property
     def velocity(self) -> Vec2:
-        """How it moves, walking and riding included. Assigning throws it, until it next lands."""
+        """How it moves, walking and riding included. Assigning throws it, or knocks it back."""
         return self.body.velocity
 
     @velocity.setter
@@ -255,6 +306,11 @@ class Character(Handle):
     def speed(self) -> float:
         """What `walk` was last given."""
         return float(self._row["speed"])
+
+    @property
+    def climbing(self) -> bool:
+        """Whether it is in a `climb`."""
+        return bool(self._row["climbing"])
 
     @property
     def grounded(self) -> bool:
@@ -290,8 +346,12 @@ class Character(Handle):
 
     @property
     def size(self) -> Vec2:
-        """Its width and height."""
+        """Its width and height. A new size keeps its mass, and its feet where they are."""
         return self._details.size
+
+    @size.setter
+    def size(self, value: VecLike) -> None:
+        self._change("size", _check_size(value))
 
     @property
     def max_slope(self) -> float:
@@ -315,6 +375,10 @@ class Character(Handle):
     def filter(self) -> Filter:
         """What it collides with."""
         return self._details.filter
+
+    @filter.setter
+    def filter(self, value: Filter) -> None:
+        self._change("filter", checks.instance("filter", value, Filter))
 
     @property
     def mass(self) -> float:

@@ -61,7 +61,7 @@ def find_step(world: State, character: CharacterRow, move: MoveContext) -> tuple
     longest = step_lookahead(character, move)
     first = NO_OBSTACLE, move.offset, move.up
     while True:
-        ahead = Vec(math.copysign(run, character.speed), 0.0)
+        ahead = Vec(math.copysign(run, character.wanted_speed), 0.0)
         wall, fraction, _ = sweep(world, move, raised, ahead, 0.0)
         ground, fall, normal = sweep_down(world, move, raised + ahead * fraction, height)
         if ground == NO_OBSTACLE or run * fraction <= move.skin:
@@ -103,7 +103,10 @@ def snap_to_ground(
     move.offset -= move.up * (fraction * depth)
     if rise >= move.min_rise:
         return
-    if character.speed * normal.x < 0 and find_step(world, character, move)[0] != NO_OBSTACLE:
+    if (
+        character.wanted_speed * normal.x < 0
+        and find_step(world, character, move)[0] != NO_OBSTACLE
+    ):
         return  # it is on its way up the face of a step
     if is_wedged(world, move, normal):
         move.normal = move.up
@@ -119,10 +122,10 @@ def _is_loose(world: State, character: CharacterRow, obstacle: Obstacle) -> bool
 @kernel
 def nears_step(world: State, character: CharacterRow, move: MoveContext) -> bool:
     """Whether its next move leads over a ledge, rather than into something to be kicked."""
-    if move.ground == NO_OBSTACLE or character.speed == 0:
+    if move.ground == NO_OBSTACLE or character.wanted_speed == 0:
         return False
     obstacles, vertices = world.characters.obstacles, world.characters.depenetration.vertices
-    translation = ground_tangent(move.normal) * (1.5 * character.speed * world.dt)
+    translation = ground_tangent(move.normal) * (1.5 * character.wanted_speed * world.dt)
     start = move.offset
     index, fraction, normal = sweep(world, move, start + move.up * move.skin, translation, 0.0)
     if index != NO_OBSTACLE and dot(normal, move.up) < move.min_rise:
@@ -132,7 +135,7 @@ def nears_step(world: State, character: CharacterRow, move: MoveContext) -> bool
         top, move.offset = find_step(world, character, move)[0], start
         return top != NO_OBSTACLE
     # The next plank of a bridge may be level now, but this one sinks under its weight.
-    behind = Vec(-math.copysign(1.0, character.speed), 0.0)
+    behind = Vec(-math.copysign(1.0, character.wanted_speed), 0.0)
     for obstacle in obstacles:
         if obstacle.kind == DYNAMIC and not _is_loose(world, character, obstacle):
             difference = obstacle.difference

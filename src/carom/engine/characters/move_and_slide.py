@@ -84,8 +84,8 @@ def _climb(
     """Take a step up, if that is what it has walked into."""
     obstacles = world.characters.obstacles
     giving = -dot(obstacles[index].velocity - obstacles[move.ground].velocity, normal)
-    pushed = obstacles[index].kind == DYNAMIC and giving > YIELDING * abs(character.speed)
-    if character.speed * normal.x >= 0 or pushed:
+    pushed = obstacles[index].kind == DYNAMIC and giving > YIELDING * abs(character.wanted_speed)
+    if character.wanted_speed * normal.x >= 0 or pushed:
         return False
     top, offset, top_normal = find_step(world, character, move)
     run = abs(offset.x - move.offset.x)
@@ -162,7 +162,7 @@ def _slide_in_air(
     approaching = dot(free_velocity, normal) <= least
     if approaching and (rise >= move.min_rise or is_wedged(world, move, normal)):
         move.ground, move.normal = index, normal if rise >= move.min_rise else move.up
-        move.walk, move.wall = character.speed, NO_OBSTACLE
+        move.walk, move.wall = character.wanted_speed, NO_OBSTACLE
         return free_velocity
     _record_wall(character, move, obstacle, normal)
 

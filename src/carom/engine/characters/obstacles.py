@@ -7,6 +7,7 @@ itself is a point, and a move is a ray.
 import math
 
 from carom.engine.characters.decisions import apply_answers
+from carom.engine.contacts.contact_pool import are_joined
 from carom.engine.geometry.compound import noise_at
 from carom.engine.geometry.convex import Convex, Pose, turned
 from carom.engine.geometry.minkowski import minkowski_difference, touch_point
@@ -61,7 +62,7 @@ def begin_move(move: MoveContext, world: State, character: CharacterRow, center:
     move.skin = min(SKIN * world.units_per_meter, 0.01 * half_width)
     move.epsilon = move.skin * (EPSILON / SKIN) + 4 * noise_at(center)
     move.ground = move.wall = NO_OBSTACLE
-    move.walk = character.speed
+    move.walk = character.wanted_speed
 
 
 @inline
@@ -159,9 +160,9 @@ def _freeze_debris(
     """
     own, body, normal = world.bodies[character.body], world.bodies[obstacle.body], obstacle.normal
     relative = obstacle.velocity + perp(normal) * obstacle.rolling_speed - own.velocity
-    slip = max(length(relative) - abs(character.speed), dot(relative, normal))
+    slip = max(length(relative) - abs(character.wanted_speed), dot(relative, normal))
     if dot(normal, move.up) >= move.min_rise:
-        walk = 0.0 if character.blocked else character.speed
+        walk = 0.0 if character.blocked else character.wanted_speed
         slip = length(relative + ground_tangent(normal) * walk)
     if is_light(world, character, obstacle) and slip > slight_speed(character):
         _set_difference(world, move, obstacle, box, body.pose)
@@ -199,7 +200,8 @@ def gather_obstacles(
         for index in world.broad.query_results:
             shape = world.shapes[index]
             solid = shape.body != character.body and not shape.sensor
-            if solid and filters_match(character.filter, shape):
+            joined = world.joints.count > 0 and are_joined(world, character.body, shape.body)
+            if solid and not joined and filters_match(character.filter, shape):
                 obstacle = obstacles.add()
                 _fill_obstacle(world, move, obstacle, box, index, moved)
                 if moved:

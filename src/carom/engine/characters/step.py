@@ -15,6 +15,8 @@ from carom.engine.characters.ground import (
     step_lookahead,
     sweep_down,
 )
+from carom.engine.characters.intent import sideways_speed, slow_skid
+from carom.engine.characters.joints import follow_joints
 from carom.engine.characters.move_and_slide import move_and_slide
 from carom.engine.characters.obstacles import (
     NO_OBSTACLE,
@@ -31,6 +33,7 @@ from carom.engine.state.contact_control import OWN_SURFACE_SPEED
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.trajectory import update_motion_bound
+from carom.engine.state.tuning import SLOP
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -91,6 +94,11 @@ def _update_ground(
                 character.external_velocity -= change  # only what its body has felt may carry it
             else:
                 character.external_velocity = ground_velocity(world, move)
+    if standing and move.ground == NO_OBSTACLE:
+        character.skid += change.x
+        character.external_velocity -= Vec(change.x, 0.0)
+    elif standing:
+        character.skid += dot(change, ground_tangent(move.normal))
     _record_ground(world, character, move)
 
 
@@ -120,12 +128,26 @@ def set_character_velocities(world: State) -> None:
         if not _is_active(world, character):
             continue
         body, move = world.bodies[character.body], MoveContext()
-        _update_ground(world, character, move, length(body.external_accel) * world.dt)
-        if dot(body.external_accel, move.up) > 0:
+        if character.climbing:
+            body.external_accel = body.acceleration = Vec(0.0, 0.0)
+        hanging = body.first_joint != NONE and character.ground == NONE  # it may rise very slowly
+        threshold = 0.0 if hanging else length(body.external_accel) * world.dt
+        _update_ground(world, character, move, threshold)
+        if (
+            dot(character.climb_velocity if character.climbing else body.external_accel, move.up)
+            > 0
+        ):
             move.ground = NO_OBSTACLE
             _record_ground(world, character, move)
+        if character.climbing:
+            character.skid = 0.0
+            if character.ground == NONE:
+                character.external_velocity = Vec(0.0, character.climb_velocity.y)
+        elif character.skid != 0:
+            slow_skid(world, character)
+        move.walk = character.wanted_speed = sideways_speed(character)
         # Its body is not sent into what the character has already met, or is about to step over.
-        character.blocked &= character.wall * character.speed > 0
+        character.blocked &= character.wall * character.wanted_speed > 0
         character.blocked |= nears_step(world, character, move)
         if character.blocked:
             move.walk = 0.0
@@ -140,7 +162,7 @@ def _move(world: State, character: CharacterRow) -> bool:
     """Returns False if it ended on something that the user then chose to ignore."""
     body, move, dt = world.bodies[character.body], MoveContext(), world.dt
     begin_move(move, world, character, body.last_center)
-    speed = length(character.external_velocity) + abs(character.speed)
+    speed = length(character.external_velocity) + abs(character.wanted_speed)
     distance = (speed + length(body.external_accel) * dt) * dt
     reach = distance * (2 + math.tan(character.max_slope)) + character.step_height
     gather_obstacles(world, character, move, reach + step_lookahead(character, move), True)
@@ -172,6 +194,8 @@ def move_characters(world: State) -> None:
         if not _is_active(world, character):
             continue
         body, before = world.bodies[character.body], _Start()
+        if body.first_joint != NONE:
+            follow_joints(world, character)
         before.character, before.velocity = character, body.velocity
         for attempt in range(1, MAX_ATTEMPTS + 1):
             if _move(world, character) or attempt == MAX_ATTEMPTS:
@@ -186,16 +210,35 @@ def probe_ground(world: State, row: int) -> None:
 
 
 @kernel
+def has_room(world: State, row: int, width: float, height: float) -> bool:
+    """Whether a character of another size would overlap nothing, with its feet where they are."""
+    character, move = world.characters.rows[row], MoveContext()
+    begin_move(move, world, character, world.bodies[character.body].pose.center)
+    own = character.half_size
+    move.pose.center += move.up * (0.5 * height - own.y)
+    character.half_size = Vec(0.5 * width, 0.5 * height)
+    gather_obstacles(world, character, move, 0.0, False)
+    character.half_size = own
+    for obstacle in world.characters.obstacles:
+        # What leans on it has sunk in a little.
+        allowed = SLOP * world.units_per_meter if obstacle.kind == DYNAMIC else move.skin
+        if obstacle.gap < -allowed and not (obstacle.one_way or obstacle.disabled):
+            return False
+    return True
+
+
+@kernel
 def jump(world: State, row: int, speed: float, midair: bool) -> bool:
     character, move = world.characters.rows[row], MoveContext()
     _update_ground(world, character, move, 0.0)
-    if world.bodies[character.body].kind != DYNAMIC or (character.ground == NONE and not midair):
+    has_footing = character.ground != NONE or character.climbing
+    if world.bodies[character.body].kind != DYNAMIC or not (has_footing or midair):
         return False
     if character.ground == NONE:
         character.external_velocity = Vec(character.external_velocity.x, 0.0)
     character.external_velocity = character.external_velocity + move.up * speed
-    character.teleported = False
-    character.velocity = character.external_velocity + Vec(character.speed, 0.0)
+    character.teleported = character.climbing = False
+    character.velocity = character.external_velocity + Vec(sideways_speed(character), 0.0)
     world.bodies[character.body].velocity = character.velocity
     move.ground = NO_OBSTACLE
     _record_ground(world, character, move)

@@ -18,7 +18,7 @@ from carom.native.kernel import inline, kernel
 
 
 @inline
-def _are_joined(world: State, slot: int, other: int) -> bool:
+def are_joined(world: State, slot: int, other: int) -> bool:
     """Whether a joint keeps two bodies from colliding."""
     joints = world.joints
     if (
@@ -47,7 +47,7 @@ def should_collide(world: State, a: ShapeRow, b: ShapeRow) -> bool:
     if a.body == b.body or not filters_match(a, b):
         return False
     ours, theirs = (a.body, b.body) if world.bodies[a.body].kind == DYNAMIC else (b.body, a.body)
-    if world.joints.count and _are_joined(world, ours, theirs):
+    if world.joints.count and are_joined(world, ours, theirs):
         return False
     highest_kind = max(world.bodies[a.body].kind, world.bodies[b.body].kind)
     if highest_kind != KINEMATIC:

@@ -20,12 +20,16 @@ class CharacterRow(Record, align=16):
     half_size: Vec  # of its size
     max_slope: float
     step_height: float
-    speed: float
+    speed: float  # of walking
     normal: Vec  # of the ground
-    external_velocity: Vec  # its velocity, but for its own walking
+    external_velocity: Vec  # its velocity, but for its walking and its skid
     air_time: float
     center: Vec  # what its body was last given: any difference is the user's doing
     velocity: Vec
+    skid: float  # what is left of the sideways kicks that it took while it stood
+    wanted_speed: float  # sideways, in this step
+    climb_velocity: Vec
+    climbing: bool
 
 
 class Obstacle(Record):

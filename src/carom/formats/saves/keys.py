@@ -43,6 +43,9 @@ CHARACTER = {  # `CharacterRow`
     "placed": "teleported",
     "air_time": "air_time",
     "wall": "wall",
+    "skid": "skid",
+    "climbing": "climbing",
+    "climb_velocity": "climb_velocity",
 }
 EMITTER = {  # `EmitterRow`
     "owed": "emit_accumulator",

@@ -91,11 +91,13 @@ def _add_joint(world: World, make: Any, values: Values) -> Joint:
 
 
 _CHARACTER_CHECKS: dict[str, Callable[[str, Any], Any]] = {
-    **dict.fromkeys(("normal", "flight", "center", "velocity"), checks.pair),
-    **dict.fromkeys(("balked", "ceiling", "placed"), checks.flag),
+    **dict.fromkeys(("normal", "flight", "center", "velocity", "climb_velocity"), checks.pair),
+    **dict.fromkeys(("balked", "ceiling", "placed", "climbing"), checks.flag),
+    "skid": checks.number,
     "air_time": checks.non_negative,
     "wall": lambda name, value: checks.integer(name, value, -1, 1),
 }
+_NEWER_CHARACTER_KEYS: Values = {"skid": 0.0, "climbing": False, "climb_velocity": (0.0, 0.0)}
 
 
 def _character_values(character: Character, _make: Maker) -> Values:
@@ -106,12 +108,17 @@ def _character_values(character: Character, _make: Maker) -> Values:
 
 def _add_character(_world: World, make: Maker, values: Values) -> None:
     body = checks.instance("body", values.pop("body", None), Body)
+    values = _NEWER_CHARACTER_KEYS | values
     ground, speed = values.pop("ground", None), values.pop("speed", 0)
     state = {name: check(name, values.pop(name, None)) for name, check in _CHARACTER_CHECKS.items()}
     if abs(Vec2(*state["normal"]).length - 1) > 1e-3:
         raise ValueError(f"normal must have a length of 1, not be {state['normal']}")
     row = keys.to_fields(keys.CHARACTER, state)
-    persistence.restore_character(make((0, 0), **values), body, speed, ground, row)
+    size = checks.pair("size", values.pop("size", None))
+    step = checks.non_negative("step_height", values.get("step_height"))
+    character = make((0, 0), (size[0], max(size[1], step)), **values)
+    character.size = size  # crouching, it may be lower than its step
+    persistence.restore_character(character, body, speed, ground, row)
 
 
 def _marker_values(marker: Marker, make: Maker) -> Values:
