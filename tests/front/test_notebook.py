@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from carom import Box, Circle, Look, World, show
+from carom import Box, Circle, Look, Rod, World, show
 from carom.sandbox import notebook
 from carom.view import Camera, player
 
@@ -101,3 +101,15 @@ def test_the_player_shows_overlays(kernel):
 def test_a_console_is_not_a_notebook(kernel, module, parent, expected):
     kernel(module, parent)
     assert notebook.is_running() == expected
+
+
+def test_the_forces_on_a_pendulum_are_whole_from_the_first_frame(kernel):
+    shown, world = kernel(), World()
+    bob = world.add_body(Circle(0.04), position=(0, -1), mass=1)
+    world.add(Rod(bob, None, bob.position, (0, 0)))
+    show(world, seconds=0.1, overlays="forces")
+    red, green, blue = film_in(shown[0])[2][0].transpose(2, 0, 1)
+    weight, tension = np.minimum(red, green) > blue + 40, green > red + 40  # yellow, and green
+    lengths = [arrow.any(axis=1).sum() for arrow in (weight, tension)]
+    assert min(lengths) > 150
+    assert lengths[0] == pytest.approx(lengths[1], rel=0.15)

@@ -53,7 +53,8 @@ def animate(program: Program, seconds: float) -> None:
         on_draw=program.on_draw,
         overlays=program.overlays,
     )
-    if not (program.on_frame and program.on_draw):  # which may rely on being called second
+    # Before a step, forces are not yet known, and `on_draw` may lack what `on_frame` makes.
+    if "forces" not in program.overlays and not (program.on_frame and program.on_draw):
         player.add(to_image(footage.paint()), world.time)
     for number, surface in enumerate(footage, 1):
         player.add(to_image(surface), world.time, last=number == footage.frames)

@@ -18,6 +18,8 @@ from carom.view.extent import room
 from carom.view.framing import MotionFraming, resized, screen_size
 
 _SIZE = (800, 500)
+_MARGIN = 20  # pixels
+_SIZE_WITH_FORCES, _MARGIN_WITH_FORCES = (800, 760), 190  # with room for the longest arrow
 _LONGEST_ADVANCE = 0.2  # `advance` drops time beyond a quarter of a second
 
 
@@ -36,8 +38,11 @@ class Footage:
 
     def __post_init__(self) -> None:
         world, size = self.world, self.size
-        screen = screen_size(world)
-        camera = self.camera or (Camera(screen) if screen else Camera.fit(world, size or _SIZE))
+        screen, arrows = screen_size(world), "forces" in self.overlays and not room(world)
+        default, self._margin = (
+            (_SIZE_WITH_FORCES, _MARGIN_WITH_FORCES) if arrows else (_SIZE, _MARGIN)
+        )
+        camera = self.camera or (Camera(screen) if screen else Camera.fit(world, size or default))
         self._camera = camera if size is None or size == camera.size else resized(camera, size)
         self._framing = None if self.camera or room(world) else self._frame_the_motion()
         self.surface = pygame.Surface(self._camera.size, depth=32)
@@ -65,7 +70,7 @@ class Footage:
 
     def _frame_the_motion(self) -> MotionFraming:
         """Run a copy ahead, so that the camera can stand still. The user's code runs only once."""
-        framing = MotionFraming(self.world, self._camera)
+        framing = MotionFraming(self.world, self._camera, self._margin)
         if self.on_frame is None and (ahead := forecasting_copy(self.world)):
             with suppress(RunawayError):  # the world itself will raise it
                 for _ in range(self.frames):

@@ -12,7 +12,6 @@ from carom.view.extent import boxes_around, extent, room
 from carom.view.raster import Floats
 
 _LARGEST_SCREEN = 4096
-_MARGIN = 20  # pixels
 
 
 def in_pixels(world: World) -> bool:
@@ -53,8 +52,8 @@ class MotionFraming:
     would shrink all the rest to a dot.
     """
 
-    def __init__(self, world: World, camera: Camera) -> None:
-        self._camera = camera
+    def __init__(self, world: World, camera: Camera, margin: float) -> None:
+        self._camera, self._margin = camera, margin
         self._low, self._high = map(np.array, extent(world))
         self._down = np.array(world.gravity.normalized() if any(world.gravity) else (0.0, 0.0))
         scenery = _boxes(world)[1]
@@ -75,8 +74,8 @@ class MotionFraming:
     def settle(self) -> None:
         """Point the camera at all that was included. From now on its whole view counts as that."""
         camera = self._camera
-        camera.frame(Vec2(*self._low.tolist()), Vec2(*self._high.tolist()), margin=_MARGIN)
-        spare = np.maximum(np.subtract(camera.size, 2 * _MARGIN), np.divide(camera.size, 2))
+        camera.frame(Vec2(*self._low.tolist()), Vec2(*self._high.tolist()), margin=self._margin)
+        spare = np.maximum(np.subtract(camera.size, 2 * self._margin), np.divide(camera.size, 2))
         half = spare / (2 * camera.scale)
         self._low = np.minimum(self._low, np.subtract(camera.center, half))
         self._high = np.maximum(self._high, np.add(camera.center, half))
