@@ -35,19 +35,20 @@ world.create_dynamic_body().create_shape(b2.shape_def(), b2.circle(radius=1))
 world.step(1 / 60, 4)""",
 }
 GAME = """
-from carom import *
+import carom
+from carom import Box, Circle, Polygon, World
 world = World()
 world.add_walls((-9, -9), (9, 9))
 a, b = (world.add_body(Box(1, 1), position=(x, 0)) for x in (-2, 2))
 world.step()"""
 FEATURES = {
-    "A joint": "world.add(Hinge(a, b, (0, 0)))",
-    "A field": "world.add(Wind((1, 0)))",
-    "A pool": "world.add(Pool(Box(8, 2)))",
-    "An emitter": "world.add(Emitter((0, 3), 100, 1, 4))",
-    "A character": "world.add(Character((0, 3), (0.5, 1)))",
-    "A fluid": "world.add(Fluid(Box(1, 1), 0.2))",
-    "A soft body": "world.add(SoftBody(Box(1, 1), (0, 3), 0.25))",
+    "A joint": "world.add(carom.Hinge(a, b, (0, 0)))",
+    "A field": "world.add(carom.Wind((1, 0)))",
+    "A pool": "world.add(carom.Pool(Box(8, 2)))",
+    "An emitter": "world.add(carom.Emitter((0, 3), 100, 1, 4))",
+    "A character": "world.add(carom.Character((0, 3), (0.5, 1)))",
+    "A fluid": "world.add(carom.Fluid(Box(1, 1), 0.2))",
+    "A soft body": "world.add(carom.SoftBody(Box(1, 1), (0, 3), 0.25))",
     "A concave polygon": "world.add_body(Polygon([(0, 0), (1, 0), (0.3, 0.3), (0, 1)]))",
     "Many bodies": "world.add_bodies(Circle(0.2), [(0, 2), (0, 3)])",
     "Queries": "world.raycast((0, 0), (5, 0)), world.shapecast(Box(1, 1), (0, 0), (5, 0))",

@@ -2,7 +2,7 @@
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-from carom.native.prebuilt import MANIFEST
+from carom.native.prebuilt import MANIFEST, PACKAGE
 
 if not MANIFEST:
     raise SystemExit(
@@ -10,8 +10,6 @@ if not MANIFEST:
         "Install Carom without `-e`, then run PyInstaller again."
     )
 
-_LEFT_OUT = ("carom._pyinstaller", "carom.native.backend", "carom.native.frontend")
-
-hiddenimports = collect_submodules("carom", lambda name: not name.startswith(_LEFT_OUT))
-excludedimports = [*_LEFT_OUT, "llvmlite", "numba"]
+hiddenimports = [*collect_submodules(PACKAGE), *collect_submodules("carom.scenes")]
+excludedimports = ["carom.native.backend"]
 datas = collect_data_files("carom")

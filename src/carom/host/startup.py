@@ -1,5 +1,6 @@
 """Getting kernels ready, with progress on show whenever that takes time."""
 
+import importlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,6 +41,7 @@ def compile_kernels(progress: Progress | None = None, everything: bool = True) -
     """Compile the engine now, rather than when it is first used. The result is cached on disk.
 
     Only an editable install has anything to compile: any other was compiled as it was built.
+    In both, this loads the libraries that the first concave polygon or soft body would wait for.
 
     Args:
         progress: Called with `(done, total, name)` as kernels compile. By default a bar is
@@ -49,3 +51,6 @@ def compile_kernels(progress: Progress | None = None, everything: bool = True) -
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function, not {progress!r}")
     prepare(kernel.KERNELS if everything else _ESSENTIAL, progress)
+    if everything:
+        for name in ("numpy.ma", "carom.geometry.meshing", "carom.geometry.triangulation"):
+            importlib.import_module(name)

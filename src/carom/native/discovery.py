@@ -7,14 +7,14 @@ from pathlib import Path
 from carom.native.kernel import KERNELS, Kernel
 from carom.native.prebuilt import MANIFEST
 
-_USES_A_DECORATOR = re.compile(rb"^from carom\.(native\.kernel|view\.compiling) import", re.M)
+_USES_THE_BUILD = re.compile(rb"(?m)^from carom\.(native\.(kernel|sources)|view\.compiling) import")
 
 
 def all_kernels() -> list[Kernel]:
-    """Import the modules that might define kernels. A wheel has nothing to compile, so none."""
+    """Import each module that may define a kernel or ask for its digest. A wheel has none."""
     package = Path(__file__).parents[1]
     for path in [] if MANIFEST else sorted(package.rglob("*.py")):
-        if package / "native" not in path.parents and _USES_A_DECORATOR.search(path.read_bytes()):
+        if package / "native" not in path.parents and _USES_THE_BUILD.search(path.read_bytes()):
             name = ".".join(path.relative_to(package.parent).with_suffix("").parts)
             importlib.import_module(name.removesuffix(".__init__"))
     return KERNELS
