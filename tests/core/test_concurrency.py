@@ -210,6 +210,20 @@ def test_ctrl_c_at_any_moment_leaves_a_usable_world(ctrl_c, edit):
     assert moment > 5
 
 
+def test_removal_cut_off_by_ctrl_c_is_whole_or_not_begun(ctrl_c):
+    world = World.screen(100, 200)
+    ball = world.add_body(Circle(8), position=(20, 192))
+    world.step()
+    start, moment = world.snapshot(), 0
+    while world.restore(start) or interrupt(lambda: world.remove(ball), moment):
+        assert ball.removed == (ball not in world.bodies)
+        world.step()
+        assert [touch.b for touch in world.events.ended] == [ball] * ball.removed
+        invariants.check(world)
+        moment += 1
+    assert moment > 5
+
+
 def test_step_cut_off_by_ctrl_c_loses_no_begin_and_no_broken_joint(monkeypatch):
     world = World.screen(100, 200)
     ball = world.add_body(Circle(8), position=(20, 190), velocity=(0, 500))

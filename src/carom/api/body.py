@@ -68,10 +68,11 @@ class Body(Handle):
         return f"<Body{name}: {details.kind} {shapes or 'point'}, {place}>"
 
     def _leave(self) -> None:
-        self._core.copy_on_write()
-        bodies.remove_body(self._core.state, self._slot)
-        self._core.events.note_edit(self._core)
-        self._core.handle_by_row[self._slot] = None
+        core = self._core
+        core.copy_on_write()
+        bodies.remove_body(core.state, self._slot)
+        core.events.note_edit(core)
+        core.handle_by_row[self._slot] = None
 
     @property
     def _live_details(self) -> BodyDetails:

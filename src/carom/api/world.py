@@ -377,19 +377,24 @@ class World:
     def remove(self, thing: Handle | Bodies) -> None:
         """Remove a body with its joints, a whole group, or anything that `add` took."""
         core = self._core
-        with core.lock, Uninterrupted():
-            if isinstance(thing, Bodies):
-                if thing._core is not core:
-                    raise ValueError(f"{thing!r} belong to another world")
-                for body in thing:
-                    if not body.removed:  # with an earlier one
-                        self.remove(body)
+        with core.lock:
+            if type(thing) is Body and thing not in core.dependents:
+                core.check_own("thing", thing, Handle)
+                core.remove_lone_body(thing)
                 return
-            core.check_own("thing", thing, Handle)
-            for other in core.dependents.pop(thing, ()):
-                if not other.removed:
-                    self.remove(other)
-            core.remove(thing)
+            with Uninterrupted():
+                if isinstance(thing, Bodies):
+                    if thing._core is not core:
+                        raise ValueError(f"{thing!r} belong to another world")
+                    for body in thing:
+                        if not body.removed:  # with an earlier one
+                            self.remove(body)
+                    return
+                core.check_own("thing", thing, Handle)
+                for other in core.dependents.pop(thing, ()):
+                    if not other.removed:
+                        self.remove(other)
+                core.remove(thing)
 
     def step(self, dt: float | None = None) -> None:
         """Take one step, of the world's own `dt` by default.

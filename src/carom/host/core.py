@@ -177,9 +177,10 @@ class Core:
     def copy_on_write(self) -> None:
         """Call this before rows are freed, so that events still know what their rows were."""
         if self.shared_with_events:
-            self._handle_by_row, self.shared_with_events = HandleTable(self.handle_by_row), False
+            self._handle_by_row = HandleTable(self.handle_by_row)
             self.shape_by_row = self.shape_by_row.copy()
             self.scale_by_row = self.scale_by_row.copy()
+            self.shared_with_events = False
 
     def check_own(self, name: str, thing: object, kind: type[Handle]) -> int:
         """The slot of an argument that must be live in this world."""
@@ -207,6 +208,15 @@ class Core:
         self.unregister(thing)
         self.revision += 1
 
+    def remove_lone_body(self, body: Body) -> None:
+        """Remove a body that nothing depends on. Each part of that is safe to do twice."""
+        try:
+            self.remove(body)
+        except KeyboardInterrupt:  # holding it off would take half of the whole call
+            with Uninterrupted():
+                self.remove(body)
+            raise
+
     def handles_in(self, table: str) -> list[Handle]:
         """Those that have a row in a table other than the bodies', in order of creation."""
         return [thing for thing in self.non_bodies if thing._table == table]
@@ -218,7 +228,7 @@ class Core:
             self.dependents.setdefault(body, {})[thing] = None
 
     def unregister(self, thing: Any) -> None:
-        self.bodies.pop(thing, None)
+        self.handles.pop(thing, None)
         self.non_bodies.pop(thing, None)
         self.unshared.discard(thing)
         for body in thing._needs():

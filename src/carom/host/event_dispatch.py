@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from carom import checks
@@ -13,6 +13,7 @@ from carom.engine.step import HAS_BROKEN, HAS_HITS, HAS_TOUCHES
 from carom.geometry.material import ALL
 from carom.host.contact import Meeting
 from carom.host.events import EventRows, Events, Hit, Touch
+from carom.host.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from carom.api.body import Body
@@ -106,7 +107,8 @@ class EventDispatcher:
     def note_edit(self, core: Core) -> None:
         """Call this after an edit that may end touches, while its rows still have their handles."""
         if core.memory.count("touches"):
-            self.pending.append(EventRows.drain_few(core, "touches"))
+            with Uninterrupted():
+                self.pending.append(EventRows.drain_few(core, "touches"))
 
     def collect_events(self, core: Core, flags: int) -> None:
         if flags & HAS_TOUCHES:
@@ -118,10 +120,14 @@ class EventDispatcher:
         if flags & HAS_BROKEN:
             self.note_broken(core)
         if self.has_listeners:
+            wanted = {listener.topic for listener in self.listeners}
+            by_body = bool(self.listening_bodies)
             for batch in touches:
-                self._enqueue(batch, [_TOPICS.get(c) for c in batch.rows["change"].tolist()])
-            if flags & HAS_HITS:
-                self._enqueue(self.events._hits[-1], ["hit"] * len(self.events._hits[-1].rows))
+                topics = map(_TOPICS.get, batch.rows["change"].tolist())
+                self._enqueue(batch, topics, wanted, by_body)
+            if flags & HAS_HITS and (by_body or "hit" in wanted):
+                batch = self.events._hits[-1]
+                self._enqueue(batch, ["hit"] * len(batch.rows), wanted, by_body)
 
     def note_broken(self, core: Core) -> None:
         slots = set(core.memory.rows("joints.broken").tolist())
@@ -132,12 +138,17 @@ class EventDispatcher:
                 core.revision += 1
         core.memory.resize("joints.broken", 0)
 
-    def _enqueue(self, batch: EventRows, topics: list[str | None]) -> None:
-        wanted = {listener.topic for listener in self.listeners}
-        ends = zip(topics, batch.rows["a"].tolist(), batch.rows["b"].tolist(), strict=True)
-        for row, (topic, a, b) in enumerate(ends):
-            listened = topic in wanted or batch.handles[a]._listeners or batch.handles[b]._listeners
-            if topic and listened:
+    def _enqueue(
+        self, batch: EventRows, topics: Iterable[str | None], wanted: set[str], by_body: bool
+    ) -> None:
+        """The world listens for the `wanted` topics; `by_body` is whether any body listens."""
+        heard = set()
+        if by_body:
+            ends = enumerate(zip(batch.rows["a"].tolist(), batch.rows["b"].tolist(), strict=True))
+            bodies = batch.handles
+            heard = {row for row, (a, b) in ends if bodies[a]._listeners or bodies[b]._listeners}
+        for row, topic in enumerate(topics):
+            if topic and (topic in wanted or row in heard):
                 self._queue.append((topic, batch, row))
 
     def announce_step(self, dt: float) -> None:
@@ -152,11 +163,11 @@ class EventDispatcher:
             if topic != "hit" and batch.rows["change"][row] == CANCELLED:
                 continue
             event: Any = batch.hit(row) if topic == "hit" else batch.touch(row)
-            if topic == "begin" and (event.a.removed or event.b.removed):
+            if topic == "begin" and not (event.a._slot and event.b._slot):
                 self._cancel_begin(batch, row)
                 continue
             for callback, seen in deliveries(self.listeners, topic, event):
-                if topic == "end" or not (seen.a.removed or seen.b.removed):
+                if topic == "end" or (seen.a._slot and seen.b._slot):
                     callback(seen)
 
     def _cancel_begin(self, batch: EventRows, row: int) -> None:

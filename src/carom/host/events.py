@@ -11,11 +11,18 @@ from numpy.typing import NDArray
 from carom.engine.state import records
 from carom.geometry.shapes import Shape
 from carom.geometry.vec2 import Vec2
+from carom.native.memory import struct_of
 
 if TYPE_CHECKING:
     from carom.api.body import Body
     from carom.api.joints.base import Joint
     from carom.host.core import Core
+
+_new = tuple.__new__
+_PARTIES = struct_of(records.TouchRow, "a", "b", "shape_a", "shape_b")
+"""Every table of events begins with these."""
+_TOUCH = struct_of(records.TouchRow, "point", "normal")
+_HIT = struct_of(records.HitRow, "point", "normal", "speed", "impulse")
 
 
 class _TouchFields(NamedTuple):
@@ -77,7 +84,7 @@ def scaled_shape(shape: Shape, scale: float) -> Shape:
 class EventRows(NamedTuple):
     """Rows of an event table, with the objects that their numbers stood for at the time."""
 
-    rows: NDArray[Any]
+    rows: Any  # an array of records
     handles: Any  # these three are looked up by row number
     shapes: Any
     scales: Any
@@ -95,34 +102,34 @@ class EventRows(NamedTuple):
     @classmethod
     def drain_few(cls, core: Core, table: str) -> EventRows:
         """Take a table's rows, with just the objects that they need."""
-        rows = core.memory.drain(table)
-        bodies = {*rows["a"].tolist(), *rows["b"].tolist()}
-        shapes = {*rows["shape_a"].tolist(), *rows["shape_b"].tolist()}
-        return cls(
-            rows,
-            {slot: core.handle_by_row[slot] for slot in bodies},
-            {row: core.shape_by_row[row] for row in shapes},
-            {row: core.scale_by_row[row] for row in shapes},
-        )
-
-    def _shape(self, row: int) -> Shape:
-        return scaled_shape(self.shapes[row], self.scales[row])
+        rows: Any = core.memory.drain(table)
+        handles, shapes, scales = core.handle_by_row, core.shape_by_row, core.scale_by_row
+        few = cls(rows, {}, {}, {})
+        for at in range(0, rows.nbytes, rows.itemsize):
+            a, b, first, second = _PARTIES.unpack_from(rows, at)
+            for body, shape in ((a, first), (b, second)):
+                few.handles[body], few.shapes[shape] = handles[body], shapes[shape]
+                few.scales[shape] = scales[shape]
+        return few
 
     def parties(self, row: int) -> tuple[Body, Body, Shape, Shape]:
-        a, b, shape_a, shape_b = self.rows[row].item()[:4]
-        return self.handles[a], self.handles[b], self._shape(shape_a), self._shape(shape_b)
+        rows, handles, shapes, scales = self
+        a, b, first, second = _PARTIES.unpack_from(rows, row * rows.itemsize)
+        shape_a = scaled_shape(shapes[first], scales[first])
+        return handles[a], handles[b], shape_a, scaled_shape(shapes[second], scales[second])
 
     def touch(self, row: int) -> Touch:
-        touch, (*_, point, normal) = Touch(*self.parties(row)), self.rows[row].item()
-        if any(direction := normal.tolist()):
-            touch._where = Vec2(*point.tolist()), Vec2(*direction)
+        touch = _new(Touch, self.parties(row))
+        x, y, normal_x, normal_y = _TOUCH.unpack_from(self.rows, row * self.rows.itemsize)
+        if normal_x or normal_y:
+            touch._where = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
         return touch
 
     def hit(self, row: int) -> Hit:
-        *_, point, normal, speed, impulse = self.rows[row].item()
-        return Hit(
-            *self.parties(row), Vec2(*point.tolist()), Vec2(*normal.tolist()), speed, impulse
-        )
+        at = row * self.rows.itemsize
+        x, y, normal_x, normal_y, speed, impulse = _HIT.unpack_from(self.rows, at)
+        point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
+        return _new(Hit, (*self.parties(row), point, normal, speed, impulse))
 
     def changes(self, change: int) -> list[int]:
         found: list[int] = np.flatnonzero(self.rows["change"] == change).tolist()

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import struct
 import sys
 from typing import Any, Generic, NamedTuple, TypeVar, cast, get_origin
 
@@ -26,6 +27,17 @@ _bytes_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_
 def _as_bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
     """NumPy copies records field by field, which is slow and skips their padding."""
     return rows.reshape(-1).view(np.uint8)
+
+
+def struct_of(record: type[Record], *names: str) -> struct.Struct:
+    """Reads some fields of one row as plain numbers, which NumPy is slow to do."""
+    codes, end = "@", 0
+    for name in names:
+        offset, field = record.layout[name]
+        count = field.dtype.itemsize // field.dtype.base.itemsize
+        codes += f"{offset - end}x{count}{field.dtype.base.char}"
+        end = offset + field.dtype.itemsize
+    return struct.Struct(codes)
 
 
 class TableInfo(NamedTuple):
@@ -177,7 +189,7 @@ class Memory(Generic[Root]):
         """Empty a table, and return a copy of the rows that it had."""
         header, dtype, _ = self._tables[table]
         count, self._words[header + COUNT] = self._words[header + COUNT], 0
-        copy = ctypes.string_at(self._words[header + ROWS], count * dtype.itemsize)
+        copy = _bytes_at(self._words[header + ROWS], count * dtype.itemsize)
         return np.frombuffer(bytearray(copy), dtype)
 
     def copy_out(self) -> MemoryCopy:

@@ -7,7 +7,7 @@ from carom.engine.contacts.contact_pool import destroy_proxies
 from carom.engine.contacts.materials import mix_materials
 from carom.engine.spatial.hash_grid import add_buckets, reserve_proxies
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import EXACT, NONE, STATIC, BodyRow, ShapeRow
+from carom.engine.state.records import EXACT, FREE, NONE, STATIC, BodyRow, ShapeRow
 from carom.engine.state.slots import allocate_body, allocate_shape, free_body, free_shapes
 from carom.engine.state.trajectory import clear_acceleration
 from carom.engine.state.waking import wake_neighbors
@@ -169,6 +169,8 @@ def remove_shape(world: State, slot: int, shape_id: int) -> None:
 
 @kernel
 def remove_body(world: State, slot: int) -> None:
+    if world.bodies[slot].kind == FREE:
+        return
     remove_shape(world, slot, NONE)
     exclude(world.awake_set, slot)
     if slot < len(world.control.by_body):
