@@ -17,13 +17,10 @@ from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.marker import Marker
 from carom.api.queries import Overlap, overlap
-from carom.api.simulation import Run, Trajectory, simulate
 from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats
 from carom.api.walls import Walls
 from carom.api.world import Snapshot, World
-from carom.api.worlds.members import BodyCopies, CharacterCopies, JointCopies
-from carom.api.worlds.worlds import BatchRayHits, BatchSnapshot, Worlds
 from carom.errors import FormatError, RemovedError, RunawayError
 from carom.geometry.look import Look
 from carom.geometry.material import ALL, Filter, Material
@@ -37,6 +34,9 @@ from carom.host.startup import compile_kernels
 from carom.host.touching import BodyContact
 
 if TYPE_CHECKING:
+    from carom.api.simulation import Run, Trajectory, simulate
+    from carom.api.worlds.members import BodyCopies, CharacterCopies, JointCopies
+    from carom.api.worlds.worlds import BatchRayHits, BatchSnapshot, Worlds
     from carom.formats.loading import load
     from carom.formats.physicseditor import load_shapes
     from carom.formats.tracing import trace
@@ -122,8 +122,11 @@ __all__ = [
     "trace",
 ]
 
-# These need more than NumPy and Numba, so they load when first asked for.
+# These need more than NumPy, or are no part of a game's frame, so they load when first asked for.
 _LAZY = {
+    **dict.fromkeys(("Run", "Trajectory", "simulate"), "carom.api.simulation"),
+    **dict.fromkeys(("BodyCopies", "CharacterCopies", "JointCopies"), "carom.api.worlds.members"),
+    **dict.fromkeys(("BatchRayHits", "BatchSnapshot", "Worlds"), "carom.api.worlds.worlds"),
     "show": "carom.sandbox",
     "record": "carom.view",
     "load": "carom.formats.loading",
@@ -136,5 +139,10 @@ def __getattr__(name: str) -> Any:
     if name == "view":
         return importlib.import_module("carom.view")
     if name in _LAZY:
-        return getattr(importlib.import_module(_LAZY[name]), name)
+        globals()[name] = found = getattr(importlib.import_module(_LAZY[name]), name)
+        return found
     raise AttributeError(f"module 'carom' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})
