@@ -11,6 +11,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 from wheel_build.linking import link
+from wheel_build.stubs import stub
 from wheel_build.targets import Target, chosen_target
 
 ROOT = Path(__file__).parents[1]
@@ -66,6 +67,11 @@ class CompileHook(BuildHookInterface[Any]):
         package = compile_package(target, Path(self._scratch.name))
         for path in package.iterdir():
             build_data["force_include"][str(path)] = f"carom/native/compiled/{path.name}"
+        for path in sorted((ROOT / "src" / "carom" / "engine").rglob("*.py")):
+            name = path.relative_to(ROOT / "src").as_posix()
+            emptied = Path(self._scratch.name, name.replace("/", "."))
+            emptied.write_text(stub(path.read_text("utf-8")), "utf-8")
+            build_data["force_include"][str(emptied)] = name
         build_data.update(pure_python=False, tag=f"cp311-abi3-{target.tag}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
