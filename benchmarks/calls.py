@@ -41,6 +41,7 @@ def _single_calls(name: str) -> dict[str, float]:
         "`raycast`": _seconds(lambda: game.cast(frame.RAYS)) / len(frame.RAYS),
         "`add_body`": _seconds(lambda: shots.extend(game.shoot(places, (1.0, 0.0))), 1) / SHOTS,
         "`remove`": _seconds(lambda: game.remove(shots), 1) / SHOTS,
+        "setting `motor_speed`": _seconds(game.add_motors(bodies)) / BODIES,
     }
 
 

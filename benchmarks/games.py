@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from .model import Vec
@@ -17,6 +19,11 @@ Ray = tuple[Vec, Vec]
 
 def poses(bodies: list[Any]) -> list[Any]:
     return [(body.position, body.angle) for body in bodies]
+
+
+def _set_motor_speeds(hinges: list[Any]) -> None:
+    for hinge in hinges:
+        hinge.motor_speed = 2.0
 
 
 class Carom:
@@ -42,6 +49,12 @@ class Carom:
     def push(self, bodies: list[Any], forces: list[Vec]) -> None:
         for body, force in zip(bodies, forces, strict=True):
             body.apply_force(force)
+
+    def add_motors(self, bodies: list[Any]) -> Callable[[], None]:
+        from carom import Hinge
+
+        hinges = [self.world.add(Hinge(b, None, b.position, motor_speed=1)) for b in bodies]
+        return partial(_set_motor_speeds, hinges)
 
     def step(self) -> None:
         self.world.step()
@@ -90,6 +103,16 @@ class Pymunk:
         for body, force in zip(bodies, forces, strict=True):
             body.force = force
 
+    def add_motors(self, bodies: list[Any]) -> Callable[[], None]:
+        motors = [self.pymunk.SimpleMotor(b, self.space.static_body, 1) for b in bodies]
+        self.space.add(*motors)
+
+        def steer() -> None:
+            for motor in motors:
+                motor.rate = 2.0
+
+        return steer
+
     def step(self) -> None:
         self.space.step(1 / 60)
 
@@ -133,6 +156,11 @@ class Pyb2d3:
     def push(self, bodies: list[Any], forces: list[Vec]) -> None:
         for body, force in zip(bodies, forces, strict=True):
             body.apply_force_to_center(force, True)
+
+    def add_motors(self, bodies: list[Any]) -> Callable[[], None]:
+        options = {"body_a": self.world.create_static_body(), "enable_motor": True}
+        hinges = [self.world.create_revolute_joint(body_b=b, **options) for b in bodies]
+        return partial(_set_motor_speeds, hinges)
 
     def step(self) -> None:
         self.world.step(1 / 60, 4)
