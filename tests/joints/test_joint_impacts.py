@@ -61,7 +61,6 @@ def test_elastic_jointed_bodies_never_have_more_energy_than_at_first(lab, seed):
     assert rattle(lab, 1, seed).max() < 1.02
 
 
-@pytest.mark.xfail(reason="correcting a joint after a bounce can press a body into a contact")
 def test_elastic_jointed_bodies_never_regain_energy():
     assert all(largest_rise(rattle(Lab(False, True), 1, seed)) < 0.01 for seed in range(60))
 
@@ -80,10 +79,7 @@ def shoot_chain(lab, restitution, mass):
 @pytest.mark.parametrize(("restitution", "mass"), [(0, 0.1), (1, 0.1), (0, 2), (0, 20)])
 def test_a_shot_at_a_hanging_chain_adds_no_energy_and_parts_no_link(lab, restitution, mass):
     gain, gaps = shoot_chain(lab, restitution, mass)
-    lifted = (
-        10 * G * 0.01 / (mass * 800)
-    )  # correcting a bounce's kink raises the lower half by 1 cm
-    assert gain < 0.01 + restitution * lifted
+    assert gain < 0.01
     assert gaps[30:].max() < 0.1
     assert gaps.max() < 0.5
 

@@ -155,7 +155,7 @@ def test_a_lift_raises_a_crate_to_its_limit(lab, most):
     rig.run(4)
     assert crate.position.y == pytest.approx(2.6, abs=0.005)
     assert joint.force.y == pytest.approx(21 * G, rel=0.01)
-    assert joint.torque == pytest.approx(20 * G * crate.position.x, rel=0.01)
+    assert joint.torque == pytest.approx(20 * G, rel=0.01)
 
 
 def test_a_weld_reports_the_force_and_moment_of_its_load(lab):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lab import SHAPES, WEIGHTLESS, G, cases, lattice, seeds
+from lab import SHAPES, WEIGHTLESS, G, cases, heading, lattice, seeds
 
 from carom import Circle, Hinge, Material, Polygon, RunawayError, Vec2, World
 
@@ -32,6 +32,23 @@ def test_a_bouncy_pile_never_regains_energy_and_stays_in_its_room(lab, seed, cou
     # Contacts are springs, so a pile that lands is squeezed by a few centimetres and rises again.
     assert (energies - np.minimum.accumulate(energies)).max() < 0.01 * energies[0]
     assert ((rig.positions() > 0) & (rig.positions() < (side, side + 1))).all()
+
+
+@cases(3)
+@given(seeds, st.integers(20, 100), st.integers(3, 6), st.sampled_from([0, 0.5, 0.8]))
+def test_a_pile_of_stars_gains_nothing_and_comes_to_rest(sleepy_lab, seed, count, points, e):
+    rng, side = random.Random(seed), math.ceil(count**0.5)
+    rig = sleepy_lab.room(side, side + 2)
+    for i in range(count):
+        radius = rng.uniform(0.2, 0.45)
+        reaches = [radius * (0.45 if k % 2 else 1) for k in range(2 * points)]
+        tips = [heading(k * math.pi / points) * reach for k, reach in enumerate(reaches)]
+        star = Polygon([sleepy_lab.vector(tip) for tip in tips])
+        at = (i % side + 0.5, i // side + 0.6)
+        rig.add(star, at=at, angle=rng.uniform(0, math.tau), restitution=e)
+    energies = rig.track(15, rig.energy_meter())
+    assert (energies - np.minimum.accumulate(energies)).max() < 0.005 * energies[0]
+    assert np.hypot(*rig.velocities().T).max() < 0.05
 
 
 BEYOND_REACH = pytest.mark.xfail(reason="an impact reaches through only about 60 contacts")
@@ -145,8 +162,5 @@ def test_concave_bodies_made_in_one_place_part_and_keep_their_momentum():
     assert world.momentum.length < 1e-3 * world.bodies.masses.sum()
 
 
-@pytest.mark.xfail(
-    reason="interlocked pieces push each other opposite ways, and the solver winds up"
-)
 def test_concave_bodies_made_in_one_place_part_gently():
     assert np.hypot(*stars_in_one_place().bodies.velocities.T).max() < 3

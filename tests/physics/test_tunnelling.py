@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from lab import DT, SHAPES, WEIGHTLESS, cases, heading, headings, in_order, phases, seeds
 
-from carom import Vec2
+from carom import Hinge, Polygon, Vec2
 
 PHASES = np.arange(50) / 50
 
@@ -145,3 +145,38 @@ def test_fast_flipper_strikes_a_ball(lab, spin, angle):
     ball = rig.ball(heading(angle) * 1.5, 0.05, restitution=1, friction=0)
     rig.run(math.ceil(angle / spin / DT + 1) * DT)
     assert ball.velocity.length == pytest.approx(2 * 1.5 * spin, rel=0.05)
+
+
+@cases(8)
+@given(st.floats(2, 20), st.integers(3, 12), st.floats(0.03, 0.2), st.booleans(), st.booleans())
+def test_a_turning_drum_keeps_what_it_carries(lab, spin, sides, size, motor, ball):
+    outer, inner = (
+        [lab.vector(heading(math.tau * i / sides) * radius) for i in range(sides)]
+        for radius in (2.22, 2)
+    )
+    rig, kind = lab.world(), "dynamic" if motor else "kinematic"
+    drum = rig.add(Polygon(outer, holes=[inner]), kind=kind, angular_velocity=spin)
+    if motor:
+        rig.world.add(Hinge(drum.body, None, rig.point((0, 0)), motor_speed=lab.up * spin))
+    shape = lab.shape("ball" if ball else "box", size)
+    load = rig.add(shape, at=(1.95 - 2.2 * size, 0), velocity=(0, 1.9 * spin))
+    assert rig.track(3, lambda: load.position.length).max() < 2
+
+
+@cases(40)
+@given(st.floats(20, 300), st.floats(0.2, 2), headings, st.sampled_from([0, 0.5]))
+def test_a_thrown_stick_does_not_cartwheel_through_a_wall(lab, speed, length, angle, e):
+    rig = lab.world(WEIGHTLESS)
+    rig.box((5, 0), (0.1, 2000), kind="static")
+    stick = rig.box((0, 0), (length, 0.02), velocity=(speed, 0), angle=angle, restitution=e)
+    assert rig.track(0.5, lambda: stick.position.x).max() < 5
+
+
+@cases(2)
+@given(seeds, st.sampled_from([0, 0.4, 0.8]))
+def test_hundreds_of_mixed_bodies_stay_in_a_closed_chain(metres, seed, e):
+    rig = metres.world()
+    rig.add(metres.chain([(0, 0), (12, 0), (12, 30), (0, 30)], loop=True), kind="static")
+    rig.scatter(600, 12, 30, seed, speed=20, restitution=e)
+    rig.run(4)
+    assert ((rig.positions() > 0) & (rig.positions() < (12, 30))).all()

@@ -4,6 +4,7 @@ from carom.engine.characters.step import move_characters, set_character_velociti
 from carom.engine.contacts.broad_phase import finish_broad_phase, update_broad_phase
 from carom.engine.contacts.narrow_phase import apply_contact_changes
 from carom.engine.contacts.sorting import should_sort_contacts, sort_contacts
+from carom.engine.edits.teleports import follow_teleports
 from carom.engine.emitters.step import emit_particles, move_particles
 from carom.engine.fluids.rigid_coupling import apply_fluid_loads
 from carom.engine.fluids.step import step_fluids
@@ -71,6 +72,9 @@ def begin_step(world: State, dt: float) -> None:
     world.impact_forces.resize(0)
     world.runaways.resize(0)
     world.joints.broken.resize(0)
+    if len(world.joints.teleports) and world.joints.count:
+        follow_teleports(world)
+    world.joints.teleports.resize(0)
 
 
 @inline

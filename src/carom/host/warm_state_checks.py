@@ -69,6 +69,7 @@ def verify(tables: Mapping[str, Rows]) -> None:
     # What was removed since the last step may still be named, so any row will do.
     check_members(tables["characters.rows"]["ground"], np.ones(len(shapes), bool), "grounds")
     check_members(tables["fluids.loads"]["body"], np.ones(len(bodies), bool), "loads")
+    check_members(tables["joints.teleports"]["body"], np.ones(len(bodies), bool), "teleports")
 
 
 def _is_row_zero(rows: Rows) -> Rows:

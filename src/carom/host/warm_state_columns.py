@@ -99,6 +99,7 @@ RULES: dict[str, dict[str, Rule]] = {
         **_all(REBUILT, "a b next_a next_b kind batch_slot visited settings"),
         **_all(REBUILT, "active collide limited servo per_mass no_third_axis"),
     },
+    "joints.teleports": {"body": LINK},
     "fields.rows": {
         **_all(REBUILT, "* kind body first_piece last_piece filter"),
         **_all(VALUE, "vector last_wake_position"),
@@ -133,6 +134,7 @@ REPLACED = (
     "broad.buckets",
     "broad.used_levels",
     "free_contacts",
+    "joints.teleports",
     "fluids.loads",
 )
 """The tables whose rows are the cache's own. The others have the rows that were rebuilt."""

@@ -12,12 +12,14 @@ from carom import checks
 from carom.api.body import Body
 from carom.api.properties import Property, Values, optional
 from carom.engine.edits.joints import MOTOR_FORCE, new_joint, remove_joint, set_joint, steer_motor
+from carom.engine.edits.teleports import follow_teleports
 from carom.engine.joints import (
     active,
     batching,
     direct_solve,
     impacts,
     islands,
+    position_correction,
     prepare,
     results,
     solve,
@@ -149,6 +151,10 @@ class Joint(Handle):
         batching.fill_joint_batches,
         batching.update_joint_anchors,
         prepare.prepare_joints,
+        prepare.start_joints,
+        position_correction.has_open_joints,
+        position_correction.close_joints,
+        follow_teleports,
         solve.solve_joints,
         solve.rescale_joints,
         solve.relax_joints,

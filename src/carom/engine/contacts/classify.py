@@ -103,6 +103,18 @@ def is_speculative(contact: Contact, a: BodyRow, b: BodyRow) -> bool:
 
 
 @inline
+def turning_side(world: State, contact: Contact) -> int:
+    """For a contact with a wall: -1 if that is a and its surface turns, 1 if it is b, or else 0."""
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    side, wall, end = (-1, a, contact.a) if a.inverse_mass < b.inverse_mass else (1, b, contact.b)
+    sinking = 0.5 * (wall.angular_velocity * world.dt) ** 2 * wall.max_extent
+    if sinking <= SWEEP_TOLERANCE * world.units_per_meter:
+        return 0
+    convex = world.shapes[end.shape].convex
+    return side if convex.stop - convex.start > 1 else 0  # a circle's normals stay put
+
+
+@inline
 def needs_sweep(contact: Contact, a: BodyRow, b: BodyRow) -> bool:
     """Whether to look for a time of impact. Between like bodies in a pile, none is needed."""
     alike = (a.impact_mode != EXACT) & (b.impact_mode != EXACT) & (not contact.has_wall)

@@ -10,7 +10,6 @@ from carom.engine.state.contact_control import HEARS_FIXED
 from carom.engine.state.edges import attach, detach, edge_of, next_edge, next_joint
 from carom.engine.state.filters import filters_match
 from carom.engine.state.records import DYNAMIC, KINEMATIC, NONE, UNSOLVED, Contact, ShapeRow
-from carom.engine.state.tuning import SLOP
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.bits import exclude, include
@@ -70,7 +69,7 @@ def create_contact(world: State, first: int, second: int) -> None:
     contact.a.body, contact.a.shape = a.body, first
     contact.b.body, contact.b.shape = b.body, second
     contact.color, contact.a_is_fixed = UNSOLVED, body_a.kind != DYNAMIC
-    contact.allowed_overlap, contact.recycle_drift = SLOP * world.units_per_meter, math.inf
+    contact.depenetrating, contact.recycle_drift = True, math.inf
     contact.separation_bound = -math.inf
     mix_materials(world, contact)
     attach(world, 2 * index)

@@ -17,6 +17,7 @@ from carom.engine.contacts.classify import (
     is_stuck,
     restitution_of,
     restitution_threshold,
+    turning_side,
 )
 from carom.engine.contacts.coloring import release_color, take_color
 from carom.engine.contacts.decisions import meet
@@ -28,7 +29,7 @@ from carom.engine.state.records import EXACT, STILL_PILE, UNSOLVED, BodyRow, Con
 from carom.engine.state.solver import ContactStatus
 from carom.engine.state.trajectory import relative_motion_bound
 from carom.engine.state.tuning import JITTER_SPEED, SLOP, SPECULATION, SWEEP_TOLERANCE, TOUCH
-from carom.engine.state.waking import reset_toi_state, wake_during_step
+from carom.engine.state.waking import mark_as_placed, reset_toi_state, wake_during_step
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
@@ -104,7 +105,9 @@ def _store_manifold(contact: Contact, found: Manifold) -> None:
         second += contact.point2.force if dot(contact.point2.arm - middle, line) > 0 else 0.0
         first -= second
     _store_point(contact, contact.point1, found.point1, first)
-    _store_point(contact, contact.point2, found.point2, second)
+    _store_point(
+        contact, contact.point2, found.point2 if found.point_count == 2 else found.point1, second
+    )
     contact.normal, contact.point_count = found.normal, found.point_count
 
 
@@ -155,6 +158,20 @@ def _has_parted(world: State, contact: Contact) -> bool:
 
 
 @inline
+def _update_allowed_overlap(world: State, contact: Contact, gap: float) -> None:
+    """Shapes may keep a slight overlap that they were placed with. A deep one is all removed."""
+    slop = SLOP * world.units_per_meter
+    if contact.depenetrating:
+        slight = TOUCH * world.units_per_meter if contact.allowed_overlap > 0 else slop
+        contact.allowed_overlap = max(min(contact.point1.separation, 0.0) - gap, 0.0)
+        contact.depenetrating = contact.allowed_overlap > slight
+        contact.recycle_drift = math.inf if contact.depenetrating else 0.0
+    else:
+        kept = min(contact.allowed_overlap, max(-gap, 0.0))
+        contact.allowed_overlap = 0.0 if gap < -slop else kept
+
+
+@inline
 def _update_contact(
     world: State,
     index: int,
@@ -166,7 +183,7 @@ def _update_contact(
 ) -> int:
     """Measure a contact, and find its status. Internal edges and callbacks need it `alone`."""
     contact = world.contacts[index]
-    within, slop = _solver_range(world, a, b, speculative), SLOP * world.units_per_meter
+    within = _solver_range(world, a, b, speculative)
     if a.is_circle and b.is_circle:
         collide_circles(
             found, a.pose.center - b.pose.center, a.min_extent, Vec(0.0, 0.0), b.min_extent
@@ -181,10 +198,8 @@ def _update_contact(
         contact.recycle_drift = 0.0
     contact.separation_bound = gap = found.point1.separation
     contact.offset = b.pose.center - a.pose.center
-    if contact.allowed_overlap > 0:
-        contact.allowed_overlap = (
-            0.0 if gap < -slop else min(contact.allowed_overlap, max(-gap, 0.0))
-        )
+    if contact.depenetrating | (contact.allowed_overlap > 0):
+        _update_allowed_overlap(world, contact, gap)
     if gap > within:
         contact.one_way_disabled = False
         return APART if speculative else _when_apart(world, contact, a, b)
@@ -192,6 +207,8 @@ def _update_contact(
         if not alone:
             return UNDECIDED
         if suppress_contact(world, contact, found, 0.0):
+            mark_as_placed(contact)
+            contact.point1.separation = -SLOP * world.units_per_meter  # it shares a neighbour's sag
             return TO_CCD
     elif is_grazing(world, contact, a, b, found):
         return TO_CCD
@@ -243,6 +260,7 @@ def _reject_circles(world: State, contact: Contact, a: BodyRow, b: BodyRow) -> b
     if dot(offset, offset) <= clear * clear:
         return False
     contact.separation_bound, contact.allowed_overlap = gap, 0.0  # the true gap is more
+    contact.depenetrating = False
     return True
 
 
@@ -270,8 +288,11 @@ def _set_result(
     solved = result.status == TO_SOLVER
     if solved:
         result.a, result.b, result.a_is_fixed = contact.a.body, contact.b.body, contact.a_is_fixed
-        result.rolling, result.overlap = contact.rolling, -contact.separation_bound
+        result.rolling = contact.rolling
+        result.overlap = -contact.separation_bound - contact.allowed_overlap
         result.batch_key = 2 * contact.color + contact.point_count - 1
+        result.depenetrating = contact.depenetrating
+        result.turning = contact.has_wall and turning_side(world, contact) != 0
         result.moving = maximum(a.motion_bound, b.motion_bound) > SLOP * world.units_per_meter
         result.loaded = contact.point1.force + contact.point2.force > 0
         if contact.restitution > 0 and b.impact_mode < STILL_PILE and not contact.a_is_fixed:

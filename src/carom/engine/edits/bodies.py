@@ -175,6 +175,8 @@ def remove_body(world: State, slot: int) -> None:
     exclude(world.awake_set, slot)
     if slot < len(world.control.by_body):
         world.control.by_body[slot] = 0
+    for teleport in world.joints.teleports:
+        teleport.body = NONE if teleport.body == slot else teleport.body
     free_body(world, slot)
 
 

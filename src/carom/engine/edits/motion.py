@@ -3,7 +3,10 @@
 from carom.engine.contacts.broad_phase import update_body_proxies
 from carom.engine.edits.bodies import set_pose
 from carom.engine.edits.forces import forget_forces, keep_corrections
-from carom.engine.state.waking import wake, wake_neighbors
+from carom.engine.state.edges import next_edge
+from carom.engine.state.joints import Teleport
+from carom.engine.state.records import NONE
+from carom.engine.state.waking import mark_as_placed, wake, wake_neighbors
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import kernel
@@ -15,12 +18,18 @@ IN_PLACE = 1e-9
 
 @kernel
 def teleport(world: State, slot: int, x: float, y: float, angle: float) -> None:
-    body = world.bodies[slot]
+    body, before = world.bodies[slot], Teleport()
     wake_neighbors(world, slot)
-    center, turned = body.pose.center, angle != body.angle
+    before.pose, before.angle, before.body = body.pose, body.angle, slot
     set_pose(body, Vec(x, y), angle)
-    if turned or length(body.pose.center - center) > IN_PLACE * world.units_per_meter:
+    distance = length(body.pose.center - before.pose.center)
+    if angle != before.angle or distance > IN_PLACE * world.units_per_meter:
         forget_forces(world, slot)
+        world.joints.teleports.append_if(before, body.first_joint != NONE)
+        edge = body.first_edge
+        while edge != NONE:
+            contact, _, edge = next_edge(world, edge)
+            mark_as_placed(contact)
     body.has_target = False
     update_body_proxies(world, body, 0.0)
     wake_neighbors(world, slot)

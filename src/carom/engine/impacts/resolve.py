@@ -7,7 +7,6 @@ So nothing tunnels, and a bounce keeps its energy.
 import math
 
 from carom.engine.constraints.impact_rows import (
-    add_impact_body,
     advance_if_awake,
     solve_impact,
     speed_along,
@@ -27,21 +26,20 @@ from carom.engine.contacts.suppression import suppress_contact
 from carom.engine.forces.tabletop import brake_body
 from carom.engine.geometry.manifold import Manifold
 from carom.engine.impacts.cluster import gather_cluster
+from carom.engine.impacts.stopping import hold_apart, stop_at_wall
 from carom.engine.impacts.toi_queue import next_impact, schedule_toi
 from carom.engine.joints.impacts import store_joint_impulses
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import BUSY_PILE, DYNAMIC, EXACT, NONE, BodyRow, Contact
+from carom.engine.state.records import BUSY_PILE, EXACT, NONE, BodyRow, Contact
 from carom.engine.state.runaways import is_in_range, stop_runaway
 from carom.engine.state.trajectory import (
-    center_at,
     clear_acceleration,
     relative_motion_bound,
-    velocity_at_time,
 )
 from carom.engine.state.tuning import SLOP, SWEEP_TOLERANCE, TOUCH
 from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
-from carom.native.maths import clamp, dot, perp
+from carom.native.maths import clamp, dot
 from carom.native.prefetch import prefetch
 
 BODY_BUDGET = 30_000
@@ -52,8 +50,6 @@ MAX_BOUNCES, MAX_PILE_BOUNCES = 100, 4
 """For one contact in one step, after which it is inelastic. This ends an inelastic collapse."""
 MAX_LANDINGS = 20
 """After so many more, its bodies are held still."""
-MAX_STOPS = 3
-"""The times that a body may be stopped at one wall in a step, before it is held still."""
 
 
 @inline
@@ -119,19 +115,6 @@ def _finish_impact(world: State, now: float) -> None:
 
 
 @inline
-def _freeze(world: State, slot: int, now: float) -> None:
-    """Hold a body where it is for the rest of the step. It keeps its velocity."""
-    body = world.bodies[slot]
-    if body.kind == DYNAMIC and body.awake and not body.toi_frozen:
-        advance_if_awake(body, now)
-        clear_acceleration(body)
-        body.pseudo_velocity = -body.velocity
-        body.pseudo_angular_velocity = -body.angular_velocity
-        body.toi_frozen = True
-        world.toi.bodies.append(slot)
-
-
-@inline
 def _reschedule(world: State, now: float) -> None:
     """Sweep the contacts of the bodies hit along their new trajectories."""
     toi = world.toi
@@ -149,35 +132,6 @@ def _reschedule(world: State, now: float) -> None:
             contact, _, edge = next_edge(world, edge)
             if contact.toi_generation <= stale:
                 schedule_toi(world, index, now)
-
-
-@inline
-def _stop_at_wall(world: State, contact: Contact, manifold: Manifold, now: float) -> None:
-    """Keep the lighter body of a speculative contact from sinking deeper in this step.
-
-    Only its trajectory changes. It keeps its velocity, which the next step's solver deals with.
-    """
-    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
-    b_yields = b.inverse_mass >= a.inverse_mass
-    slot, body, wall = (contact.b.body, b, a) if b_yields else (contact.a.body, a, b)
-    if body.toi_frozen or contact.impacts > MAX_STOPS:
-        _freeze(world, slot, now)
-        return
-    add_impact_body(world, slot, now)
-    normal = manifold.normal if b_yields else -manifold.normal
-    arm = center_at(b, now) + manifold.point1.arm - center_at(wall, now)
-    turning = wall.angular_velocity + wall.pseudo_angular_velocity
-    velocity = velocity_at_time(body, now)
-    closing = dot(velocity_at_time(wall, now) + perp(arm) * turning - velocity, normal)
-    own_turning = body.angular_velocity + body.pseudo_angular_velocity
-
-    body.velocity += body.acceleration * (world.dt - now)
-    body.angular_velocity += body.angular_accel * (world.dt - now)
-    clear_acceleration(body)
-    body.pseudo_velocity = velocity + normal * max(closing, 0.0) - body.velocity
-    body.pseudo_angular_velocity = (
-        own_turning if body.is_circle else turning
-    ) - body.angular_velocity
 
 
 @inline
@@ -218,10 +172,9 @@ def _process_impact(world: State, index: int, now: float) -> None:
             return
     jointed = (b if b.inverse_mass >= a.inverse_mass else a).first_joint != NONE  # the lighter
     if is_speculative(contact, a, b) and not (jointed or exact):
-        _stop_at_wall(world, contact, manifold, now)
+        stop_at_wall(world, contact, manifold, now)
     elif spent or a.toi_frozen or b.toi_frozen:
-        _freeze(world, contact.a.body, now)
-        _freeze(world, contact.b.body, now)
+        hold_apart(world, contact, now)
     else:
         contact.forced_inelastic |= contact.impacts > bounces
         _collide(world, index, manifold, now)

@@ -91,8 +91,8 @@ def add_equation(
     return row
 
 
-@inline
-def _collect(world: State, first: int) -> None:
+@kernel
+def collect_component(world: State, first: int) -> None:
     """Queue all the joints that are connected to one."""
     joints = world.joints
     joints.queue.resize(0)
@@ -101,7 +101,6 @@ def _collect(world: State, first: int) -> None:
     for index in joints.queue:
         for end in range(2):
             slot = joints.rows[index].b if end else joints.rows[index].a
-            joints.starts[slot] = UNSEEN
             other = world.bodies[slot].first_joint if world.bodies[slot].kind == DYNAMIC else NONE
             while other != NONE:
                 joint, _, following = next_joint(world, other, slot)
@@ -109,6 +108,15 @@ def _collect(world: State, first: int) -> None:
                     joint.visited = True
                     joints.queue.append(other)
                 other = following
+
+
+@inline
+def forget_equations(world: State) -> None:
+    """Start the queued joints' system afresh."""
+    joints = world.joints
+    joints.equations.resize(0)
+    for index in joints.queue:
+        joints.starts[joints.rows[index].a] = joints.starts[joints.rows[index].b] = UNSEEN
 
 
 @kernel
@@ -151,10 +159,9 @@ def solve_band(world: State, regularization: float) -> bool:
 
 @kernel
 def next_component(world: State, level: SubstepLevel, batch_slot: int) -> int:
-    """Queue the next set of joints, looking from `place` on. Returns where, or -1 at the end."""
+    """Queue the next set of joints from `batch_slot` on. Returns where, or -1 at the end."""
     joints = world.joints
     joints.starts.resize(len(world.bodies))
-    joints.equations.resize(0)
     for found in range(max(batch_slot, level.joint_start * WIDTH), level.joint_stop * WIDTH):
         first = joints.batches[found // WIDTH].joints[found % WIDTH]
         if (
@@ -162,9 +169,9 @@ def next_component(world: State, level: SubstepLevel, batch_slot: int) -> int:
             and not joints.rows[first].visited
             and not has_trait(joints.rows[first].kind, IS_SOFT)
         ):
-            _collect(world, first)
-            if len(joints.queue) > 1:  # the sub-steps solve a lone joint exactly
-                return found
+            collect_component(world, first)
+            forget_equations(world)
+            return found
     return -1
 
 

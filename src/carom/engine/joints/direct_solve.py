@@ -20,21 +20,23 @@ from carom.engine.joints.banded_system import (
     turning,
     update_jacobians,
 )
-from carom.engine.joints.kinds import MOTOR_ON_SECOND, has_trait
+from carom.engine.joints.kinds import MOTOR_ON_SECOND, RIGID_POINT, has_trait
 from carom.engine.joints.results import count_impulse
 from carom.engine.state.joints import Equation, Impulses, JointRow
 from carom.engine.state.solver import SubstepLevel
 from carom.engine.state.world import State
+from carom.native.formula import Vec
 from carom.native.gather import lane_of, with_lane
 from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.machine import WIDTH
-from carom.native.maths import clamp
+from carom.native.maths import clamp, cross, dot
 
 ACTIVE_SET_ROUNDS = 6
 MAX_ANGULAR_CHANGE = 10.0
-"""A change of angular velocity that makes the centripetal forces worth working out again."""
-MAX_REDUNDANT_CHANGE = 0.02
-"""The same for redundant joints. Their forces would fight over motion that they forbid."""
+"""A change of angular velocity that makes the centripetal forces worth working out again.
+
+With redundant joints any change does, as their forces would fight over motion that they forbid.
+"""
 REGULARIZATION = 1e-6
 """Keeps redundant joints, and a bridge pulled dead straight, from asking for endless force."""
 
@@ -43,7 +45,14 @@ REGULARIZATION = 1e-6
 def _add_equations(world: State, joint: JointRow, duration: float) -> None:
     batch, lane = world.joints.batches[joint.batch_slot // WIDTH], joint.batch_slot % WIDTH
     for role in range(batch.equality_count):
-        add_equation(world, joint, batch.second if role == SECOND else batch.first, role, duration)
+        axis = batch.second if role == SECOND else batch.first
+        row = add_equation(world, joint, axis, role, duration)
+        if has_trait(joint.kind, RIGID_POINT):
+            # Both ends act at one point. Across a gap, redundant joints would make a torque.
+            gap = Vec(lane_of(batch.first.value, lane), lane_of(batch.second.value, lane))
+            row.angular_a += cross(gap, row.linear_a)
+            spin = world.solver.velocities[row.a].angular
+            row.curvature_bias -= dot(gap, row.linear_a) * spin * spin * duration
     if joint.no_third_axis:
         return
     locked, stopping = joint.lower == joint.upper, lane_of(batch.impulse.limit, lane)
@@ -114,9 +123,9 @@ def _solve_component(world: State, duration: float, last: bool) -> bool:
             for row in joints.equations:
                 angular_change = max(angular_change, abs(row.impulse) * turning(world, row))
                 redundant |= row.redundant
-            stale = angular_change > (MAX_REDUNDANT_CHANGE if redundant else MAX_ANGULAR_CHANGE)
+            stale = redundant or angular_change > MAX_ANGULAR_CHANGE
             for row in joints.equations:
-                row.force = 0.0 if redundant and stale and not last else row.force
+                row.force = 0.0 if redundant and not last else row.force
                 _apply(world, row)
             break
     return stale
@@ -130,7 +139,8 @@ def solve_directly(world: State, level: SubstepLevel, duration: float) -> None:
             update_jacobians(world, level)
         batch_slot, stale = next_component(world, level, 0), False
         while batch_slot >= 0:
-            stale |= _solve_component(world, duration, again == 1)
+            if len(world.joints.queue) > 1:  # the sub-steps solve a lone joint exactly
+                stale |= _solve_component(world, duration, again == 1)
             batch_slot = next_component(world, level, batch_slot)
         if not stale:
             break

@@ -5,13 +5,15 @@ from carom.engine.joints.kinds import IS_ANGULAR, MOTOR_ON_SECOND, has_trait
 from carom.engine.joints.solve_pass import SolvePass
 from carom.engine.state.joints import JacobianRow, JointBatch, ReducedRow
 from carom.engine.state.solver import BodyPairW
-from carom.native.formula import splat
+from carom.native.formula import VecW, splat
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
 from carom.native.maths import clamp, if_positive, inverse, maximum, minimum, sqrt
 
 SERVO_STEPS = 2.0
 """Near its target, a servo closes the gap with this time constant."""
+RETREAT_RATE = 0.1
+"""The share of an overshoot of its limit that a motor takes back in a step. More would ring."""
 STIFF, STIFFEST = 0.1, 0.4
 """A spring's squared radians per sub-step from which it is damped, and at which it is capped.
 
@@ -35,18 +37,29 @@ def _spring(batch: JointBatch, speed: Lanes, stage: SolvePass) -> Lanes:
     return batch.impulse.spring - old
 
 
+@inline
+def _closed_value(batch: JointBatch) -> Lanes:
+    """The third coordinate, as it would be if the equality rows did not sag."""
+    reduced, value = batch.reduced, batch.third.value
+    if batch.equality_count:
+        value += reduced.first * batch.first.value + reduced.second * batch.second.value
+    return value
+
+
 @kernel
 def set_motor_speeds(batch: JointBatch, dt: float) -> None:
     """Set the motors' speeds for a step: towards a servo's target, and never past a limit."""
     if has_trait(batch.kind, MOTOR_ON_SECOND):
         return
-    reduced, value = batch.reduced, batch.third.value
-    error = clamp(batch.target, batch.lower, batch.upper) - value
+    reduced, value = batch.reduced, _closed_value(batch)
+    error = clamp(batch.target, batch.lower, batch.upper) - batch.third.value
     distance = maximum(error, -error)
     braking = sqrt(distance * batch.motor_limit * reduced.inverse_mass)  # it can still stop in time
     speed = minimum(minimum(distance / (SERVO_STEPS * dt), braking), batch.motor_speed)
     wanted = if_positive(batch.is_servo, if_positive(error, speed, -speed), batch.motor_speed)
-    batch.motor_speed = clamp(wanted, (batch.lower - value) / dt, (batch.upper - value) / dt)
+    down, up = batch.lower - value, batch.upper - value
+    down, up = minimum(down, down * RETREAT_RATE), maximum(up, up * RETREAT_RATE)
+    batch.motor_speed = clamp(wanted, down / dt, up / dt)
 
 
 @inline
@@ -68,24 +81,49 @@ def _limit_impulse(
 
 
 @inline
-def _limits(batch: JointBatch, speed: Lanes, stage: SolvePass) -> Lanes:
-    axis, old, mass = batch.third, batch.impulse.limit, batch.reduced.mass
-    free = speed + axis.curvature * stage.lead - old * batch.reduced.inverse_mass
-    apart = batch.upper - batch.lower
-    up = _limit_impulse(axis.value - batch.lower, free, apart, mass, stage)
-    batch.impulse.limit = up - _limit_impulse(batch.upper - axis.value, -free, apart, mass, stage)
+def _limits(batch: JointBatch, speed: Lanes, opening: VecW, stage: SolvePass) -> Lanes:
+    """`opening` is the speed of the equality rows, which is left out as their sag is."""
+    axis, old, reduced, value = (
+        batch.third,
+        batch.impulse.limit,
+        batch.reduced,
+        _closed_value(batch),
+    )
+    free = speed + axis.curvature * stage.lead - old * reduced.inverse_mass
+    if batch.equality_count:
+        free += reduced.first * opening.x + reduced.second * opening.y
+    apart, mass = batch.upper - batch.lower, reduced.mass
+    up = _limit_impulse(value - batch.lower, free, apart, mass, stage)
+    batch.impulse.limit = up - _limit_impulse(batch.upper - value, -free, apart, mass, stage)
     return batch.impulse.limit - old
 
 
 @inline
-def solve_drives(batch: JointBatch, speed: Lanes, stage: SolvePass) -> Lanes:
+def softened(batch: JointBatch, excess: VecW, stage: SolvePass) -> VecW:
+    """The change of the equality rows' impulses, where a rigid joint would take `excess` away.
+
+    The joint does not yield to the part of them that only balances the third row. If it did, a
+    light limb on a long arm would be far too soft, and would shake under a load.
+    """
+    impulse, compliance = batch.impulse, stage.softness.compliance
+    load = VecW(impulse.first, impulse.second)
+    if not batch.no_third_axis:
+        third = impulse.limit + impulse.spring
+        if not has_trait(batch.kind, MOTOR_ON_SECOND):
+            third += impulse.motor
+        load -= VecW(batch.reduced.first, batch.reduced.second) * third
+    return (excess + load * compliance) * (-1 / (1 + compliance))
+
+
+@inline
+def solve_drives(batch: JointBatch, speed: Lanes, opening: VecW, stage: SolvePass) -> Lanes:
     """Solve the motor, spring and limits of the third row. Returns the change of impulse."""
     reduced, change = batch.reduced, splat(0.0)
     if not has_trait(batch.kind, MOTOR_ON_SECOND):
         change = _motor(batch, speed, reduced.mass, stage)
     if batch.has_spring and stage.spring_time > 0:
         change += _spring(batch, speed + change * reduced.inverse_mass, stage)
-    return change + _limits(batch, speed + change * reduced.inverse_mass, stage)
+    return change + _limits(batch, speed + change * reduced.inverse_mass, opening, stage)
 
 
 @inline
@@ -107,5 +145,9 @@ def solve_free_axis(speed: BodyPairW, batch: JointBatch, stage: SolvePass) -> No
         reduce_row(reduced, batch, batch.second)
         change = _motor(batch, speed_of(batch.second, speed), reduced.mass, stage)
         _apply_reduced(speed, batch, batch.second, reduced, change)
-    change = solve_drives(batch, speed_of(batch.third, speed), stage)
+    opening = VecW(splat(0.0), splat(0.0))
+    if batch.equality_count:
+        opening = VecW(speed_of(batch.first, speed), speed_of(batch.second, speed))
+        opening += VecW(batch.first.curvature, batch.second.curvature) * stage.lead
+    change = solve_drives(batch, speed_of(batch.third, speed), opening, stage)
     _apply_reduced(speed, batch, batch.third, batch.reduced, change)

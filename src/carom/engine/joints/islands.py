@@ -12,7 +12,7 @@ from carom.engine.state.tuning import TOUCH, VISIBLE_ERROR
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, optional_kernel
-from carom.native.maths import dot, inverse, length, maximum
+from carom.native.maths import dot, inverse, length, maximum, rotate
 
 SPRING_PHASE = 0.15
 """The radians of a spring's cycle that a sub-step should take at most."""
@@ -57,6 +57,21 @@ def spring_inverse_mass(joint: JointRow, a: BodyRow, b: BodyRow) -> float:
 
 
 @inline
+def _landing_demand(world: State, joint: JointRow, a: BodyRow, b: BodyRow) -> float:
+    """For a limit that must stop one body, if a contact stops the other.
+
+    Its spring is tuned to the lighter, so it gives by speed · √(mass ratio) / frequency.
+    """
+    axis = rotate(a.pose.rotation, joint.settings.line_a)
+    speed = maximum(abs(dot(a.velocity, axis)), abs(dot(b.velocity, axis)))
+    ratio = maximum(
+        a.inverse_mass * inverse(b.inverse_mass), b.inverse_mass * inverse(a.inverse_mass)
+    )
+    error = VISIBLE_ERROR * world.units_per_meter
+    return stretch_demand(speed * speed * ratio / error, error)
+
+
+@inline
 def _add_demands(world: State, island: Island, joint: JointRow) -> None:
     a, b, unit = world.bodies[joint.a], world.bodies[joint.b], world.units_per_meter
     settings, inverse_mass = joint.settings, a.inverse_mass + b.inverse_mass
@@ -83,6 +98,11 @@ def _add_demands(world: State, island: Island, joint: JointRow) -> None:
         stretch_demand(load, VISIBLE_ERROR * unit), stretch_demand(bending, VISIBLE_ANGLE)
     )
     island.tolerant_demand = maximum(island.tolerant_demand, visible)
+    island.displaced |= joint.torn
+    if has_trait(joint.kind, HOLDS_LINE) and joint.limited and a.color_mask | b.color_mask:
+        island.foreseen_demand = maximum(
+            island.foreseen_demand, _landing_demand(world, joint, a, b)
+        )
 
 
 @optional_kernel

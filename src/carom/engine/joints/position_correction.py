@@ -5,18 +5,21 @@ at once through the velocities would fling them, so a step corrects only so much
 island it first moves the bodies straight there, by Newton's method.
 """
 
+import math
+
 from carom.engine.joints.banded_system import (
+    FIRST,
     LIMIT,
     SECOND,
-    UNSEEN,
     add_equation,
+    forget_equations,
     next_component,
     push_along,
     solve_band,
     turning,
     update_jacobians,
 )
-from carom.engine.joints.jacobians import response
+from carom.engine.joints.jacobians import add_impulses, response, speed_of
 from carom.engine.joints.kinds import (
     HOLDS_ANGLE,
     HOLDS_LINE,
@@ -25,24 +28,33 @@ from carom.engine.joints.kinds import (
     RIGID_POINT,
     has_trait,
 )
+from carom.engine.joints.solve_pass import CYCLES_PER_SUBSTEP
 from carom.engine.state.joints import JacobianRow, JointBatch, JointRow
-from carom.engine.state.solver import SubstepLevel
+from carom.engine.state.solver import BodyPairW, SubstepLevel
 from carom.engine.state.world import State
-from carom.native.formula import VecW
-from carom.native.gather import lane_of
-from carom.native.kernel import inline, kernel
+from carom.native.formula import VecW, splat
+from carom.native.gather import lane_of, positive_mask, with_lane
+from carom.native.kernel import inline, kernel, optional_kernel
 from carom.native.lanes import Lanes
 from carom.native.machine import WIDTH
-from carom.native.maths import clamp, if_positive, length, maximum
+from carom.native.maths import clamp, if_positive, length, maximum, minimum
 
 MAX_CORRECTION, CORRECTION_RATE = 0.03, 0.05
 """The sub-steps correct this much of an error, in metres or radians, and this share of the rest."""
-MIN_ERROR = 0.005
-"""An error that is worth moving the bodies for."""
-ROUNDS, MAX_NEWTON_STEP, MAX_ROTATION = 5, 0.15, 0.4
+MIN_ERROR, MIN_CLOSING_SPEED = 0.005, 2.4
+"""An error is worth moving the bodies for if it is this large, or a sub-step would need this speed
+to close it: the stiffer the joint, the less error it takes to fling them."""
+MAX_NEWTON_STEP, MAX_ROTATION = 0.15, 0.4
 """Each round of Newton's method closes at most MAX_NEWTON_STEP of an error."""
+SAG_PER_SPEED = 2 / (2 * math.pi * CYCLES_PER_SUBSTEP) ** 2
+"""In sub-steps: a joint's sag, over the speed that its impulse gives in half a sub-step."""
 LOW_DAMPING, HIGH_DAMPING, MAX_AMPLIFICATION = 1e-3, 0.1, 20.0
 """Levenberg's damping. It rises where the joints pull against each other, and cannot all close."""
+
+
+@inline
+def _tolerance(world: State) -> float:
+    return min(MIN_ERROR, MIN_CLOSING_SPEED * world.solver.substep.h)
 
 
 @inline
@@ -61,16 +73,33 @@ def _error(batch: JointBatch, role: int) -> tuple[JacobianRow, Lanes]:
 
 
 @inline
-def _has_error(world: State, level: SubstepLevel) -> bool:
+def _opening(world: State, batch: JointBatch, role: int) -> Lanes:
+    """An error, less the sag with which a soft joint bears the last step's load."""
+    axis, error = _error(batch, role)
+    warm = BodyPairW()
+    add_impulses(warm, batch, batch.impulse, -SAG_PER_SPEED * world.solver.substep.h)
+    sag = speed_of(axis, warm)
+    return error - clamp(error, minimum(sag, 0.0), maximum(sag, 0.0))
+
+
+@kernel
+def has_error(world: State, batch: JointBatch, tolerance: float) -> bool:
+    lanes = 0
+    for role in range(LIMIT + 1 if not has_trait(batch.kind, IS_SOFT) else 0):
+        if role < batch.equality_count or (role == LIMIT and not batch.no_third_axis):
+            error = _opening(world, batch, role)
+            lanes |= positive_mask(
+                maximum(error, -error) - tolerance * _unit_of(world, batch, role)
+            )
+    return lanes & ((1 << batch.count) - 1) != 0
+
+
+@optional_kernel
+def has_open_joints(world: State, level: SubstepLevel) -> bool:
+    found = False
     for index in range(level.joint_start, level.joint_stop):
-        batch = world.joints.batches[index]
-        for role in range(LIMIT + 1 if not has_trait(batch.kind, IS_SOFT) else 0):
-            if role < batch.equality_count or (role == LIMIT and not batch.no_third_axis):
-                error, least = _error(batch, role)[1], MIN_ERROR * _unit_of(world, batch, role)
-                for lane in range(batch.count):
-                    if abs(lane_of(error, lane)) > least:
-                        return True
-    return False
+        found = found or has_error(world, world.joints.batches[index], _tolerance(world))
+    return found
 
 
 @inline
@@ -79,12 +108,12 @@ def _add_errors(world: State, joint: JointRow) -> bool:
     batch, found = world.joints.batches[joint.batch_slot // WIDTH], False
     for role in range(LIMIT + 1):
         if role < batch.equality_count or (role == LIMIT and joint.limited):
-            axis, errors = _error(batch, role)
+            axis, errors = _error(batch, role)[0], _opening(world, batch, role)
             error, unit = lane_of(errors, joint.batch_slot % WIDTH), _unit_of(world, batch, role)
             if role != LIMIT or error != 0 or joint.lower == joint.upper:
                 row = add_equation(world, joint, axis, role, 0.0)
                 row.impulse = clamp(-error, -MAX_NEWTON_STEP * unit, MAX_NEWTON_STEP * unit)
-                found |= abs(error) > MIN_ERROR * unit
+                found |= abs(error) > _tolerance(world) * unit
     return found
 
 
@@ -92,9 +121,7 @@ def _add_errors(world: State, joint: JointRow) -> bool:
 def _solve_correction(world: State, damping: float) -> float:
     """Solve for the moves. Returns the largest over the largest error, or zero to leave them."""
     joints, found, error, move = world.joints, False, 0.0, 0.0
-    joints.equations.resize(0)
-    for index in joints.queue:
-        joints.starts[joints.rows[index].a] = joints.starts[joints.rows[index].b] = UNSEEN
+    forget_equations(world)
     for index in joints.queue:
         found |= _add_errors(world, joints.rows[index])
     for row in joints.equations:
@@ -117,6 +144,9 @@ def _correct_component(world: State) -> None:
     if amplification > MAX_AMPLIFICATION:
         amplification = _solve_correction(world, HIGH_DAMPING)
     if amplification > 0:
+        for index in world.joints.queue:
+            slot = world.joints.rows[index].batch_slot
+            world.joints.batches[slot // WIDTH].corrected |= 1 << slot % WIDTH
         for row in world.joints.equations:
             turn = max(turn, abs(row.impulse) * turning(world, row))
         for row in world.joints.equations:
@@ -126,17 +156,14 @@ def _correct_component(world: State) -> None:
             )
 
 
-@kernel
-def correct_positions(world: State, level: SubstepLevel) -> None:
-    """Start the solver's `deltas` off with what closes the joints."""
-    for _ in range(ROUNDS):
-        if not _has_error(world, level):
-            break
-        batch_slot = next_component(world, level, 0)
-        while batch_slot >= 0:
-            _correct_component(world)
-            batch_slot = next_component(world, level, batch_slot)
-        update_jacobians(world, level)
+@optional_kernel
+def close_joints(world: State, level: SubstepLevel) -> None:
+    """One step of Newton's method, which adds to the solver's `deltas`."""
+    update_jacobians(world, level)
+    batch_slot = next_component(world, level, 0) if has_open_joints(world, level) else -1
+    while batch_slot >= 0:
+        _correct_component(world)
+        batch_slot = next_component(world, level, batch_slot)
 
 
 @inline
@@ -155,6 +182,17 @@ def deferred_gap(world: State, batch: JointBatch, gap: VecW, load: VecW, duratio
 
 
 @inline
+def _hidden(world: State, batch: JointBatch, role: int, excess: Lanes) -> Lanes:
+    """In a joint whose bodies are being moved to close it, all but the sag is hidden."""
+    corrected = splat(0.0)
+    if not batch.corrected:
+        return excess
+    for lane in range(batch.count):
+        corrected = with_lane(corrected, lane, float(batch.corrected >> lane & 1))
+    return if_positive(corrected, _opening(world, batch, role), excess)
+
+
+@inline
 def limit_position_error(world: State, batch: JointBatch, duration: float) -> None:
     """Hide from the sub-steps the errors that are too large to correct in one step."""
     first, second, impulse, slack = batch.first, batch.second, batch.impulse, 4 * duration
@@ -162,19 +200,23 @@ def limit_position_error(world: State, batch: JointBatch, duration: float) -> No
     if has_trait(batch.kind, RIGID_POINT):
         error = VecW(first.value, second.value)
         hidden = deferred_gap(world, batch, error, VecW(impulse.first, impulse.second), duration)
+        hidden = VecW(
+            _hidden(world, batch, FIRST, hidden.x), _hidden(world, batch, SECOND, hidden.y)
+        )
         batch.gap -= hidden
         first.value, second.value = error.x - hidden.x, error.y - hidden.y
     elif has_trait(batch.kind, HOLDS_LINE):
         excess = _excess(first.value, world.units_per_meter, impulse.first * compliance)
+        excess = _hidden(world, batch, FIRST, excess)
         batch.gap -= first.linear_b * excess
         first.value -= excess
-        excess = _excess(
-            second.value, 1.0, impulse.second * response(batch, second, second) * slack
-        )
+        sag = impulse.second * response(batch, second, second) * slack
+        excess = _hidden(world, batch, SECOND, _excess(second.value, 1.0, sag))
         batch.angle_error -= excess
         second.value -= excess
     if not batch.no_third_axis:
         sag = impulse.limit * response(batch, batch.third, batch.third) * slack
         excess = _excess(_error(batch, LIMIT)[1], _unit_of(world, batch, LIMIT), sag)
+        excess = _hidden(world, batch, LIMIT, excess)
         batch.lower += excess
         batch.upper += excess

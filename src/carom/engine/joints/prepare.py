@@ -3,6 +3,7 @@
 from carom.engine.constraints.softness import gather_bodies, scatter_bodies
 from carom.engine.geometry.convex import Pose
 from carom.engine.joints.active import find_offsets
+from carom.engine.joints.banded_system import update_jacobians
 from carom.engine.joints.couplings import start_couplings
 from carom.engine.joints.drives import set_motor_speeds
 from carom.engine.joints.jacobians import (
@@ -22,7 +23,7 @@ from carom.engine.joints.kinds import (
     equality_count,
     has_trait,
 )
-from carom.engine.joints.position_correction import correct_positions, limit_position_error
+from carom.engine.joints.position_correction import limit_position_error
 from carom.engine.joints.solve_hinges import prepare_hinges
 from carom.engine.state.joints import NO_LIMIT, JointBatch, JointRow
 from carom.engine.state.records import NONE, BodyRow
@@ -96,7 +97,7 @@ def load_batch(world: State, batch: JointBatch, duration: float) -> None:
     gap = joint.gap
     first = joint.first_force
     second = joint.second_force
-    batch.arm_a, batch.arm_b, batch.gap = arm_a, arm_b, gap
+    batch.arm_a, batch.arm_b, batch.gap, batch.corrected = arm_a, arm_b, gap, 0
     impulse.first, impulse.second = first * duration, second * duration
     impulse.limit = impulse.motor = impulse.spring = zero
     batch.total_force, batch.total_torque = VecW(zero, zero), zero
@@ -152,10 +153,18 @@ def prepare_joints(world: State, level: SubstepLevel, duration: float, refined: 
         _load(world, batch, duration)
         if not refined:  # at once, while the batch is in the cache
             _start(world, batch, duration)
-    if refined:
-        correct_positions(world, level)
-        for index in range(level.joint_start, level.joint_stop):
-            _start(world, world.joints.batches[index], duration)
+
+
+@optional_kernel
+def start_joints(world: State, level: SubstepLevel, duration: float, moved: bool) -> None:
+    """The rest of `prepare_joints` for a refined level, once its bodies may have been `moved`."""
+    if moved:
+        update_jacobians(world, level)
+    for index in range(level.joint_start, level.joint_stop):
+        batch = world.joints.batches[index]
+        for lane in range(batch.count if moved else 0):
+            world.joints.rows[batch.joints[lane]].torn &= batch.corrected >> lane & 1 != 0
+        _start(world, batch, duration)
 
 
 @kernel

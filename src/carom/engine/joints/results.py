@@ -29,7 +29,9 @@ def _store_free_axis(
     joint.limit_force = lane_of(batch.impulse.limit, lane) * rate
     joint.motor_force = lane_of(batch.impulse.motor, lane) * rate
     joint.spring_force = lane_of(batch.impulse.spring, lane) * rate
-    if joint.motor_limit > 0 and abs(lane_of(batch.motor_speed, lane)) > AT_WORK:
+    aim = lane_of(batch.motor_speed, lane)
+    asked_for = joint.servo or aim * joint.motor_speed > 0  # else it only backs out of a limit
+    if joint.motor_limit > 0 and asked_for and abs(aim) > AT_WORK:
         island_body = joint.b if world.bodies[joint.b].kind == DYNAMIC else joint.a
         world.solver.islands[world.solver.island_parent[island_body]].cannot_sleep = True
 

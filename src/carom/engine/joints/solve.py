@@ -8,7 +8,7 @@ import math
 
 from carom.engine.constraints.softness import gather_bodies, make_softness, scatter_bodies
 from carom.engine.joints.couplings import solve_couplings
-from carom.engine.joints.drives import solve_free_axis
+from carom.engine.joints.drives import softened, solve_free_axis
 from carom.engine.joints.jacobians import (
     add_impulses,
     add_to,
@@ -32,6 +32,7 @@ from carom.engine.joints.solve_pass import CYCLES_PER_SUBSTEP, DAMPING_RATIO, So
 from carom.engine.state.joints import Impulses, JointBatch
 from carom.engine.state.solver import BodyPairW, SubstepLevel
 from carom.engine.state.world import State
+from carom.native.formula import VecW
 from carom.native.kernel import inline, optional_kernel
 from carom.native.maths import if_positive, sqrt
 
@@ -46,8 +47,8 @@ def _solve_equalities(speed: BodyPairW, batch: JointBatch, stage: SolvePass) -> 
         speed_of(first, speed) + first.value * soft.bias_rate + first.curvature * stage.lead,
         speed_of(second, speed) + second.value * soft.bias_rate + second.curvature * stage.lead,
     )
-    mass_scale = 1 / (1 + soft.compliance)
-    one, two = (impulse.first - one) * mass_scale, (impulse.second - two) * mass_scale
+    change = softened(batch, VecW(one, two), stage)
+    one, two = impulse.first + change.x, impulse.second + change.y
     if has_trait(batch.kind, IS_SOFT):
         size, most = sqrt(one * one + two * two), batch.motor_limit * stage.impulse_duration
         share = if_positive(size - most, most / size, 1.0)

@@ -5,7 +5,7 @@ It is the method of `solve.py`, knowing that the three rows are x, y and the ang
 
 from carom.engine.constraints.softness import gather_bodies, scatter_bodies
 from carom.engine.joints.anchors import rotation_by
-from carom.engine.joints.drives import solve_drives
+from carom.engine.joints.drives import softened, solve_drives
 from carom.engine.joints.jacobians import equality_impulses, load_inverse_masses, set_reduced
 from carom.engine.joints.position_correction import deferred_gap
 from carom.engine.joints.solve_pass import SolvePass
@@ -33,19 +33,27 @@ def _apply_impulse(
 
 
 @inline
+def _parting(speed: BodyPairW, angular_a: VecW, angular_b: VecW) -> VecW:
+    turning = angular_b * speed.angular_b - angular_a * speed.angular_a
+    return (speed.linear_b - speed.linear_a) + turning
+
+
+@inline
 def _solve_point(
     world: State, speed: BodyPairW, batch: JointBatch, bias: VecW, stage: SolvePass
 ) -> None:
     x, y, impulse = batch.first, batch.second, batch.impulse
     angular_a, angular_b = VecW(x.angular_a, y.angular_a), VecW(x.angular_b, y.angular_b)
-    parting = (speed.linear_b - speed.linear_a) + bias
-    parting += angular_b * speed.angular_b - angular_a * speed.angular_a
+    parting = _parting(speed, angular_a, angular_b) + bias
     one, two = equality_impulses(batch, parting.x, parting.y)
-    old = VecW(impulse.first, impulse.second)
-    new = (old - VecW(one, two)) * (1 / (1 + stage.softness.compliance))
-    _apply_impulse(speed, batch, angular_a, angular_b, new - old)
+    change = softened(batch, VecW(one, two), stage)
+    new = VecW(impulse.first, impulse.second) + change
+    _apply_impulse(speed, batch, angular_a, angular_b, change)
     if not batch.no_third_axis:
-        torque = solve_drives(batch, speed.angular_b - speed.angular_a, stage)
+        opening = (
+            _parting(speed, angular_a, angular_b) + VecW(x.curvature, y.curvature) * stage.lead
+        )
+        torque = solve_drives(batch, speed.angular_b - speed.angular_a, opening, stage)
         change = VecW(batch.reduced.first, batch.reduced.second) * torque
         _apply_impulse(speed, batch, angular_a, angular_b, change)
         speed.angular_a -= torque * batch.inverse_inertia_a

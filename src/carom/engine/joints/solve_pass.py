@@ -3,7 +3,9 @@
 from carom.engine.constraints.softness import Softness
 from carom.native.record import Record
 
-CYCLES_PER_SUBSTEP, DAMPING_RATIO = 0.3, 2.0
+CYCLES_PER_SUBSTEP, DAMPING_RATIO = 0.22, 2.0
+"""Two passes a sub-step can follow a spring of up to √2 radians a sub-step. On a stiffer one, a
+heavy body that stands on light ones shakes for ever."""
 
 
 class SolvePass(Record):

@@ -26,7 +26,7 @@ SECOND_POINT_LINES = WIDTH // 2
 
 
 @inline
-def _relative_motion(pair: BodyPairW, direction: VecW, angular_a: Lanes, angular_b: Lanes) -> Lanes:
+def relative_motion(pair: BodyPairW, direction: VecW, angular_a: Lanes, angular_b: Lanes) -> Lanes:
     """How b moves relative to a at the contact, in one direction."""
     turning = pair.angular_b * angular_b - pair.angular_a * angular_a
     return dot(pair.linear_b - pair.linear_a, direction) + turning
@@ -170,13 +170,15 @@ def _velocity_error(
     """The speed that a point lacks if its impulse is taken away, and what an impulse gives."""
     gap = point.separation
     wanted = if_positive(gap, gap * (-1 / h), -maximum(gap * softness.bias_rate, -push_out))
-    actual = _relative_motion(speed, batch.normal, point.angular_a, point.angular_b)
+    actual = relative_motion(speed, batch.normal, point.angular_a, point.angular_b)
+    if batch.indices.turning:
+        actual += batch.normal_speed
     inverse_mass = point.inverse_mass * if_positive(gap, 1.0, 1 + softness.compliance)
     return wanted - actual + point.inverse_mass * point.impulse, inverse_mass
 
 
 @inline
-def _solve_normal(
+def solve_normal(
     speed: BodyPairW, batch: ContactBatch, softness: Softness, h: float, push_out: float
 ) -> Lanes:
     """Solve along the normal, both points at once, and return the whole impulse."""
@@ -225,7 +227,7 @@ def _solve_friction(speed: BodyPairW, batch: ContactBatch, normal_impulse: Lanes
         speed.angular_b += change * batch.inverse_inertia_b
     tangent, bound = perp(batch.normal), batch.friction * normal_impulse
     slip = (
-        _relative_motion(speed, tangent, batch.tangent_angular_a, batch.tangent_angular_b)
+        relative_motion(speed, tangent, batch.tangent_angular_a, batch.tangent_angular_b)
         + batch.surface_speed
     )
     new = clamp(batch.tangent_impulse - slip * batch.tangent_mass, -bound, bound)
@@ -252,7 +254,7 @@ def solve(world: State, start: int, stop: int) -> None:
     for index in range(start, stop):
         batch = _next_batch(world, index)
         gather_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
-        normal_impulse = _solve_normal(
+        normal_impulse = solve_normal(
             speed, batch, fixed if batch.indices.a_is_fixed else movable, h, push_out
         )
         _solve_friction(speed, batch, normal_impulse)
@@ -269,14 +271,14 @@ def relax(world: State, start: int, stop: int) -> None:
         batch = _next_batch(world, index)
         first, second = batch.point1, batch.point2
         gather_bodies(delta, solver.deltas, batch.indices.a, batch.indices.b)
-        first.separation = first.base_separation + _relative_motion(
+        first.separation = first.base_separation + relative_motion(
             delta, batch.normal, first.angular_a, first.angular_b
         )
         if batch.indices.two_points:
-            moved = _relative_motion(delta, batch.normal, second.angular_a, second.angular_b)
+            moved = relative_motion(delta, batch.normal, second.angular_a, second.angular_b)
             second.separation = second.base_separation + moved
         gather_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
-        normal_impulse = _solve_normal(speed, batch, rigid, solver.substep.h, 0.0)
+        normal_impulse = solve_normal(speed, batch, rigid, solver.substep.h, 0.0)
         _solve_friction(speed, batch, normal_impulse)
         scatter_bodies(speed, solver.velocities, batch.indices.a, batch.indices.b)
         batch.total_impulse += normal_impulse

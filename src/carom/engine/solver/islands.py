@@ -51,6 +51,8 @@ def _add_contacts(world: State) -> None:
         if result.overlap > island.overlap:
             island.overlap = result.overlap
         island.busy |= result.moving
+        island.displaced |= result.depenetrating
+        island.on_turning_wall |= result.turning
         solver.loaded_degree[result.b] += result.loaded
         if result.a_is_fixed:
             island.grounded |= result.loaded
@@ -135,6 +137,10 @@ def find_islands(world: State) -> None:
         elif position >= len(world.body_flags) or world.body_flags[position] & WAS_SOLVED:
             body.substep_level = body.level_votes = 0
             body.supported, body.impact_mode = False, EXACT
+    solver.displaced_levels = solver.turning_levels = 0
     for slot in awake:
-        if parents[slot] == slot and index_of_body[slot] != NONE and may_refine(islands[slot]):
-            choose_level(world, islands[slot])
+        if parents[slot] == slot and index_of_body[slot] != NONE:
+            if may_refine(islands[slot]):
+                choose_level(world, islands[slot])
+            solver.displaced_levels |= islands[slot].displaced << islands[slot].level
+            solver.turning_levels |= islands[slot].on_turning_wall << islands[slot].level

@@ -74,6 +74,7 @@ def choose_level(world: State, island: Island) -> None:
     strict = _strict_demand(world, island)
     # A heavy body needs stiffness from the start, before any error shows it.
     foreseen = MASS_RATIO_DEMAND * island.mass / (island.size * island.lightest)
+    foreseen = max(foreseen, island.foreseen_demand)
     overlap = island.overlap / (VISIBLE_ERROR * world.units_per_meter)
     measured = max(overlap * contact_frequency(world, level) ** 2, island.tolerant_demand)
 
@@ -81,6 +82,8 @@ def choose_level(world: State, island: Island) -> None:
     least = max(
         _level_for(world, strict, island.cost, 0.0), _level_for(world, foreseen, cost, tolerance)
     )
+    if island.displaced and island.joint_count:  # only a refined island corrects its joints
+        least = max(least, 1)
     wanted = _level_for(world, tolerant, cost, tolerance)
     # Softening lets a stack sink, so it waits for a margin of two.
     ample = max(

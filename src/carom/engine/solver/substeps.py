@@ -6,9 +6,11 @@ gives exact positions.
 
 from carom.engine.forces.tabletop import prepare_tabletops, solve_tabletops
 from carom.engine.joints.direct_solve import solve_directly
-from carom.engine.joints.prepare import prepare_joints
+from carom.engine.joints.position_correction import has_open_joints
+from carom.engine.joints.prepare import prepare_joints, start_joints
 from carom.engine.joints.results import store_joint_forces
 from carom.engine.joints.solve import relax_joints, rescale_joints, solve_joints
+from carom.engine.solver.depenetration import depenetrate, store_sag
 from carom.engine.solver.finalize import flag_fast_bodies, report_contacts
 from carom.engine.solver.integrate import BODY_BLOCK
 from carom.engine.solver.refinement import contact_frequency, substep_count
@@ -28,6 +30,7 @@ from carom.engine.solver.scheduler import (
     parallel_for_colors,
     run_task,
 )
+from carom.engine.solver.turning_walls import find_turning_batches, follow_turning_walls
 from carom.engine.state.solver import SubstepLevel
 from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
@@ -43,18 +46,30 @@ def _for_bodies(world: State, scheduler: Scheduler, job: int, level: SubstepLeve
 
 
 @inline
-def _begin(
-    world: State, scheduler: Scheduler, level: SubstepLevel, h: float, refined: bool
-) -> None:
+def _begin(world: State, scheduler: Scheduler, level_index: int, h: float) -> bool:
+    """Prepare the constraints and give the first half kick. Returns whether bodies were moved."""
+    level = world.solver.levels[level_index]
+    jointed, moved = level.joint_stop > level.joint_start, False
+    direct = jointed and level_index > 0
     _for_bodies(world, scheduler, SCALE_ACCELERATIONS, level)
-    if level.joint_stop > level.joint_start:
-        prepare_joints(world, level, 0.5 * h, refined)
+    if jointed:
+        prepare_joints(world, level, 0.5 * h, direct)
     parallel_for_colors(world, scheduler, PREPARE, level)
     if world.fields.has_tabletop:
         prepare_tabletops(world, level)
-    if refined and level.joint_stop > level.joint_start:
+    if world.solver.displaced_levels >> level_index & 1 or (
+        direct and has_open_joints(world, level)
+    ):
+        depenetrate(world, level, direct)
+        moved = True
+    world.solver.turning_batches.resize(0)
+    if world.solver.turning_levels >> level_index & 1:
+        find_turning_batches(world, level)
+    if direct:
+        start_joints(world, level, 0.5 * h, moved)
         solve_directly(world, level, 0.5 * h)
     _for_bodies(world, scheduler, FIRST_KICK, level)
+    return moved
 
 
 @inline
@@ -71,7 +86,8 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
     h, jointed = world.dt / count, level.joint_stop > level.joint_start
     now = world.solver.substep
     now.h, now.impulse_duration, now.frequency = h, 0.5 * h, contact_frequency(world, level_index)
-    _begin(world, scheduler, level, h, level_index > 0)
+    moved = _begin(world, scheduler, level_index, h)
+    turning = len(world.solver.turning_batches) > 0
     for substep in range(count):
         if substep == 1:
             _rescale(world, level, 1.0, 1.0)
@@ -79,6 +95,8 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
         if substep > 0:
             _for_bodies(world, scheduler, KICK, level)
 
+        if turning:
+            follow_turning_walls(world, h)
         if jointed:
             solve_joints(world, level, h, now.impulse_duration)
         parallel_for_colors(world, scheduler, SOLVE, level)
@@ -91,6 +109,8 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
             _rescale(world, level, 1.5, 1.5 if substep == 0 else 0.0)
             _for_bodies(world, scheduler, HALF_KICK, level)
             now.impulse_duration = 1.5 * h
+            if turning:
+                follow_turning_walls(world, 0.0)
         if jointed:
             relax_joints(world, level, h, now.impulse_duration)
         parallel_for_colors(world, scheduler, RELAX, level)
@@ -102,5 +122,7 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
         store_joint_forces(world, level, now.impulse_duration)
     parallel_for_colors(world, scheduler, STORE_IMPULSES, level)
     report_contacts(world, level)
+    if moved:
+        store_sag(world, level)
     parallel_for(world, scheduler, WRITE_BACK, level.body_start, level.body_stop)
     flag_fast_bodies(world, level)

@@ -5,6 +5,7 @@ may have limits, a motor and a spring. As in a contact, a positive impulse pushe
 b here is the user's `a`.
 """
 
+from carom.engine.geometry.convex import Pose
 from carom.engine.state.solver import BodyPairW
 from carom.native.formula import Vec, VecW
 from carom.native.gather import Indices
@@ -79,7 +80,16 @@ class JointRow(Record, align=64):
     stiffness: F32
     damping: F32
 
+    torn: bool  # a teleport has opened it, and it has not yet closed
     settings: JointSettings
+
+
+class Teleport(Record):
+    """Where a jointed body was before an edit moved it."""
+
+    pose: Pose
+    angle: float
+    body: I32
 
 
 class ActiveJoint(Record):
@@ -149,6 +159,7 @@ class JointBatch(Record, align=64):
     equality_count: I32  # how many coordinates are held at zero
     no_third_axis: bool
     has_spring: bool
+    corrected: I32  # a bit for each lane whose joint position correction is closing
     inverse_mass_a: Lanes
     inverse_mass_b: Lanes
     inverse_inertia_a: Lanes
@@ -214,6 +225,7 @@ class Joints(Record):
     free: Table[I32]
     active_is_valid: bool  # whether `active` is up to date
     active: Table[ActiveJoint]
+    teleports: Table[Teleport]  # since the last step
     broken: Scratch[I32]  # in this step
     color_masks: Scratch[int]  # by body
     no_collide_cache: Scratch[NoCollideCache]  # by body, while `active_is_valid`

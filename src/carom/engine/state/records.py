@@ -36,7 +36,7 @@ class BodyRow(Record, align=64):
     first_edge: I32
     kind: I8
     in_impact: bool  # part of the impact being resolved
-    toi_frozen: bool  # out of impacts for this step, so held still
+    toi_frozen: bool  # out of impacts for this step, so held still or to a wall
     compound: bool  # it has more than one convex piece
 
     # On its trajectory it moves at velocity + pseudo_velocity. That is how a body from the solver
@@ -182,10 +182,11 @@ class Contact(Record, align=16):
     rolling_torque: F32
     rolling_arm: F32  # rolling resistance times radius
     toi_generation: I32  # of its valid entry in the TOI queue
-    allowed_overlap: F32  # a slight overlap that the shapes were made with, and may keep
+    allowed_overlap: F32  # what the solver does not see, as the shapes were placed so
     bounces_in_solver: bool  # the solver is to give back its restitution in this step
     has_wall: bool  # one body is fixed, or so much the heavier that it might as well be
     control: I8  # whether the user decides it, and what was decided
+    depenetrating: bool  # its `allowed_overlap` is too deep to keep, or has yet to be measured
 
 
 class HitRow(Record):

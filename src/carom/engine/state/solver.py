@@ -23,6 +23,8 @@ class ContactStatus(Record):
     loaded: bool
     moving: bool  # one of its bodies moves visibly
     swept: bool  # it is to be swept, whether or not the solver has it
+    depenetrating: bool
+    turning: bool  # it is with a wall that turns
     unchanged: bool  # nothing has changed but its manifold
 
 
@@ -43,12 +45,15 @@ class Island(Record, align=16):
     lightest_jointed: float
     strict_demand: float  # of its joints; see solver/refinement.py
     tolerant_demand: float
+    foreseen_demand: float
     column_contacts: I32  # those between bodies that are stacked one on one
     column_blocks: F32  # the most blocks' weight that one of them bears
     column_slenderness: F32  # the greatest weight per mass over width
     sleep_list: I32
     jointed_to_fixed: bool  # on a joint to something immovable
     busy: bool  # some of it moves visibly
+    displaced: bool  # it has an overlap or a joint gap that an edit made
+    on_turning_wall: bool
     grounded: bool
     cannot_sleep: bool
     has_motion: bool
@@ -121,6 +126,7 @@ class BatchIndices(Record):
     two_points: bool  # two points each
     a_is_fixed: bool
     rolling: bool
+    turning: bool  # it has a `TurningBatch`
 
 
 class ContactBatch(Record):
@@ -147,6 +153,16 @@ class ContactBatch(Record):
     rolling_arm: Lanes
     rolling_impulse: Lanes
     warm_rolling_impulse: Lanes
+    normal_speed: Lanes  # at which a wall's turning opens it, beyond what the Jacobian says
+
+
+class TurningBatch(Record):
+    """What a batch needs besides, if some of its contacts are with walls that turn."""
+
+    side: Lanes  # see `turning_side`
+    offset: VecW  # from the centre of a to the centre of b, as the step began
+    surface_speed: Lanes
+    batch: I32
 
 
 class ToiEvent(Record):

@@ -17,6 +17,13 @@ def reset_toi_state(contact: Contact) -> None:
     contact.impacts = contact.toi_generation = 0
 
 
+@inline
+def mark_as_placed(contact: Contact) -> None:
+    """Whatever overlap is measured next was not pressed in by a load."""
+    contact.depenetrating, contact.recycle_drift = True, math.inf
+    contact.allowed_overlap = contact.point1.separation = 0.0
+
+
 @kernel
 def wake(world: State, slot: int) -> None:
     """Wake a body and the island that it sleeps in, and start its wait for sleep afresh."""

@@ -34,6 +34,7 @@ from carom.engine.state.solver import (
     Substep,
     SubstepLevel,
     ToiEvent,
+    TurningBatch,
     Twist,
 )
 from carom.engine.state.sorted_grid import ProxyMove, SortedGrid
@@ -76,11 +77,14 @@ class Solver(Record):
     body_level: Scratch[I8]  # by body: the sub-step level of its island
     index_of_body: Scratch[I32]  # by body: its solver body
     body_of_index: Scratch[I32]
+    displaced_levels: int  # a bit for each level that has a `displaced` island
+    turning_levels: int  # and for each that has one `on_turning_wall`
     substep: Substep
     levels: Scratch[SubstepLevel]
     bin_counts: Scratch[I32]
     batch_indices: Scratch[BatchIndices]
     contact_batches: Scratch[ContactBatch]
+    turning_batches: Scratch[TurningBatch]
     inverse_masses: Scratch[SolverBody]
     velocities: Scratch[Twist]
     # In turn: the external accelerations; what they and the warm start add in half a sub-step;
