@@ -22,6 +22,7 @@ from . import (
     gravity,
     rays,
     report,
+    rooms,
     rough,
     rough_scenes,
     scale,
@@ -46,6 +47,7 @@ COMMANDS = {
     "startup": startup,
     "drawing": drawing,
     "accuracy": accuracy,
+    "rooms": rooms,
     "gravity": gravity,
     "emitter": emitter,
     "fluid": fluid,
@@ -176,6 +178,8 @@ def make_parser() -> argparse.ArgumentParser:
     sub["slow-steps"].add_argument(
         "--limit", type=positive, default=30, help="seconds for a scene (default: %(default)s)"
     )
+    sub["rooms"].add_argument("--first", type=int, default=0, help="seed (default: %(default)s)")
+    sub["rooms"].add_argument("--count", type=count, default=200, help="default: %(default)s")
     sub["speed"].add_argument("--shuffle", action="store_true", help="create in random order")
     sub["scale"].add_argument(
         "parts", nargs="*", type=one_of(scale.PARTS), help=", ".join(scale.PARTS)
@@ -244,6 +248,8 @@ def main(arguments: list[str]) -> None:
         sweeps.run(args.parts or list(sweeps.SWEEPS), args.steps, args.chart or usual)
     elif args.command == "slow-steps":
         slow_steps.run(args.scenes or SCENES["slow-steps"], args.scales, args.limit)
+    elif args.command == "rooms":
+        rooms.run(args.first, args.count)
     elif args.command == "scale":
         scale.run(args.parts or list(scale.PARTS), args.size, args.steps)
     elif args.command == "calls":
