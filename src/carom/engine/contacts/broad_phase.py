@@ -94,7 +94,7 @@ def _destroy_parted_contacts(world: State, slot: int) -> None:
 
 
 @kernel
-def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
+def _move_in_grid(world: State, index: int, low: Vec, high: Vec, by_edit: bool) -> None:
     broad = world.broad
     shape, proxy = world.shapes[index], broad.proxies[index]
     old_low, old_high, placed = proxy.low, proxy.high, proxy.in_grid
@@ -105,7 +105,7 @@ def _move_in_grid(world: State, index: int, low: Vec, high: Vec) -> None:
     for found in broad.query_results:
         known = placed & overlaps(broad.proxies[found], old_low, old_high)
         if not known and should_collide(world, shape, world.shapes[found]):
-            create_contact(world, index, found)
+            create_contact(world, index, found, by_edit)
 
 
 @inline
@@ -136,7 +136,7 @@ def _apply_pair_updates(world: State) -> None:
             if contact != NONE:
                 destroy_contact(world, contact)
         elif contact == NONE:
-            create_contact(world, a, b)
+            create_contact(world, a, b, False)
 
 
 @inline
@@ -152,7 +152,7 @@ def _move_one_by_one(world: State, lookahead: float) -> None:
         slot = world.shapes[move.shape].body
         ahead = world.bodies[slot].velocity * (lookahead * world.dt)
         low, high = vmin(move.low, move.low + ahead), vmax(move.high, move.high + ahead)
-        _move_in_grid(world, move.shape, low, high)
+        _move_in_grid(world, move.shape, low, high, lookahead == 0)
         if position + 1 == len(moves) or world.shapes[moves[position + 1].shape].body != slot:
             _destroy_parted_contacts(world, slot)  # once, after the last of its proxies
 

@@ -55,7 +55,7 @@ def should_collide(world: State, a: ShapeRow, b: ShapeRow) -> bool:
 
 
 @kernel
-def create_contact(world: State, first: int, second: int) -> None:
+def create_contact(world: State, first: int, second: int, by_edit: bool) -> None:
     a, b = world.shapes[first], world.shapes[second]
     body_a, body_b = world.bodies[a.body], world.bodies[b.body]
     if body_a.kind > body_b.kind or (body_a.kind == body_b.kind and a.body > b.body):
@@ -69,7 +69,7 @@ def create_contact(world: State, first: int, second: int) -> None:
     contact.a.body, contact.a.shape = a.body, first
     contact.b.body, contact.b.shape = b.body, second
     contact.color, contact.a_is_fixed = UNSOLVED, body_a.kind != DYNAMIC
-    contact.depenetrating, contact.recycle_drift = True, math.inf
+    contact.depenetrating, contact.recycle_drift = by_edit, math.inf
     contact.separation_bound = -math.inf
     mix_materials(world, contact)
     attach(world, 2 * index)
@@ -143,7 +143,7 @@ def refresh_contacts(world: State, a: int, b: int) -> None:
         for found in broad.query_results:
             shape = world.shapes[found]
             if shape.body == a and should_collide(world, world.shapes[index], shape):
-                create_contact(world, index, found)
+                create_contact(world, index, found, True)
         index = world.shapes[index].next
 
 
@@ -163,5 +163,5 @@ def refresh_pairs(world: State, slot: int) -> None:
             wanted = should_collide(world, world.shapes[index], world.shapes[found])
             if wanted and contact_between(world, index, found) == NONE:
                 wake(world, slot)
-                create_contact(world, index, found)
+                create_contact(world, index, found, True)
         index = world.shapes[index].next
