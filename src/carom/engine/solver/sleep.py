@@ -15,7 +15,9 @@ from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length
 
 REST_SECONDS, REST_STEPS = 0.5, 10
-REST_DISTANCE, COASTING = 0.001, 2.5
+REST_DISTANCE = 0.001
+COASTING = JITTER_SPEED * REST_SECONDS / REST_DISTANCE
+"""How much farther a body may go if it is not speeding up: as far as jitter could take it."""
 
 
 @inline
