@@ -14,6 +14,7 @@ from . import (
     calls,
     chart,
     crate,
+    craters,
     drawing,
     emitter,
     engines,
@@ -43,6 +44,7 @@ COMMANDS = {
     "calls": calls,
     "frame": frame,
     "crate": crate,
+    "craters": craters,
     "rays": rays,
     "startup": startup,
     "drawing": drawing,
@@ -258,6 +260,8 @@ def main(arguments: list[str]) -> None:
         crate.run(args.engines, args.size, args.steps)
     elif args.command in ("threads", "gravity", "emitter"):
         COMMANDS[args.command].run(args.size, args.steps)
+    elif args.command == "craters":
+        craters.run()
     elif args.command == "rays":
         rays.run(args.engines, args.size, args.rays)
     elif args.command == "drawing":

@@ -24,7 +24,7 @@ def test_every_public_name_method_and_property_has_a_docstring():
     assert bare == []
 
 
-@pytest.mark.parametrize("page", ["guide.md", "migrating.md"])
+@pytest.mark.parametrize("page", ["guide.md", "contacts.md", "migrating.md"])
 def test_the_examples_run(page):
     text = make_reference.PAGE.with_name(page).read_text(encoding="utf-8")
     blocks = list(re.finditer(r"```python\n(.*?)```", text, re.S))

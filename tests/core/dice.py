@@ -111,6 +111,8 @@ class Dice(random.Random):
             return special[name]()
         if isinstance(value, bool):
             return self.flag()
+        if getattr(value, "dtype", None) == "bool":
+            return self.flag()
         if hasattr(value, "shape"):
             rows = self.vectors(len(value), 2) if value.ndim == 2 else [self.size() for _ in value]
             return rows if self.flag() or not rows else rows[0]

@@ -200,6 +200,10 @@ class Monkey(Program):
         body = self.body()
         if self.dice.flag() or self.value(body).removed or not self.value(body).shapes:
             self.run(f"{body}.add_shape({self.dice.shape()})")
+        elif self.dice.chance(0.3):
+            self.run(f"{body}.replace_shape({body}.shapes[0], {self.dice.shape()})")
+        elif self.dice.chance(0.4):
+            self.run(f"{body}.carve(Circle({self.dice.size(0.3)}), {body}.position)")
         else:
             self.run(f"{body}.remove_shape({body}.shapes[{self.dice.choice([0, -1])}])")
 

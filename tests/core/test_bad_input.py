@@ -202,7 +202,10 @@ def test_removed_body_keeps_only_its_name_and_data(scene):
     assert gone in {gone}
     kept = {"name", "data", "removed", "world"}
     arguments = {"move_to": (0, 0), "apply_torque": 1, "add_shape": Box(1, 1)}
-    arguments["remove_shape"] = Circle(1)
+    arguments["remove_shape"] = arguments["carve"] = Circle(1)
+    with pytest.raises(RemovedError, match="gone"):
+        gone.replace_shape(Circle(1), Circle(2))
+    kept.add("replace_shape")  # which alone takes two arguments
     for name in {name for name in dir(gone) if name[0] != "_"} - kept:
         with pytest.raises(RemovedError, match="gone"):
             getattr(gone, name)(print if name[:3] == "on_" else arguments.get(name, (0, 0)))

@@ -17,7 +17,7 @@ from carom.engine.edits.forces import add_forces, add_torques
 from carom.engine.edits.materials import remix_materials
 from carom.engine.queries.overlap import compute_aabbs
 from carom.engine.queries.poses import list_origins
-from carom.engine.state.records import DYNAMIC, STATIC
+from carom.engine.state.records import DYNAMIC, FREE, STATIC
 from carom.geometry.material import Material
 from carom.geometry.value import replaced
 from carom.host.body_def import BodyDetails, check_masses, check_motion, check_points
@@ -110,7 +110,10 @@ class Bodies(Sequence[Body]):
             slots = np.array([body._slot for body in bodies if body._slot], np.intp)
             if members is None:
                 slots = np.concatenate([slots, *(lazy.slots for lazy in core.pending_handles)])
-        return slots[core.rows["kind"][slots] == DYNAMIC] if self._dynamic else slots
+        if not self._dynamic:
+            return slots
+        kinds, disabled_kinds = core.rows["kind"][slots], core.rows["disabled_kind"][slots]
+        return slots.compress((kinds == DYNAMIC) | (disabled_kinds == DYNAMIC))
 
     @property
     def _slots(self) -> NDArray[np.intp]:
@@ -285,6 +288,24 @@ class Bodies(Sequence[Body]):
             return column(~self._read("awake") & (self._read("kind") != STATIC))
 
     @property
+    def enabled(self) -> NDArray[np.bool_]:
+        """Shape (n,)."""
+        return column(self._read("disabled_kind") == FREE)
+
+    @enabled.setter
+    def enabled(self, value: ArrayLike) -> None:
+        with self._core.lock:
+            flags = np.asarray(value)
+            if flags.dtype != bool:
+                raise TypeError(
+                    f"enabled must be True or False, or one for each, not {checks.shown(value)}"
+                )
+            if flags.shape not in ((), (len(self),)):
+                raise ValueError(f"enabled must have shape ({len(self)},), not {flags.shape}")
+            for body, flag in zip(self, np.broadcast_to(flags, len(self)).tolist(), strict=True):
+                body.enabled = flag
+
+    @property
     def bounds(self) -> Floats:
         """Shape (n, 4): the least x and y and the greatest x and y of each."""
         with self._core.read_lock:
@@ -349,8 +370,8 @@ def drawing_data(world: World) -> tuple[list[Any], ...]:
             own_details(b) if b._details.unscaled else b._details for b in world._core.bodies
         ]
     return (
-        [m.shapes for m in all_details],
-        [m.look for m in all_details],
+        [m.shapes if m.enabled else () for m in all_details],
+        [m.look if m.enabled else None for m in all_details],
         [m.kind for m in all_details],
         [m.fixed_rotation for m in all_details],
     )

@@ -17,15 +17,17 @@ from carom.engine.state.records import NONE, UNTIMED
 from carom.engine.state.waking import wake
 from carom.geometry import ranges
 from carom.geometry.look import Look
-from carom.geometry.material import Material
+from carom.geometry.material import Filter, Material
+from carom.geometry.shape import Replacement
 from carom.geometry.shapes import Shape
-from carom.geometry.vec2 import Vec2, VecLike
-from carom.host import body_def, touching
+from carom.geometry.vec2 import ZERO, Vec2, VecLike
+from carom.host import body_def, reshaping, touching
 from carom.host.body_def import KINDS, BodyDetails, check_motion
 from carom.host.body_rows import AT, STRIDE, own_details, rebuild, write_shape, write_surface
 from carom.host.contact import Contact
 from carom.host.contact_control import callbacks_changed
 from carom.host.core import Core
+from carom.host.enabling import set_enabled
 from carom.host.event_dispatch import Listener
 from carom.host.events import Hit, Touch
 from carom.host.handle import Handle
@@ -191,7 +193,7 @@ class Body(Handle):
     def asleep(self) -> bool:
         """Whether it is left out of steps until something disturbs it. Never true if static."""
         awake = self._core.rows["awake"][self._slot or self._raise_removed()]
-        return not awake and self._details.kind != "static"
+        return not awake and self._details.kind != "static" and self._details.enabled
 
     @asleep.setter
     def asleep(self, value: bool) -> None:
@@ -202,6 +204,8 @@ class Body(Handle):
                 wake(core.state, slot)
             elif self._details.kind == "static" or not core.memory.fields["enable_sleep"]:
                 raise ValueError("asleep cannot be set on a static body, or while sleep is off")
+            elif not self._details.enabled:
+                raise ValueError("asleep cannot be set on a body that is not enabled")
             elif not self.asleep:
                 put_to_sleep(core.state, slot, NONE)
 
@@ -307,11 +311,7 @@ class Body(Handle):
     def remove_shape(self, shape: Shape) -> None:
         """Remove a shape. Mass and inertia follow."""
         with self._core.lock:
-            old = own_details(self)
-            if checks.instance("shape", shape, Shape) not in old.shapes:
-                raise ValueError(f"shape {checks.shown(shape)} is not one of {self!r}")
-            same = [index for index, own in enumerate(old.shapes) if own is shape]
-            index = same[0] if same else old.shapes.index(shape)
+            old, index = own_details(self), reshaping.index_of(self, "shape", shape)
             self._core.copy_on_write()
             rebuild(
                 self,
@@ -319,6 +319,51 @@ class Body(Handle):
                 shapes=old.shapes[:index] + old.shapes[index + 1 :],
                 shape_ids=old.shape_ids[:index] + old.shape_ids[index + 1 :],
             )
+
+    def replace_shape(self, old: Shape, new: Shape) -> Shape:
+        """Put a new shape in the place of one, and return it. Mass and inertia follow.
+
+        A touch that goes on through the change gets no end and no begin.
+        """
+        with self._core.lock:
+            index = reshaping.index_of(self, "old", old)
+            checks.instance("new", new, Shape)
+            reshaping.replace_shapes(self, {index: Replacement((new,))})
+        return new
+
+    def carve(self, shape: Shape, position: VecLike = ZERO, angle: float = 0.0) -> bool:
+        """Cut a region out of its shapes: that of `shape`, were it there in the world.
+
+        Each shape that is cut is replaced, as by `replace_shape`, with a polygon for each island
+        that is left of it, or a line for each run. They all stay on this body. Round sides become
+        32 straight ones to a turn. Returns whether anything was cut.
+        """
+        if not checks.instance("shape", shape, Shape).area:
+            raise ValueError(f"shape must have an area to carve with, unlike {checks.shown(shape)}")
+        position, angle = ranges.point("position", position), checks.number("angle", angle)
+        return reshaping.carve(self, shape, position, angle)
+
+    @property
+    def filter(self) -> Filter | None:
+        """That of all its shapes, or None if they differ. Assigning replaces them with copies."""
+        filters = {shape.filter for shape in self._live_details.shapes}
+        return filters.pop() if len(filters) == 1 else None
+
+    @filter.setter
+    def filter(self, value: Filter) -> None:
+        reshaping.set_filter(self, checks.instance("filter", value, Filter))
+
+    @property
+    def enabled(self) -> bool:
+        """While False, it and its joints are out of steps, queries and drawing.
+
+        Its touches end. It keeps its velocity and its callbacks, and can still be changed.
+        """
+        return self._live_details.enabled
+
+    @enabled.setter
+    def enabled(self, value: bool) -> None:
+        set_enabled(self, checks.flag("enabled", value))
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:

@@ -206,6 +206,10 @@ class Character(Handle):
             _write_settings(self._row, details)
             self._details = details
 
+    def _follow_filter(self, rules: Filter) -> None:
+        self._details = self._details._replace(filter=rules)
+        _write_settings(self._row, self._details)
+
     def _replace_box(self, new: CharacterDef) -> None:
         """Give its body another box, with the same mass and its feet in the same place."""
         body, row = self.body, self._row
@@ -214,10 +218,12 @@ class Character(Handle):
         shift = Vec2(0.0, up * (new.size.y - self.size.y) / 2)
         with Uninterrupted():
             before, body.mass = body.center_of_mass, body.mass
+            # In this order the box never leaves the ground, so its touch goes on.
+            shrinks = new.size.y < self.size.y
+            body.position += shift * shrinks
             if old in body.shapes:
-                body.add_shape(Box(*new.size, filter=new.filter))
-                body.remove_shape(old)
-            body.position += shift
+                body.replace_shape(old, Box(*new.size, filter=new.filter))
+            body.position += shift * (not shrinks)
             if before == tuple(row["center"].tolist()):  # it still counts as standing
                 row["center"] = body.center_of_mass
 

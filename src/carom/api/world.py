@@ -287,6 +287,7 @@ class World:
         look: Look | None = None,
         name: str | None = None,
         data: Any = None,
+        enabled: bool = True,
         **unknown: Never,
     ) -> Body:
         """Add a body made of some shapes. See `Body` for what each keyword means.
@@ -314,7 +315,11 @@ class World:
             "name": name,
             "data": data,
         }
-        return body_rows.insert_body(self._core, body, check_body(body), Body._make)
+        enabled = enabled is True or checks.flag("enabled", enabled)
+        added = body_rows.insert_body(self._core, body, check_body(body), Body._make)
+        if not enabled:
+            added.enabled = False
+        return added
 
     def add_bodies(
         self,
@@ -337,6 +342,7 @@ class World:
                 raise checks.unknown_keyword("add_bodies", word, words)
         if masses is not None and options.get("mass") is not None:
             raise TypeError("add_bodies() takes mass or masses, not both")
+        enabled = checks.flag("enabled", options.pop("enabled", True))
         shapes = tuple(shape) if isinstance(shape, Iterable) else (shape,)
         core, body = self._core, cast(BodyDef, {**_DEFAULTS, **options, "shapes": shapes})
         copies = check_copies(
@@ -351,7 +357,10 @@ class World:
         with core.lock, Uninterrupted():
             lazy = LazyBodies(core, body_rows.insert_copies(core, body, copies), copies)
             core.pending_handles.append(lazy)
-        return Bodies(core, lazy)
+        group = Bodies(core, lazy)
+        if not enabled:
+            group.enabled = False
+        return group
 
     def add_walls(
         self, corner: VecLike, opposite: VecLike, *, material: Material | None = None

@@ -38,6 +38,11 @@ def convex_parts(vertices: Ring, holes: Sequence[Ring] = ()) -> list[Ring]:
     return parts
 
 
+def joined(triangles: Sequence[Ring], tolerance: float) -> list[Ring]:
+    """Convex parts from one attempt, for when time matters more than their number."""
+    return _merged(triangles, _longest_first(_edges(triangles)), tolerance)
+
+
 def _cleaned(name: str, points: Ring) -> Ring:
     """An outline's true corners, wound positively."""
     if len(points) < 3:
@@ -49,15 +54,24 @@ def _cleaned(name: str, points: Ring) -> Ring:
     return ring if rings.signed_area(ring) >= 0.0 else ring[::-1]
 
 
+def _edges(triangles: Sequence[Ring]) -> list[Edge]:
+    return [(ring[i - 1], ring[i]) for ring in triangles for i in range(3)]
+
+
+def _longest_first(edges: list[Edge]) -> list[Edge]:
+    """The diagonals among some edges."""
+    known = set(edges)
+    return sorted(((a, b) for a, b in edges if a < b and (b, a) in known), key=lambda e: -dist(*e))
+
+
 def _orders(triangles: Sequence[Ring]) -> list[list[Edge]]:
     """Orders in which to try removing the diagonals. None is the best for every outline."""
-    edges = [(ring[i - 1], ring[i]) for ring in triangles for i in range(3)]
+    edges = _edges(triangles)
     known = set(edges)
     border = [(a, b) for a, b in edges if (b, a) not in known]
     after = dict(border)
     reflex = {b for a, b in border if rings.orient2d(a, b, after.get(b, b)) < 0.0}
-    diagonals = [(a, b) for a, b in edges if a < b and (b, a) in known]
-    longest_first = sorted(diagonals, key=lambda edge: -dist(*edge))
+    longest_first = _longest_first(edges)
     # A cut between two reflex corners may serve both, so it is the last that should go.
     return [longest_first, sorted(longest_first, key=lambda edge: len(reflex.intersection(edge)))]
 
@@ -74,7 +88,7 @@ def _merged(triangles: Iterable[Ring], diagonals: Iterable[Edge], tolerance: flo
 
     for a, b in diagonals:
         joins = (before[a, b], a, after[b, a]), (before[b, a], b, after[a, b])
-        if all(_stays_convex(*join, tolerance) for join in joins):
+        if _stays_convex(*joins[0], tolerance) and _stays_convex(*joins[1], tolerance):
             for first, corner, last in joins:
                 after[first, corner], before[corner, last] = last, first
             del after[a, b], after[b, a]

@@ -6,10 +6,10 @@ terms, measured from a point of the figure itself, so no digits are lost far fro
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import dist, fsum, pi
+from math import atan2, dist, fsum, pi, sin
 from typing import TypeAlias
 
-from carom.geometry.vec2 import Vec2
+from carom.geometry.vec2 import ZERO, Vec2
 
 Measures: TypeAlias = tuple[float, Vec2, float]
 """Area, centroid, moment."""
@@ -53,6 +53,23 @@ def polygons(outlines: Sequence[Sequence[Vec2]]) -> Measures:
     cy = fsum([part * y for part, _, y, _ in triangles]) / area
     moment = fsum([part * (own + (x - cx) ** 2 + (y - cy) ** 2) for part, x, y, own in triangles])
     return area, Vec2(origin_x + cx, origin_y + cy), moment
+
+
+def rounded(ring: Sequence[Vec2], radius: float) -> Measures:
+    """The measures of a convex polygon, a rectangle on each edge and a sector at each corner."""
+    parts = [polygons([ring])]
+    for index, end in enumerate(ring):
+        start, corner = ring[index - 2], ring[index - 1]
+        before, after = (corner - start).normalized(), (end - corner).normalized()
+        outwards = Vec2(after.y, -after.x)
+        parts.append(box((corner + end + outwards * radius) / 2, dist(corner, end), radius))
+        sweep = atan2(before.cross(after), before.dot(after))
+        area, reach = sweep * radius * radius / 2, 4 * radius * sin(sweep / 2) / (3 * sweep or 1)
+        center = corner + outwards.rotated(-sweep / 2) * reach
+        parts.append((area, center, area * (radius * radius / 2 - reach * reach)))
+    area, origin = fsum([part for part, _, _ in parts]), parts[0][1]
+    centroid = origin + sum(((c - origin) * part for part, c, _ in parts), ZERO) / area
+    return area, centroid, fsum([own + part * dist(c, centroid) ** 2 for part, c, own in parts])
 
 
 def wire(points: Iterable[Vec2]) -> Measures:

@@ -56,6 +56,8 @@ def _region(shape: Shape, spacing: float) -> Any:
             region -= shapely.make_valid(shapely.Polygon(placed(hole)), method="structure")
     else:
         region = shapely.Polygon(placed(shape.pieces[0].vertices))
+    if radius := shape.pieces[0].radius:
+        region = region.buffer(radius / spacing)
     return shapely.simplify(region, min(0.06, 0.03 * region.area / region.length))
 
 

@@ -1,11 +1,15 @@
 """What every shape has: its options, its measures and its convex pieces."""
 
+import math
 from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from carom import checks
 from carom.geometry import mass
 from carom.geometry.material import Filter, Material
-from carom.geometry.value import Value, put
+from carom.geometry.value import Kind, Value, put
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 
 OPTIONS = ("material", "sensor", "filter", "one_way")
@@ -15,7 +19,7 @@ class Piece(NamedTuple):
     """A convex part of a shape: all that lies within `radius` of the hull of `vertices`.
 
     One vertex makes a circle, and two a capsule or a segment. Three or more are strictly convex,
-    have a positive signed area, and come with a radius of 0.
+    and have a positive signed area. The pieces of a rounded concave polygon overlap.
     """
 
     vertices: tuple[Vec2, ...]
@@ -86,6 +90,38 @@ class Shape(Value):
         put(self, "area", measures[0])
         put(self, "centroid", measures[1])
         put(self, "moment", measures[2])
+
+
+class Replacement(NamedTuple):
+    """What takes a shape's place."""
+
+    shapes: tuple[Shape, ...]
+    kept: NDArray[np.bool_] | None = None  # which old pieces are the first of the first shape
+
+
+def with_option(shape: Kind, name: str, value: object) -> Kind:
+    """Not by its constructor, which would cut a polygon up again."""
+    new = object.__new__(type(shape))
+    new.__setstate__(shape.__getstate__() | {name: value})
+    return new
+
+
+def outline_of(piece: Piece, edges: int) -> list[Vec2]:
+    """A polygon for a round piece, with `edges` to a half turn and about the piece's own area."""
+    corners, points = piece.vertices, []
+    if len(corners) == 1:
+        corners *= 2
+    for index, corner in enumerate(corners):
+        before, after = corner - corners[index - 1], corners[(index + 1) % len(corners)] - corner
+        start = before.angle if before != ZERO else math.pi * index
+        sweep = math.atan2(before.cross(after), before.dot(after)) if len(corners) > 2 else math.pi
+        steps = max(math.ceil(edges * sweep / math.pi - 1e-9), 1)
+        turn = sweep / steps
+        radius = piece.radius * math.sqrt(turn / math.sin(turn))
+        points += [
+            corner + Vec2(0, -radius).rotated(start + turn * (i + 0.5)) for i in range(steps)
+        ]
+    return points
 
 
 def _direction(name: str, value: VecLike) -> Vec2:

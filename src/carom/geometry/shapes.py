@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import pairwise
 from math import cos, dist, sin
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from carom import checks
 from carom.geometry import decomposition, mass, ranges, rings
@@ -18,6 +18,14 @@ __all__ = ["Box", "Capsule", "Chain", "Circle", "Piece", "Polygon", "Segment", "
 
 _new = tuple.__new__
 _DEFAULT_FILTER = Filter()
+_SHARP = 0.0
+_MEASURES = ("area", "centroid", "moment")
+_MEASURING_EDGES = 128
+"""For a quarter turn, where a rounded concave polygon is measured. That loses 3e-5 of an arc."""
+
+
+def _check_rounding(radius: object) -> float:
+    return ranges.size("radius", radius) if checks.non_negative("radius", radius) else 0.0
 
 
 class Circle(Shape):
@@ -53,15 +61,19 @@ class Circle(Shape):
 
 
 class Box(Shape):
-    """A rectangle of full `width` and `height`, turned by `angle` about its `center`."""
+    """A rectangle of full `width` and `height`, turned by `angle` about its `center`.
 
-    __slots__ = ("angle", "center", "height", "width")
-    _arguments = ("width", "height", "center", "angle", *OPTIONS)
+    A `radius` rounds it, by growing it that far outwards.
+    """
+
+    __slots__ = ("angle", "center", "height", "radius", "width")
+    _arguments = ("width", "height", "center", "angle", "radius", *OPTIONS)
 
     width: float
     height: float
     center: Vec2
     angle: float
+    radius: float
 
     def __init__(
         self,
@@ -70,15 +82,19 @@ class Box(Shape):
         center: VecLike = ZERO,
         angle: float = 0.0,
         *,
+        radius: float = _SHARP,
         material: Material | None = None,
         sensor: bool = False,
         filter: Filter = _DEFAULT_FILTER,
         one_way: VecLike | None = None,
     ) -> None:
-        self._set(width, height, center, angle)
+        self._set(width, height, center, angle, radius)
         self._set_options(material, sensor, filter, one_way)
 
-    def _set(self, width: float, height: float, center: VecLike, angle: float) -> None:
+    def _set(
+        self, width: float, height: float, center: VecLike, angle: float, radius: float
+    ) -> None:
+        radius = radius if radius is _SHARP else _check_rounding(radius)
         width, height = ranges.size("width", width), ranges.size("height", height)
         center, angle = ranges.point("center", center), checks.number("angle", angle)
         x, y = center
@@ -100,11 +116,13 @@ class Box(Shape):
         put(self, "height", height)
         put(self, "center", center)
         put(self, "angle", angle)
-        self._set_geometry((_new(Piece, (corners, 0.0)),), mass.box(center, width, height))
+        put(self, "radius", radius)
+        measures = mass.rounded(corners, radius) if radius else mass.box(center, width, height)
+        self._set_geometry((_new(Piece, (corners, radius)),), measures)
 
     def _set_scaled(self, original: Box, factor: float) -> None:
         width, height = original.width * factor, original.height * factor
-        self._set(width, height, original.center * factor, original.angle)
+        self._set(width, height, original.center * factor, original.angle, original.radius * factor)
 
 
 class Capsule(Shape):
@@ -148,35 +166,39 @@ class Polygon(Shape):
 
     Outlines may be concave, wound either way, and have repeated or collinear points. They may
     touch themselves and each other, but not cross. `vertices` and `holes` are kept as given.
+    A `radius` rounds it, by growing it that far outwards, and into its holes.
 
     >>> ell = Polygon([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
     >>> ell.area, len(ell.pieces)
     (3.0, 2)
     """
 
-    __slots__ = ("holes", "vertices")
-    _arguments = ("vertices", "holes", *OPTIONS)
+    __slots__ = ("_boxes", "_outline", "holes", "radius", "vertices")  # two are for `carving`
+    _arguments = ("vertices", "holes", "radius", *OPTIONS)
 
     vertices: tuple[Vec2, ...]
     holes: tuple[tuple[Vec2, ...], ...]
+    radius: float
 
     def __init__(
         self,
         vertices: Iterable[VecLike],
         holes: Iterable[Iterable[VecLike]] = (),
         *,
+        radius: float = _SHARP,
         material: Material | None = None,
         sensor: bool = False,
         filter: Filter = _DEFAULT_FILTER,
         one_way: VecLike | None = None,
     ) -> None:
         self._set_options(material, sensor, filter, one_way)
-        self._set_outlines(vertices, holes)
+        self._set_outlines(vertices, holes, radius)
         self._set_parts(decomposition.convex_parts(self.vertices, self.holes))
 
     def _set_outlines(
-        self, vertices: Iterable[VecLike], holes: Iterable[Iterable[VecLike]]
+        self, vertices: Iterable[VecLike], holes: Iterable[Iterable[VecLike]], radius: float
     ) -> None:
+        put(self, "radius", _check_rounding(radius))
         put(self, "vertices", ranges.points("vertices", vertices))
         if not checks.is_row(holes):
             raise TypeError(f"holes must be a sequence of outlines, not {checks.shown(holes)}")
@@ -187,11 +209,32 @@ class Polygon(Shape):
         span = ranges.size("the extent of vertices", rings.extent(self.vertices))
         if measures[0] < span * ranges.MIN_SIZE / 4:
             raise ValueError(f"vertices make a polygon thinner than {ranges.MIN_SIZE:g}")
-        self._set_geometry(tuple([Piece(part, 0.0) for part in parts]), measures)
+        self._set_geometry(tuple([Piece(part, self.radius) for part in parts]), measures)
+        if self.radius and len(parts) == 1:
+            self._set_geometry(self.pieces, mass.rounded(parts[0], self.radius))
+        elif self.radius:
+            from carom.geometry import areas, triangulation  # which load shapely
+
+            triangles = triangulation.triangles_of(areas.area_of(self, _MEASURING_EDGES))
+            self._set_geometry(self.pieces, mass.polygons(triangles))
+
+    if not TYPE_CHECKING:  # Seeing __getattr__, a type checker would allow any misspelt name.
+
+        def __getattr__(self, name):
+            """A carved polygon works these out when they are first wanted. Terrain has no mass."""
+            if name in ("vertices", "holes"):
+                from carom.geometry import areas
+
+                shell, *holes = areas.rings_of(self._outline)
+                put(self, "vertices", shell)
+                put(self, "holes", tuple(holes))
+            if name in _MEASURES:
+                self._set_geometry(self.pieces, mass.polygons([p.vertices for p in self.pieces]))
+            return object.__getattribute__(self, name)
 
     def _set_scaled(self, original: Polygon, factor: float) -> None:
         holes = [_times(hole, factor) for hole in original.holes]
-        self._set_outlines(_times(original.vertices, factor), holes)
+        self._set_outlines(_times(original.vertices, factor), holes, original.radius * factor)
         # Cutting is the slow part, so the cuts are kept unless rounding has flattened a corner.
         parts = [_times(piece.vertices, factor) for piece in original.pieces]
         if not all(map(rings.is_convex, parts)):
@@ -202,13 +245,14 @@ class Polygon(Shape):
 def polygon_of_pieces(
     vertices: Iterable[VecLike],
     holes: Iterable[Iterable[VecLike]],
+    radius: float,
     pieces: list[rings.Ring],
     options: dict[str, Any],
 ) -> Polygon:
     """A polygon whose convex pieces are given, rather than worked out."""
     polygon = object.__new__(Polygon)
     polygon._set_options(**options)
-    polygon._set_outlines(vertices, holes)
+    polygon._set_outlines(vertices, holes, radius)
     if min(map(len, (polygon.vertices, *polygon.holes))) < 3:
         raise ValueError("vertices and each of holes must hold at least 3 points")
     polygon._set_parts(pieces)

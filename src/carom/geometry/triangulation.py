@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from carom.geometry import rings
+from carom.geometry.areas import points_of
 from carom.geometry.rings import Ring
 from carom.geometry.vec2 import Vec2
 
@@ -25,9 +26,14 @@ def triangles(shell: Ring, holes: Sequence[Ring], tolerance: float) -> list[Ring
         gaps = [_inside(f"holes[{index}]", hole, tolerance) for index, hole in enumerate(holes)]
         _check_holes(region, gaps, tolerance)
         region = region.difference(shapely.union_all(gaps))
+    return triangles_of(region)
+
+
+def triangles_of(region: Any) -> list[Ring]:
+    """The constrained Delaunay triangles of a valid region of shapely's, wound positively."""
     mesh = shapely.constrained_delaunay_triangles(region)
-    corners = shapely.get_coordinates(mesh).reshape(-1, 4, 2)[:, :3].tolist()
-    found = [tuple([Vec2(x, y) for x, y in triangle]) for triangle in corners]
+    corners = points_of(mesh)
+    found = [corners[start : start + 3] for start in range(0, len(corners), 4)]
     return [ring if rings.orient2d(*ring) >= 0.0 else ring[::-1] for ring in found]
 
 

@@ -57,7 +57,7 @@ class Value:
     # Derived attributes are pickled too, so that a copy has the very same bits.
     def __getstate__(self) -> dict[str, Any]:
         names = [name for cls in type(self).__mro__ for name in vars(cls).get("__slots__", ())]
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names if not name.startswith("_")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():

@@ -62,6 +62,7 @@ class BodyDetails(NamedTuple):
     center: Vec2 | None = None
     # Bodies of add_bodies share their shapes until asked for them. The core has each one's scale.
     unscaled: bool = False
+    enabled: bool = True
 
 
 class Copies(NamedTuple):

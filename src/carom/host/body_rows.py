@@ -37,12 +37,12 @@ def write_surface(core: Core, slot: int, shape_id: int, material: Material) -> N
 
 
 def write_shape(
-    core: Core, slot: int, shape_id: int, shape: Shape, material: Material
+    core: Core, slot: int, shape_id: int, shape: Shape, material: Material, start: int = 0
 ) -> list[int]:
-    """Give a body the pieces of a shape, and return their rows. There must be room for them."""
+    """Give a body a shape's pieces from `start` on, and return their rows. There must be room."""
     rules, one_way, is_piece = shape.filter, shape.one_way or (0.0, 0.0), len(shape.pieces) > 1
     category, mask, rows = signed(rules.category), signed(rules.mask), []
-    for vertices, radius in shape.pieces:
+    for vertices, radius in shape.pieces[start:]:
         for corner, (x, y) in enumerate(vertices):
             bodies.set_corner(core.state, corner, x, y)
         row = bodies.new_piece(

@@ -9,6 +9,7 @@ from carom.errors import RemovedError
 
 if TYPE_CHECKING:
     from carom.api.world import World
+    from carom.geometry.material import Filter
     from carom.host.core import Core
 
 
@@ -61,6 +62,9 @@ class Handle:
     def _needs(self) -> tuple[Handle, ...]:
         """The bodies or joints that it is removed with. They must not change while it is live."""
         return ()
+
+    def _follow_filter(self, rules: Filter) -> None:
+        """One of the bodies that it needs has been given a filter."""
 
     def __copy__(self) -> NoReturn:
         raise TypeError(f"{self!r} is a handle and cannot be copied; copy its world instead")

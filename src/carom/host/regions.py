@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carom import checks
-from carom.geometry.shape import Piece
+from carom.geometry.shape import outline_of
 from carom.geometry.shapes import Shape
 from carom.host.core import Core
 
@@ -34,15 +33,6 @@ def add_rows(core: Core, table: str, count: int) -> NDArray[Any]:
     return core.memory.resize(table, start + count)[start:]
 
 
-def _polygon(piece: Piece) -> NDArray[np.float64]:
-    """A polygon with the area of a circle or capsule."""
-    a, b, turn = piece.vertices[0], piece.vertices[-1], math.pi / ARC_EDGES
-    angles = (b - a).angle + turn * (np.arange(ARC_EDGES) + 0.5) - math.pi / 2
-    radius = piece.radius * math.sqrt(turn / math.sin(turn))
-    arc = radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    return np.concatenate([np.array(b) + arc, np.array(a) - arc])
-
-
 def _add_convex(core: Core, points: NDArray[np.float64], radius: float) -> tuple[int, int, float]:
     start = core.memory.count("fields.vertices")
     rows = add_rows(core, "fields.vertices", len(points))
@@ -62,7 +52,11 @@ def write_region(core: Core, row: Any, shape: Shape | None) -> None:
     for piece_row, piece in zip(rows, shape.pieces, strict=True):
         points = np.array(piece.vertices)
         piece_row["convex"] = convex = _add_convex(core, points, piece.radius)
-        piece_row["polygon"] = _add_convex(core, _polygon(piece), 0.0) if piece.radius else convex
+        piece_row["polygon"] = (
+            _add_convex(core, np.array(outline_of(piece, ARC_EDGES)), 0.0)
+            if piece.radius
+            else convex
+        )
         piece_row["low"] = points.min(axis=0) - piece.radius
         piece_row["high"] = points.max(axis=0) + piece.radius
     row["low"], row["high"] = rows["low"].min(axis=0), rows["high"].max(axis=0)

@@ -1,12 +1,13 @@
 """Which row each thing had. Sums go by rows, so another order would round differently."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from carom.engine.state.records import NONE
+from carom.geometry.shape import Shape
 from carom.host.core import Core
 from carom.host.soft_pins import PinOwner
 from carom.host.warm_state_checks import Rows, check_all_once, require
@@ -45,9 +46,25 @@ def record_order(core: Core) -> dict[str, Any]:
     return orders
 
 
+def is_listed_forwards(core: Core, slot: int, shape: Shape, rows: Any, scale: float = 1.0) -> bool:
+    """`add_body` lists the rows of a shape's pieces backwards, and `add_bodies` forwards."""
+    if len(rows) < 2:
+        return False
+    shapes, points = core.memory.rows("shapes"), core.memory.rows("vertices")["point"]
+    origin = complex(*core.rows["local_center"][slot].tolist())
+    wanted = _middle(shape.pieces[0].vertices) * scale - origin
+    runs = [shapes["convex"][rows[end]].item()[:2] for end in (0, -1)]
+    head, tail = (abs(_middle(points[a:b].tolist()) - wanted) for a, b in runs)
+    return head < tail
+
+
+def _middle(points: Sequence[Sequence[float]]) -> complex:
+    return sum(complex(x, y) for x, y in points) / len(points)
+
+
 def _piece_rows(core: Core) -> list[int]:
     """The row of each piece of each shape of each body, in the order that they will be rebuilt."""
-    shapes, points = core.memory.rows("shapes"), core.memory.rows("vertices")["point"]
+    shapes = core.memory.rows("shapes")
     nexts, shape_ids, found = shapes["next"].tolist(), shapes["shape_id"].tolist(), []
     firsts = core.rows["first_shape"].tolist()
     for body in core.bodies:
@@ -62,13 +79,8 @@ def _piece_rows(core: Core) -> list[int]:
             details.shapes, groupby(listed, shape_ids.__getitem__), strict=True
         ):
             rows = list(group)
-            if len(rows) > 1:  # `add_body` lists them backwards, and `add_bodies` forwards.
-                origin = core.rows["local_center"][body._slot]
-                wanted = np.mean(shape.pieces[0].vertices, axis=0) * scale - origin
-                runs = [shapes["convex"][rows[end]].item()[:2] for end in (0, -1)]
-                head, tail = (np.hypot(*(points[a:b].mean(axis=0) - wanted)) for a, b in runs)
-                rows = rows if head < tail else rows[::-1]
-            found += rows
+            forwards = is_listed_forwards(core, body._slot, shape, rows, scale)
+            found += rows if forwards else rows[::-1]
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from carom.geometry.shapes import Capsule, Circle, Polygon, Shape
+from carom.geometry.shapes import Polygon, Shape
 from carom.geometry.triangles import Floats, Indices, doubled_areas, sides_of
 from carom.geometry.vec2 import Vec2
 
@@ -65,7 +65,7 @@ def _perimeter(shape: Shape) -> float:
     corners, radius = shape.pieces[0]
     rings = [shape.vertices, *shape.holes] if isinstance(shape, Polygon) else [corners]
     around = sum(math.dist(ring[i - 1], ring[i]) for ring in rings for i in range(len(ring)))
-    return around + (math.tau * radius if isinstance(shape, Circle | Capsule) else 0.0)
+    return around + math.tau * radius
 
 
 def jelly(shape: Shape, position: Vec2, spacing: float) -> Model:

@@ -63,7 +63,7 @@ def verify(tables: Mapping[str, Rows]) -> None:
     _verify_contacts(tables["contacts"], bodies, shapes)
     free = (tables["contacts"]["b"]["body"] == NONE) & ~_is_row_zero(tables["contacts"])
     check_all_once(tables["free_contacts"], free, "free contacts")
-    _verify_grid(tables, in_use)
+    _verify_grid(tables, in_use & (bodies["disabled_kind"][shapes["body"]] == FREE))
     require(not bodies["has_force"][len(tables["force_history"]) :].any(), "forces")
     require(len(tables["force_history"]) <= len(bodies), "forces")
     # What was removed since the last step may still be named, so any row will do.

@@ -105,6 +105,8 @@ class BodyArrays:
     def _read(self, body: Body) -> tuple[Any, ...]:
         """A body's row."""
         look, kind, shapes = body.look or _PLAIN, body.kind, body.shapes
+        if not body.enabled:
+            look, shapes = Look(color=look.color), ()
         if (key := self._keys.get(body)) is None:
             key = self._keys[body] = next(self._counter)
         if look.color is not None:

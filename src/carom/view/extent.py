@@ -29,7 +29,8 @@ def extent(world: World) -> tuple[Vec2, Vec2]:
     """The least and greatest corners of the room, or else of the action and its scenery."""
     if walls := room(world):
         return walls
-    bounds, moving = world.bodies.bounds, np.isfinite(world.bodies.masses)
+    shown = world.bodies.enabled
+    bounds, moving = world.bodies.bounds[shown], np.isfinite(world.bodies.masses)[shown]
     fluids, soft = boxes_around(world.fluids), boxes_around(world.soft_bodies)
     pivots = np.reshape([(*j.anchor_b, *j.anchor_b) for j in world.joints if j.b is None], (-1, 4))
     bounds = np.vstack([bounds, soft, fluids, pivots])

@@ -48,11 +48,10 @@ def within(region: Shape, points: Floats) -> NDArray[np.bool_]:
     for vertices, radius in region.pieces:
         corners = np.array(vertices)
         edges, offsets = np.roll(corners, -1, axis=0) - corners, points[:, None] - corners
-        if radius:
-            edge, offset = edges[0], offsets[:, 0]
+        for edge, offset in zip(edges, offsets.swapaxes(0, 1), strict=True) if radius else ():
             along = np.clip(offset @ edge / (edge @ edge or 1), 0, 1)
             inside |= np.hypot(*(offset - along[:, None] * edge).T) <= radius
-        else:
+        if len(corners) > 2:
             inside |= (edges[:, 0] * offsets[..., 1] >= edges[:, 1] * offsets[..., 0]).all(axis=1)
     return inside
 

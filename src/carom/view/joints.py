@@ -62,10 +62,14 @@ class JointArrays:
 _cache: WeakKeyDictionary[World, tuple[int, dict[type, JointArrays]]] = WeakKeyDictionary()
 
 
+def enabled_joints(world: World) -> list[Joint]:
+    return [j for j in world.joints if j.a.enabled and (j.b is None or j.b.enabled)]
+
+
 def _arrays_by_kind(world: World) -> dict[type, JointArrays]:
     if world not in _cache or _cache[world][0] != world.revision:
         kinds: dict[type, list[Joint]] = defaultdict(list)
-        for joint in world.joints:
+        for joint in enabled_joints(world):
             if not isinstance(joint, Coupling):  # which shows in the joints that it couples
                 kinds[next(kind for kind in _KINDS if isinstance(joint, kind))].append(joint)
         numbers = {body: i for i, body in enumerate((*world.bodies, None) if kinds else ())}

@@ -10,6 +10,7 @@ from carom import World
 from carom.view import force_arrows
 from carom.view.bodies import arrays_of, poses
 from carom.view.canvas import Canvas, following
+from carom.view.joints import enabled_joints
 from carom.view.palette import SHADOW
 
 _OUTLINE = (235, 241, 255, 220)
@@ -34,7 +35,7 @@ def shapes(canvas: Canvas, world: World) -> None:
         canvas.lines(tips[::2] + offset, tips[1::2] + offset, 1, _OUTLINE)
     corners = polygons.place(positions, angles)
     canvas.lines(corners, corners[following(np.cumsum(polygons.counts))], 1, _OUTLINE)
-    canvas.dots(positions, 3, _OUTLINE)
+    canvas.dots(positions[world.bodies.enabled], 3, _OUTLINE)
 
 
 def contacts(canvas: Canvas, world: World) -> None:
@@ -50,7 +51,7 @@ def joints(canvas: Canvas, world: World) -> None:
     """Each joint's anchors, joined to each other and to the centres of their bodies."""
     paths = [
         (j.a.center_of_mass, j.anchor_a, j.anchor_b, j.b.center_of_mass if j.b else j.anchor_b)
-        for j in world.joints
+        for j in enabled_joints(world)
     ]
     points = np.reshape(paths, (-1, 4, 2))
     canvas.lines(points[:, :-1], points[:, 1:], 3.5, SHADOW)
@@ -60,7 +61,8 @@ def joints(canvas: Canvas, world: World) -> None:
 
 def velocities(canvas: Canvas, world: World) -> None:
     """An arrow along each body's velocity."""
-    canvas.arrows(poses(world)[0], world.bodies.velocities * _LOOK_AHEAD, _VELOCITY)
+    shown = world.bodies.enabled
+    canvas.arrows(poses(world)[0][shown], world.bodies.velocities[shown] * _LOOK_AHEAD, _VELOCITY)
 
 
 def sleep(canvas: Canvas, world: World) -> None:

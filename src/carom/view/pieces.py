@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from carom import Polygon, Shape, Vec2
+from carom.geometry.shape import outline_of
 from carom.view.raster import Floats, Ints
 
 Entry = tuple[int, Shape, tuple[tuple[Vec2, ...], float]]  # owner, shape, (vertices, radius)
 
 _SENSOR_OPACITY = 0.3
+_ARC_EDGES = 16  # for a half turn of a rounded polygon's corners
 _ROW = np.dtype(
     [("owner", "i8"), ("radius", "f8"), ("count", "i8"), ("partial", "?"), ("sensor", "?")],
     align=True,
@@ -76,6 +78,14 @@ def _present_in_order(owners: Ints) -> Ints:
     return np.argsort(owners, kind="stable")[np.count_nonzero(owners < 0) :]
 
 
+def _rings_of(polygon: Polygon) -> Iterable[tuple[Vec2, ...]]:
+    if not polygon.radius:
+        return polygon.vertices, *polygon.holes
+    from carom.geometry import areas  # which loads shapely
+
+    return areas.rings_of(areas.area_of(polygon))
+
+
 def sort_pieces(bodies: Iterable[tuple[int, Iterable[Shape]]]) -> tuple[Pieces, ...]:
     """The circles, capsules, convex polygons and edges of concave ones, of numbered bodies."""
     kinds: tuple[list[Entry], ...] = ([], [], [])  # by vertices: one, two, more
@@ -83,9 +93,12 @@ def sort_pieces(bodies: Iterable[tuple[int, Iterable[Shape]]]) -> tuple[Pieces, 
     for owner, shapes in bodies:
         for shape in shapes:
             for piece in shape.pieces:
-                kinds[min(len(piece.vertices), 3) - 1].append((owner, shape, piece))
+                if piece.radius and len(piece.vertices) > 2:
+                    kinds[2].append((owner, shape, (tuple(outline_of(piece, _ARC_EDGES)), 0.0)))
+                else:
+                    kinds[min(len(piece.vertices), 3) - 1].append((owner, shape, piece))
             if len(shape.pieces) > 1 and isinstance(shape, Polygon):
-                for ring in (shape.vertices, *shape.holes):
+                for ring in _rings_of(shape):
                     rims.extend((owner, shape, (e, 0.0)) for e in pairwise((*ring, ring[0])))
     return tuple(map(Pieces.of, (*kinds, rims)))
 

@@ -21,7 +21,8 @@ class BodySprite(pygame.sprite.Sprite):
     It works with groups, `spritecollide`, `collide_circle` and `collide_mask`. The middle of
     `image` (a Surface or a path) sits on the body's origin. `size` stretches it to a width and
     height in world units, so that it zooms with `camera`; otherwise it keeps its pixels.
-    Once the body is removed, `update` takes the sprite out of its groups.
+    Once the body is removed, `update` takes the sprite out of its groups. While it is not
+    enabled, the picture is empty.
     """
 
     def __init__(
@@ -96,7 +97,9 @@ class BodySprite(pygame.sprite.Sprite):
         # pygame turns pictures anticlockwise. Rounding spares a resting body a redraw each frame.
         degrees = math.degrees(angle if camera and not camera.y_down else -angle)
         wanted = round(degrees * 4) / 4 % 360, camera.scale if camera else 1.0
-        if wanted != self._drawn_as:
+        if not (self.body.removed or self.body.enabled):
+            self._drawn_as, self._turned, self._mask = None, pygame.Surface((0, 0)), None
+        elif wanted != self._drawn_as:
             self._drawn_as = wanted
             self._turned = self._render(*wanted)
             self._mask = None

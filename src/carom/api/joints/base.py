@@ -11,6 +11,7 @@ import numpy as np
 from carom import checks
 from carom.api.body import Body
 from carom.api.properties import Property, Values, optional
+from carom.engine.edits.enabling import suspend_joint
 from carom.engine.edits.joints import MOTOR_FORCE, new_joint, remove_joint, set_joint, steer_motor
 from carom.engine.edits.teleports import follow_teleports
 from carom.engine.joints import (
@@ -31,6 +32,7 @@ from carom.geometry import ranges
 from carom.geometry.vec2 import ZERO, Vec2, VecLike
 from carom.host.body_def import check_name
 from carom.host.core import Core
+from carom.host.enabling import is_suspended
 from carom.host.handle import Handle
 
 LARGEST = 1e30
@@ -238,6 +240,8 @@ class Joint(Handle):
         self._check(self._details.settings)
         slot = new_joint(core.state, self._kind, b, a)
         self._write(core, slot)
+        if is_suspended(self):
+            suspend_joint(core.state, slot)
         return slot
 
     def _leave(self) -> None:

@@ -18,8 +18,9 @@ from carom.api.world import World
 from carom.api.worlds.chains import ChainRows
 from carom.engine.batch.records import Copy, Drive, Surface
 from carom.engine.state.world import State
+from carom.geometry.shape import with_option
 from carom.geometry.shapes import Chain
-from carom.geometry.value import Value, arguments, put, replaced
+from carom.geometry.value import arguments, replaced
 from carom.host.batch import single_copy
 from carom.host.body_rows import own_details
 from carom.host.memory_array import MemoryArray
@@ -53,14 +54,6 @@ def to_copy(world: World) -> MemoryArray:
     return single_copy(memory.copy_out(), drives=drives, surfaces=surfaces)
 
 
-def _with_material(shape: Any, material: Value) -> Any:
-    """Not by its constructor, which would cut a polygon up again."""
-    new = object.__new__(type(shape))
-    new.__setstate__(shape.__getstate__())
-    put(new, "material", material)
-    return new
-
-
 def _read_body(body: Body, model: Body, surface: dict[str, float]) -> None:
     """Bring a body's details up to date with its rows. `model` is what it was in the template."""
     core, details = body._core, own_details(body)
@@ -75,7 +68,9 @@ def _read_body(body: Body, model: Body, surface: dict[str, float]) -> None:
     if surface:
         material = replaced(material, surface)
         shapes = [
-            _with_material(shape, replaced(own, surface)) if (own := shape.material) else shape
+            with_option(shape, "material", replaced(own, surface))
+            if (own := shape.material)
+            else shape
             for shape in shapes
         ]
     rows = core.memory.rows("shapes")

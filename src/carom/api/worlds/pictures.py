@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 
 def layers_of(world: World) -> NDArray[Any]:
-    """A `Layer` for each body, with the dynamic ones in front."""
-    bodies = sorted(world.bodies, key=lambda body: body.kind == "dynamic")
+    """A `Layer` for each enabled body, with the dynamic ones in front."""
+    bodies = sorted(world.bodies[world.bodies.enabled], key=lambda body: body.kind == "dynamic")
     layers = np.zeros(len(bodies), Layer.dtype)
     layers["body"] = [body._slot for body in bodies]
     layers["red"], layers["green"], layers["blue"] = read_colors(world._core, bodies).T

@@ -23,7 +23,7 @@ from carom.engine.spatial.hash_grid import (
 from carom.engine.spatial.sorted_grid import build_sorted_grid
 from carom.engine.spatial.sorted_grid_pairs import enlarge, find_pair_updates
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import NONE, STATIC, BodyRow
+from carom.engine.state.records import FREE, NONE, STATIC, BodyRow
 from carom.engine.state.sorted_grid import ProxyMove
 from carom.engine.state.trajectory import rotation_bound
 from carom.engine.state.tuning import SPECULATION
@@ -160,6 +160,8 @@ def _move_one_by_one(world: State, lookahead: float) -> None:
 @kernel
 def update_body_proxies(world: State, body: BodyRow, until: float) -> None:
     """See that a body's proxies cover the rest of its trajectory, until a time within the step."""
+    if until == 0 and body.disabled_kind != FREE:
+        return
     if until == 0:  # an edit, which may bring a shape that an active sorted grid lacks
         refresh_hash_grid(world)
     world.broad.move_buffer.resize(0)

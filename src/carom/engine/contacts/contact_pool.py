@@ -138,7 +138,7 @@ def refresh_contacts(world: State, a: int, b: int) -> None:
         if other.body == a:
             destroy_contact(world, contact)
     index = world.bodies[b].first_shape if a != NONE else NONE
-    while index != NONE:
+    while index != NONE and broad.proxies[index].in_grid:
         query_aabb(world, broad.proxies[index].low, broad.proxies[index].high)
         for found in broad.query_results:
             shape = world.shapes[found]

@@ -195,6 +195,8 @@ def set_kind(world: State, slot: int, kind: int) -> None:
     body.motion_bound = body.delta_angle = 0.0
     if kind == STATIC:
         body.velocity, body.angular_velocity = Vec(0.0, 0.0), 0.0
+    if body.disabled_kind != FREE:
+        body.kind, body.disabled_kind = STATIC, kind
 
 
 @inline

@@ -3,6 +3,7 @@
 import math
 
 from carom.engine.geometry.convex import Convex, Vertex, turned
+from carom.engine.geometry.point_distance import nearest
 from carom.engine.geometry.time_of_impact import circle_toi
 from carom.engine.spatial.hash_grid import query_aabb
 from carom.engine.state.emitters import Particle
@@ -64,6 +65,21 @@ def _enter_capsule(a: Vec, b: Vec, radius: float, start: Vec, move: Vec) -> tupl
 
 
 @kernel
+def _enter_rounded(
+    vertices: Table[Vertex], shape: Convex, start: Vec, move: Vec
+) -> tuple[float, Vec]:
+    """From outside, a rounded polygon is a capsule on each edge."""
+    first, normal, a = math.inf, Vec(0.0, 0.0), vertices[shape.stop - 1].point
+    if nearest(vertices, shape, start)[0] >= 0:
+        for index in range(shape.start, shape.stop):
+            fraction, outwards = _enter_capsule(a, vertices[index].point, shape.radius, start, move)
+            if fraction < first:
+                first, normal = fraction, outwards
+            a = vertices[index].point
+    return first, normal
+
+
+@kernel
 def _cast(world: State, hit: ParticleHit, index: int, start: Vec, end: Vec, lag: float) -> None:
     """Store a shape in `hit` if it is hit sooner. The path starts `lag` of a step ago.
 
@@ -76,7 +92,9 @@ def _cast(world: State, hit: ParticleHit, index: int, start: Vec, end: Vec, lag:
     earlier = turned(rotation, delta_angle) if delta_angle != 0 else rotation
     origin = unrotate(earlier, start - center - (body.last_center - center) * lag)
     move = unrotate(rotation, end - center) - origin
-    if convex.stop - convex.start > 2:
+    if convex.stop - convex.start > 2 and convex.radius > 0:
+        fraction, normal = _enter_rounded(vertices, convex, origin, move)
+    elif convex.stop - convex.start > 2:
         fraction, normal = _enter_polygon(vertices, convex, origin, move)
     else:
         a, b = vertices[convex.start].point, vertices[convex.stop - 1].point

@@ -171,7 +171,9 @@ def _probe_outline(world: State, row: int, shape: ShapeRow) -> None:
         for sample in range(samples):
             point = start.point + edge * ((sample + 0.5) / samples) + normal * convex.radius
             _probe(world, row, shape, point, normal, length(edge) / samples)
-        arc = math.tau / count  # only circles and capsules have a radius
+        arc = math.tau / count
+        if count > 2:
+            arc = math.atan2(cross(normal, end.normal), dot(normal, end.normal))
         samples = math.ceil(clamp(2 * arc * convex.radius / spacing, 0.0, MAX_SAMPLES))
         for sample in range(samples):
             outwards = turned(normal, arc * (sample + 0.5) / samples)

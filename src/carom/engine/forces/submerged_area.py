@@ -94,6 +94,12 @@ def _start_from(fields: Fields, polygon: Convex, origin: Vec) -> None:
 
 
 @kernel
+def _add_polygon(total: Moments, corners: Table[Vec]) -> None:
+    for index in range(len(corners)):
+        _add_triangle(total, corners[index - 1 if index else len(corners) - 1], corners[index])
+
+
+@kernel
 def add_overlap(
     total: Moments,
     fields: Fields,
@@ -109,17 +115,26 @@ def add_overlap(
     if count == 1:
         _add_disc(total, corners, a, shape.radius)
         return
-    if count == 2:  # a capsule is two half discs and the rectangle between them
-        b = rotate(pose.rotation, vertices[shape.start + 1].point)
-        for _ in range(2):
-            _clip(fields, b - a, a)
-            _add_disc(total, corners, a, shape.radius)
-            _start_from(fields, polygon, pose.center)
-            a, b = b, a
+    if count > 2:
+        for index in range(shape.start, shape.stop):
+            normal = rotate(pose.rotation, vertices[index].normal)
+            _clip(fields, normal, rotate(pose.rotation, vertices[index].point))
+        _add_polygon(total, corners)
+    if shape.radius == 0:
+        return
+    # A radius adds a rectangle on each edge, and a sector at each corner.
+    for index in range(count):
+        start = vertices[shape.start + index]
+        a, normal = rotate(pose.rotation, start.point), rotate(pose.rotation, start.normal)
+        b = rotate(pose.rotation, vertices[shape.start + (index + 1) % count].point)
+        c = rotate(pose.rotation, vertices[shape.start + (index + 2) % count].point)
+        _start_from(fields, polygon, pose.center)
+        _clip(fields, -normal, a)
+        _clip(fields, normal, a + normal * shape.radius)
         _clip(fields, a - b, a)
         _clip(fields, b - a, b)
-    for index in range(shape.start, shape.stop):
-        normal = rotate(pose.rotation, vertices[index].normal)
-        _clip(fields, normal, rotate(pose.rotation, vertices[index].point) + normal * shape.radius)
-    for index in range(len(corners)):
-        _add_triangle(total, corners[index - 1 if index else len(corners) - 1], corners[index])
+        _add_polygon(total, corners)
+        _start_from(fields, polygon, pose.center)
+        _clip(fields, a - b, b)
+        _clip(fields, c - b, b)
+        _add_disc(total, corners, b, shape.radius)

@@ -7,6 +7,7 @@ its proxy took from soft bodies, and the rigid solver does the rest.
 
 from carom.engine.contacts.broad_phase import update_body_proxies
 from carom.engine.geometry.convex import turned
+from carom.engine.state.records import FREE
 from carom.engine.state.runaways import is_in_range, stop_runaway
 from carom.engine.state.soft import BodyProxy, SoftBodies
 from carom.engine.state.trajectory import (
@@ -67,6 +68,9 @@ def proxy_for(world: State, slot: int, time: float) -> int:
     proxy = soft_bodies.proxies.add()
     proxy.body = slot
     proxy.pose = body.pose
+    if body.disabled_kind != FREE:  # only pins find it, and they stay where it is
+        predict_motion(proxy)
+        return len(soft_bodies.proxies) - 1
     proxy.velocity = body.velocity
     proxy.angular_velocity = body.angular_velocity
     proxy.inverse_mass, proxy.inverse_inertia = body.inverse_mass, body.inverse_inertia

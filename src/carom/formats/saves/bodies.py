@@ -30,6 +30,7 @@ _ARGUMENTS: dict[str, Any] = {
     "max_speed": None,
     "look": None,
     "name": None,
+    "enabled": True,
 }
 _STATE: dict[str, Any] = {
     "shapes": (),

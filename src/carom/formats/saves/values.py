@@ -156,9 +156,11 @@ class Reader:
         return value
 
 
-def _polygon(vertices: Any, pieces: Any, holes: Any = (), **options: Any) -> Polygon:
+def _polygon(
+    vertices: Any, pieces: Any, holes: Any = (), radius: Any = 0.0, **options: Any
+) -> Polygon:
     parts = [ranges.points(f"pieces[{index}]", piece) for index, piece in enumerate(pieces)]
     if not parts or not all(len(part) > 2 and rings.is_convex(part) for part in parts):
         raise ValueError("pieces must be convex outlines, wound from +x to +y")
     options = {"material": None, "sensor": False, "filter": Filter(), "one_way": None, **options}
-    return polygon_of_pieces(vertices, holes, parts, options)
+    return polygon_of_pieces(vertices, holes, radius, parts, options)
