@@ -149,3 +149,13 @@ def test_a_scene_names_the_joints(tmp_path):
     (tmp_path / "a.toml").write_text(scene.replace('first = "track"', 'first = "trak"'))
     with pytest.raises(carom.FormatError, match="track"):
         carom.load(tmp_path / "a.toml")
+
+
+def test_it_waits_while_its_carrier_is_disabled():
+    world, axle, track, teeth = lift(carrier={"kind": "static"}, motor_speed=2)
+    axle.b.enabled = False
+    run(world, 5)
+    axle.b.enabled = True
+    run(world, 30)
+    assert not teeth.broken
+    assert track.speed == pytest.approx(1, rel=1e-3)

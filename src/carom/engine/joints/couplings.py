@@ -25,7 +25,7 @@ START = -1.0
 
 
 @inline
-def has_both_joints(world: State, coupling: JointRow) -> bool:
+def _has_both_joints(world: State, coupling: JointRow) -> bool:
     rows = world.joints.rows
     return rows[coupling.settings.first].active and rows[coupling.settings.second].active
 
@@ -110,7 +110,7 @@ def start_couplings(world: State, batch: JointBatch) -> None:
     batch.elapsed = 0.0
     for lane in range(batch.count):
         coupling = world.joints.rows[batch.joints[lane]]
-        if not has_both_joints(world, coupling):
+        if not _has_both_joints(world, coupling):
             continue
         settings, impulse = coupling.settings, lane_of(batch.impulse.first, lane)
         error = _measure_both(first, second, world, coupling, 0.0)
@@ -197,7 +197,7 @@ def solve_couplings(world: State, batch: JointBatch, stage: SolvePass, drifted: 
     batch.elapsed += stage.h if drifted else 0.0
     for lane in range(batch.count):
         coupling = world.joints.rows[batch.joints[lane]]
-        if not has_both_joints(world, coupling):
+        if not _has_both_joints(world, coupling):
             continue
         ratio, old = coupling.settings.ratio, lane_of(batch.impulse.first, lane)
         error = _measure_both(first, second, world, coupling, batch.elapsed)

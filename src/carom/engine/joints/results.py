@@ -1,7 +1,6 @@
 """What comes of joints: their forces, their say in sleep, and their breaking."""
 
 from carom.engine.contacts.contact_pool import refresh_contacts
-from carom.engine.joints.couplings import has_both_joints
 from carom.engine.joints.jacobians import prefetch_next
 from carom.engine.joints.kinds import COUPLES_JOINTS, HOLDS_POINT, PURE_TORQUE, has_trait
 from carom.engine.state.edges import unlink_joint
@@ -111,8 +110,10 @@ def deactivate_joint(world: State, index: int) -> None:
 
 @inline
 def _breaks(world: State, joint: JointRow) -> bool:
-    if has_trait(joint.kind, COUPLES_JOINTS) and not has_both_joints(world, joint):
-        return True
+    if has_trait(joint.kind, COUPLES_JOINTS):
+        for index in world.joints.broken:
+            if index == joint.settings.first or index == joint.settings.second:
+                return True
     force = abs(joint.torque) if has_trait(joint.kind, PURE_TORQUE) else length(joint.force)
     return force > joint.settings.break_force or abs(joint.torque) > joint.settings.break_torque
 
