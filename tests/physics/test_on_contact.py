@@ -123,6 +123,16 @@ def test_a_decided_belt_runs_as_a_material_does(lab):
     assert (plain.velocity.x, decided.velocity.x) == pytest.approx((1, -2), abs=0.01)
 
 
+def test_a_one_way_shape_is_met_only_on_its_solid_side(lab):
+    rig, calls = lab.world(), []
+    ledge = rig.add(lab.box(4, 0.2, one_way=lab.direction((0, 1))), at=(0, 2), kind="static")
+    ball = rig.ball(radius=0.25, velocity=(0, 9))
+    ledge.body.on_contact(calls.append)
+    rig.run(2)
+    assert [lab.direction(contact.normal) for contact in calls] == [(0, 1)]
+    assert ball.position.y == pytest.approx(2.35, abs=0.002)
+
+
 def test_a_concave_shape_is_met_once(lab):
     rig, calls = lab.world(WEIGHTLESS), []
     zigzag = [(1, -1), (6, -1), (6, 1), (5, 0.5), (4, 1), (3, 0.5), (2, 1), (1, 1)]
@@ -315,6 +325,10 @@ EDITS = [
     "ball.mass = 3",
     "ball.kind = 'static'",
     "ball.add_shape(Circle(2))",
+    "ball.replace_shape(ball.shapes[0], Circle(2))",
+    "ball.carve(Circle(2))",
+    "ball.filter = Filter(mask=0)",
+    "ball.enabled = False",
 ]
 
 
@@ -342,6 +356,7 @@ def test_all_of_the_world_can_be_read():
         assert world.at_point(contact.b.position) == [contact.b]
         assert contact.b in world.overlapping(Circle(0.1), contact.b.position)
         assert contact.b.position.y == pytest.approx(0.5, abs=1e-4)
+        assert things[1].fits((1, 3))
         contact.b.data = "met"
 
     world, _, balls = drop(read)

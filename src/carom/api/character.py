@@ -265,7 +265,7 @@ class Character(Handle):
     def fits(self, size: VecLike) -> bool:
         """Whether there is room for it at another size, with its feet where they are."""
         size, index = _check_size(size), self._index
-        with self._core.lock:
+        with self._core.read_lock:
             return character_step.has_room(self._core.state, index, *size)
 
     def drop_through(self) -> bool:

@@ -178,12 +178,10 @@ def _move(world: State, character: CharacterRow) -> bool:
     body.pose.center = character.center = body.last_center + move.offset
     body.velocity = character.velocity
     update_body_proxies(world, body, 0.0)
-    for index in (move.ground, move.wall):
-        if index != NO_OBSTACLE and meet_obstacle(
-            world, character, world.characters.obstacles[index].shape
-        ):
-            return False
-    return True
+    # Both are read first, as a callback's query may list other obstacles.
+    wall = NONE if move.wall == NO_OBSTACLE else world.characters.obstacles[move.wall].shape
+    ground = character.ground
+    return not (meet_obstacle(world, character, ground) or meet_obstacle(world, character, wall))
 
 
 @optional_kernel
