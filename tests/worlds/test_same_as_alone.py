@@ -40,8 +40,9 @@ def edit(rng, yard, worlds, alone):
     chosen = [(index, lone) for index, lone in enumerate(alone) if mask[index]]
     if choice == len(SETTINGS) + len(CALLS):
         worlds.gravity = gravity = rng.uniform(-10, 1, (len(alone), 2)) * (0.1, 1)
-        for lone, value in zip(alone, gravity, strict=True):
-            lone.world.gravity = value
+        worlds.max_substeps = limits = rng.choice([0, 2, 8], len(alone))
+        for lone, value, limit in zip(alone, gravity, limits, strict=True):
+            lone.world.gravity, lone.world.max_substeps = value, limit or None
     elif choice == len(SETTINGS) + len(CALLS) + 1:
         name, (friction, restitution) = rng.choice([*BODIES, "ground"]), rng.random((2, len(alone)))
         copies = worlds[getattr(yard, name)].where(mask)
@@ -113,6 +114,7 @@ def test_every_property_reads_as_it_does_alone(seed):
         assert copies.contact_force.tolist() == list(map(list, forces))
         assert copies.touching.tolist() == [bool(body.touching) for body in own]
     assert worlds.gravity.tolist() == [list(lone.world.gravity) for lone in alone]
+    assert worlds.max_substeps.tolist() == [lone.world.max_substeps or 0 for lone in alone]
     assert worlds.time.tolist() == [lone.world.time for lone in alone]
 
 

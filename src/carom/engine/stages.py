@@ -57,7 +57,7 @@ FORCES, BROAD_PHASE, SOFT_BODIES, NARROW_PHASE, SOLVER, IMPACTS, EMITTERS, FLUID
 
 @inline
 def _end_stage(world: State, stage: int) -> None:
-    world.profile[stage + 1] = seconds()
+    world.profile[stage + 1] = 0.0 if world.untimed else seconds()
 
 
 @inline
@@ -65,7 +65,7 @@ def begin_step(world: State, dt: float) -> None:
     finish_broad_phase(world)  # in case the last step ran out of memory
     world.dt = dt
     world.profile.resize(SLEEP + 2)
-    world.profile[0] = seconds()
+    _end_stage(world, -1)
     world.hits.resize(0)
     world.touches.resize(0)
     world.control.ended.resize(0)

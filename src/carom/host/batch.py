@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from carom.engine.batch.records import COPY_WORDS, Batch, Copy, Workspace
 from carom.host.interrupts import Uninterrupted
 from carom.host.memory_array import MemoryArray, padded
 from carom.host.startup import prepare
-from carom.native.memory import COUNT, Memory, MemoryCopy, tables_of
+from carom.native.memory import COUNT, HEAP, Memory, MemoryCopy, tables_of
 
 Chosen = NDArray[np.intp] | None
 """The numbers of some copies, or None for all."""
@@ -26,9 +27,9 @@ GEOMETRY = frozenset({"world.shapes", "world.vertices"})
 """No step changes these tables, so the copies share them until an edit does."""
 WORTH_A_THREAD = 100e-6
 """In seconds of work. Waking a thread and waiting for it takes about half as long."""
-MAX_THREADS = 1024
+MAX_THREADS, MAX_CACHED_VIEWS = 1024, 256
 _KERNELS = (
-    *(jobs.run_job, jobs.share_out, jobs.prepare_rays, copying.reset_worlds),
+    *(jobs.run_alone, jobs.prepare_rays, copying.reset_worlds),
     *(arrays.gather_values, arrays.scatter_values, arrays.scatter_chains, arrays.first_outside),
 )
 
@@ -56,6 +57,13 @@ def single_copy(image: MemoryCopy, **tables: NDArray[Any]) -> MemoryArray:
     return array
 
 
+def _idle_features(original: MemoryArray) -> tuple[str, ...]:
+    """How the names of tables begin that no copy can need, as it has no fluid, say."""
+    lasting = [name for name, table in tables_of(Copy).items() if not table.scratch]
+    features = {".".join(name.split(".")[:2]) + "." for name in lasting if name.count(".") > 1}
+    return tuple(f for f in features if not any(name.startswith(f) for name in original.blocks))
+
+
 def _check_fits(count: int, size: int) -> None:
     import psutil
 
@@ -74,13 +82,17 @@ class BatchCore:
         blocks = [block for name, block in original.blocks.items() if name not in GEOMETRY]
         _check_fits(count, Copy.dtype.itemsize + sum(block.size for block in blocks))
         prepare(_KERNELS)
-        self.original, self.count, self.threads = original, count, threads
+        self.original, self.count, self.threads = original, count, min(threads, count)
         self.lock = threading.RLock()
         self.copies = original.empty_like(count, original.capacities, GEOMETRY)
+        self.failed = self.copies.records["failed"]
         self.memory = memory = Memory(Batch)
         self.handle, self.values = memory.handle, memory.resize("values", 0)
-        self.workspaces: list[Memory[Workspace]] = []
-        self.workspace = self.workspaces_for(1)[0].handle
+        self._views: dict[Any, NDArray[np.float64]] = {}
+        self.workspaces = [Memory(Workspace) for _ in range(self.threads)]
+        for workspace in self.workspaces:
+            workspace.fields["at"] = workspace.fields.ctypes.data // 8
+        self.workspace = self.workspaces[0].handle
         self._seconds: dict[int, float] = {}  # what a copy last took, by job
         self._describe_layout()
         memory.fields["copies"] = (8 * self.copies.at, count, count, 0)
@@ -89,32 +101,41 @@ class BatchCore:
         self.seeds = memory.resize("seeds", count)
 
     def _describe_layout(self) -> None:
-        tables, plain = tables_of(Copy).values(), np.ones(COPY_WORDS, bool)
-        for header, _, _ in tables:
-            plain[header : header + copying.HEADER_WORDS] = False
-        rows: dict[str, list[Any]] = {
-            "plain": np.flatnonzero(plain).tolist(),
-            "tables": [
-                (header, dtype.itemsize) for header, dtype, scratch in tables if not scratch
-            ],
-            "scratch": [header for header, _, scratch in tables if scratch],
-        }
+        tables, plain = tables_of(Copy), np.ones(COPY_WORDS, bool)
+        hot, idle = plain.copy(), _idle_features(self.original)
+        rows: dict[str, list[Any]] = {"tables": [], "scratch": [], "hot_tables": []}
+        for name, (header, dtype, scratch) in tables.items():
+            used = not name.startswith(idle)
+            plain[header : header + HEAP + 1], hot[header : header + HEAP + 1] = False, used
+            if not scratch:
+                rows["tables"].append((header, dtype.itemsize))
+            if used:
+                rows["scratch" if scratch else "hot_tables"].append(
+                    header if scratch else (header, dtype.itemsize)
+                )
+        rows["plain"] = np.flatnonzero(plain).tolist()
+        rows["hot_lines"] = np.unique(np.flatnonzero(hot) & -copying.LINE_WORDS).tolist()
         for name, values in rows.items():
             self.memory.resize(f"plan.{name}", len(values))[:] = values
         self.memory.fields["plan"]["words"] = (0, 2**60, 2**60, 0)
 
-    def workspaces_for(self, threads: int) -> list[Memory[Workspace]]:
-        while len(self.workspaces) < threads:
-            workspace = Memory(Workspace)
-            workspace.fields["at"] = workspace.fields.ctypes.data // 8
-            self.workspaces.append(workspace)
-        return self.workspaces[:threads]
+    def buffer(self, shape: tuple[int, ...], start: int = 0) -> NDArray[np.float64]:
+        """A view of some of `batch.values`. Growing keeps those before it."""
+        view = self._views.get((shape, start))
+        if view is None:
+            stop = start + math.prod(shape)
+            if stop > len(self.values) or len(self._views) > MAX_CACHED_VIEWS:
+                self.values, self._views = (
+                    self.memory.resize("values", max(stop, len(self.values))),
+                    {},
+                )
+            view = self._views[shape, start] = self.values[start:stop].reshape(shape)
+        return view
 
-    def buffer(self, size: int) -> NDArray[np.float64]:
-        """The first of `batch.values`. Growing keeps them."""
-        if size > len(self.values):
-            self.values = self.memory.resize("values", size)
-        return self.values[:size]
+    def release_buffer(self) -> None:
+        """Call this after a rare call with a large argument."""
+        self.memory.release("values")
+        self.values, self._views = self.memory.rows("values"), {}
 
     def choose(self, chosen: Chosen) -> bool:
         """Name the copies of the next kernel call. Returns its argument `masked`."""
@@ -152,31 +173,27 @@ class BatchCore:
                     self.copies.reserve(table, capacity)
         copying.copy_worlds(self.handle, self.choose(chosen), self.copies.at, saved.at, COPY_WORDS)
 
-    def threads_for(self, job: int, count: int, repeat: int = 1) -> int:
-        """How many threads a job is worth, going by how long it last took."""
-        seconds = self._seconds.get(job, WORTH_A_THREAD) * count * repeat
-        return max(1, min(self.threads, count, int(seconds / WORTH_A_THREAD)))
-
-    def run(self, job: int, threads: int, chosen: Chosen = None, repeat: int = 1) -> None:
-        count = self.count if chosen is None else len(chosen)
-        masked, start = self.choose(chosen), time.perf_counter()
-        jobs.share_out(self.handle, count, threads)
-        if threads == 1:
-            jobs.run_job(self.handle, self.workspace, 0, masked, job, repeat)
-        else:
+    def run(self, job: int, chosen: Chosen = None, repeat: int = 1) -> None:
+        """Share a job among as many threads as it is worth, going by how long it last took."""
+        masked = chosen is not None and self.choose(chosen)
+        if self.threads == 1:
+            jobs.run_alone(self.handle, self.workspace, masked, job, repeat)
+        elif count := self.count if chosen is None else len(chosen):
+            work, start = count * repeat, time.perf_counter()
+            worth = int(self._seconds.get(job, WORTH_A_THREAD) * work / WORTH_A_THREAD)
+            threads = max(1, min(self.threads, count, worth))
+            jobs.share_out(self.handle, count, threads)
             self._run_in_parallel(threads, masked, job, repeat)
-        if count:
-            self._seconds[job] = (time.perf_counter() - start) * threads / (count * repeat)
+            self._seconds[job] = (time.perf_counter() - start) * threads / work
 
     def _run_in_parallel(self, threads: int, *arguments: Any) -> None:
         def work(thread: int) -> None:
-            jobs.run_job(self.handle, workspaces[thread].handle, thread, *arguments)
+            jobs.run_job(self.handle, self.workspaces[thread].handle, thread, *arguments)
 
-        workspaces, helpers = self.workspaces_for(threads), []
+        helpers: list[Future[None]] = []
         with Uninterrupted():  # no thread may outlast the call
             try:
-                for thread in range(1, threads):
-                    helpers.append(_pool().submit(work, thread))
+                helpers.extend(_pool().submit(work, thread) for thread in range(1, threads))
                 work(0)
             finally:
                 errors = [helper.exception() for helper in helpers if not helper.cancel()]

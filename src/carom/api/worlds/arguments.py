@@ -68,28 +68,26 @@ def load_values(
     limits: Range,
     start: int = 0,
 ) -> NDArray[np.float64]:
-    """Check an argument, and put it in the batch's buffer with a row of `shape` for each copy.
+    """Check an argument, and put it in the batch's buffer with `shape`: a row for each chosen copy.
 
-    It may leave out leading axes, down to `least_axes`. Of rows for all copies, the chosen count.
+    It may leave out leading axes, down to `least_axes`, or have a row for every copy.
     """
-    array, count = as_array(name, value), core.count if chosen is None else len(chosen)
-    rows, full = array, (count, *shape)
-    if chosen is not None and array.shape == (core.count, *shape):
-        rows = array[chosen]
-    elif array.shape != full[len(full) - array.ndim :] or array.ndim < least_axes:
-        shapes = [full[axis:] for axis in range(len(full) - least_axes + 1)]
-        wanted = " or ".join(map(str, dict.fromkeys([(core.count, *shape), *shapes])))
-        wanted = wanted.replace("or ()", "or be one number")
-        raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
-    size = count
-    for length in shape:
-        size *= length
-    loaded = core.buffer(start + size)[start:].reshape(full)
+    rows = array = as_array(name, value)
+    if array.shape != shape:
+        whole = (core.count, *shape[1:])
+        if array.shape == whole:
+            rows = array[chosen]
+        elif array.shape != shape[len(shape) - array.ndim :] or array.ndim < least_axes:
+            shapes = [shape[axis:] for axis in range(len(shape) - least_axes + 1)]
+            wanted = " or ".join(map(str, dict.fromkeys([whole, *shapes])))
+            wanted = wanted.replace("or ()", "or be one number")
+            raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
+    loaded = core.buffer(shape, start)
     loaded[...] = rows
-    bad = first_outside(core.handle, start, start + size, *limits)
+    bad = first_outside(core.handle, start, start + loaded.size, limits[0], limits[1])
     if bad >= 0:
-        place = [int(index) for index in np.unravel_index(bad - start, full)]
+        place = [int(index) for index in np.unravel_index(bad - start, shape)]
         if chosen is not None and rows is not array:
             place[0] = int(chosen[place[0]])
-        raise refuse_value(name, core.values[bad], place[len(full) - array.ndim :], limits)
+        raise refuse_value(name, core.values[bad], place[len(shape) - array.ndim :], limits)
     return loaded

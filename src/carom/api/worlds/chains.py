@@ -15,6 +15,9 @@ from carom.geometry.ranges import MAX_SIZE, MIN_SIZE
 from carom.geometry.shapes import Chain
 from carom.host.batch import BatchCore, Chosen
 
+LARGE_ARGUMENT = 2**20
+"""In bytes. The buffer is not kept at such a size for the sake of a first reset."""
+
 
 class ChainRows:
     """Where the segments of a body's chain are in the tables.
@@ -44,7 +47,8 @@ class ChainRows:
 
     def set_points(self, core: BatchCore, points: Any, chosen: Chosen) -> None:
         """Hold the lock."""
-        loaded = load_values(core, "points", points, chosen, (self.count, 2), 2, COORDINATE)
+        shape = (core.count if chosen is None else len(chosen), self.count, 2)
+        loaded = load_values(core, "points", points, chosen, shape, 2, COORDINATE)
         path = loaded.view(np.complex128)[..., 0]
         path = np.concatenate([path, path[:, :1]], axis=1) if self.loop else path
         lengths = np.abs(path[:, 1:] - path[:, :-1])
@@ -58,3 +62,5 @@ class ChainRows:
         core.unshare("world.vertices")
         masked = core.choose(chosen)
         scatter_chains(core.handle, core.workspace, self._pieces.handle, masked, self.count)
+        if loaded.nbytes > LARGE_ARGUMENT:
+            core.release_buffer()

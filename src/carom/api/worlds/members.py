@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Sequence
 from typing import Any, Self
@@ -37,11 +36,11 @@ def selection_of(members: Sequence[tuple[int, float]]) -> Memory[Selection]:
 class MemberCopies:
     """What the classes here share. `things` belong to the batch's own copy of its template."""
 
-    __slots__ = ("_axes", "_chosen", "_core", "_selection", "_things")
+    __slots__ = ("_chosen", "_core", "_selection", "_shape", "_things")
 
     def __init__(self, core: BatchCore, things: Sequence[Any], single: bool) -> None:
         self._core, self._things = core, things
-        self._axes = () if single else (len(things),)
+        self._shape = (core.count,) if single else (core.count, len(things))
         self._chosen: Chosen = None
         self._selection = selection_of([self._member(thing) for thing in things])
 
@@ -49,46 +48,43 @@ class MemberCopies:
         return thing._slot, 0.0
 
     def __repr__(self) -> str:
-        count = self._core.count if self._chosen is None else len(self._chosen)
-        return f"<{count} copies of {', '.join(map(repr, self._things))}>"
+        return f"<{self._shape[0]} copies of {', '.join(map(repr, self._things))}>"
 
     def __reduce__(self) -> Any:
         raise TypeError("pickle or copy the Worlds and the template's handles, and index it again")
-
-    def __copy__(self) -> Self:
-        other = object.__new__(type(self))
-        for name in MemberCopies.__slots__:
-            setattr(other, name, getattr(self, name))
-        return other
 
     def where(self, mask: ArrayLike) -> Self:
         """The same, in only the copies where a mask of shape (n,) is true.
 
         Its arrays have a row for each of those. It also takes arrays with a row for every copy.
         """
-        narrowed, chosen = copy.copy(self), check_mask("mask", mask, self._core.count)
-        if chosen is not None:
-            earlier = self._chosen
-            narrowed._chosen = chosen if earlier is None else np.intersect1d(chosen, earlier)
-        return narrowed
+        chosen = check_mask("mask", mask, self._core.count)
+        if chosen is None:
+            return self
+        if self._chosen is not None:
+            chosen = np.intersect1d(chosen, self._chosen)
+        other = object.__new__(type(self))
+        other._core, other._things, other._selection = self._core, self._things, self._selection
+        other._chosen, other._shape = chosen, (len(chosen), *self._shape[1:])
+        return other
 
     def _read(self, name: int, item: tuple[int, ...] = (), dtype: type = float) -> NDArray[Any]:
         core, chosen = self._core, self._chosen
-        count = core.count if chosen is None else len(chosen)
         with core.lock:
-            values = core.buffer(count * len(self._things) * (2 if item else 1))
-            gather_values(core.handle, self._selection.handle, core.choose(chosen), name)
-            return column(values.reshape((count, *self._axes, *item)).astype(dtype))
+            values = core.buffer(self._shape + item)
+            masked = chosen is not None and core.choose(chosen)
+            gather_values(core.handle, self._selection.handle, masked, name)
+            return column(values.astype(dtype))
 
     def _load(
         self, label: str, value: Any, item: tuple[int, ...], limits: Range, start: int = 0
     ) -> Floats:
-        shape = self._axes + item
+        shape = self._shape + item
         return load_values(self._core, label, value, self._chosen, shape, len(item), limits, start)
 
     def _scatter(self, name: int) -> None:
         core = self._core
-        masked = core.choose(self._chosen)
+        masked = self._chosen is not None and core.choose(self._chosen)
         scatter_values(core.handle, core.workspace, self._selection.handle, masked, name)
 
     def _write(
@@ -127,7 +123,7 @@ class BodyCopies(MemberCopies):
             for place, body in enumerate(self._things):
                 details = body._details
                 held = details.kind == "static" or (details.fixed_rotation and not item)
-                if held and (values[:, place] if self._axes else values).any():
+                if held and (values[:, place] if len(self._shape) > 1 else values).any():
                     check_motion(details, bool(item), not item)
             self._scatter(name)
 
@@ -273,11 +269,11 @@ class JointCopies(MemberCopies):
     @property
     def motor_speed(self) -> Floats:
         """The speed of its motor. None turns it off."""
-        return self._get(properties.MOTOR_SPEED, "motor_speed")
+        return self._get(properties.DRIVE_SPEED, "motor_speed")
 
     @motor_speed.setter
     def motor_speed(self, value: ArrayLike | None) -> None:
-        self._set_optional(properties.MOTOR_SPEED, "motor_speed", value)
+        self._set_optional(properties.DRIVE_SPEED, "motor_speed", value)
 
     @property
     def target_angle(self) -> Floats:

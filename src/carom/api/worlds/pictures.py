@@ -41,8 +41,7 @@ def paint(
     memory.resize("picture.background", 3 * width).view(np.uint8).reshape(-1, 3)[:] = background
     pixels = np.empty((core.count, height, width, 3), np.uint8)
     picture["pixels"] = (pixels.ctypes.data, pixels.size, pixels.size, 0)
-    threads = core.threads_for(jobs.PAINT, core.count)
-    for workspace in core.workspaces_for(threads):
+    for workspace in core.workspaces:
         workspace.resize("coverage", width * height)
-    core.run(jobs.PAINT, threads)
+    core.run(jobs.PAINT)
     return pixels

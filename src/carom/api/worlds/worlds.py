@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
@@ -15,7 +16,7 @@ from carom.api.body import Body
 from carom.api.character import Character
 from carom.api.joints.base import Joint
 from carom.api.queries import Ignored, set_filter
-from carom.api.world import World
+from carom.api.world import MAX_SUBSTEPS, World
 from carom.api.worlds import conversion, pictures
 from carom.api.worlds.arguments import FINITE, as_array, check_mask, check_seeds, refuse_value
 from carom.api.worlds.chains import ChainRows
@@ -25,7 +26,7 @@ from carom.engine.batch.arrays import first_outside
 from carom.engine.state.records import NONE
 from carom.geometry.look import Look, channels
 from carom.geometry.material import Filter
-from carom.host.batch import MAX_THREADS, BatchCore
+from carom.host.batch import MAX_CACHED_VIEWS, MAX_THREADS, BatchCore
 from carom.host.events import frozen
 from carom.host.handle import Handle
 from carom.host.memory_array import MemoryArray
@@ -35,7 +36,6 @@ from carom.native.machine import processors
 if TYPE_CHECKING:
     from carom.view import Camera
 
-MAX_CACHED_VIEWS = 256
 _VIEWS = {Body: BodyCopies, Joint: JointCopies, Character: CharacterCopies}
 
 
@@ -175,12 +175,13 @@ class Worlds:
     @overload
     def __getitem__(self, index: Character | Iterable[Character]) -> CharacterCopies: ...
     def __getitem__(self, index: Any) -> Any:
-        single = isinstance(index, Body | Joint | Character) or not checks.is_row(index)
-        key = index if single else tuple(index)
         try:
+            return self._views[index]
+        except (KeyError, TypeError):  # it is new, or a list
+            single = not checks.is_row(index)
+        key = index if single else tuple(index)
+        with contextlib.suppress(KeyError, TypeError):  # what cannot be hashed is refused below
             return self._views[key]
-        except (KeyError, TypeError):  # what cannot be hashed is refused below
-            pass
         view = self._make_view([key] if single else key, single)
         if len(self._views) >= MAX_CACHED_VIEWS:
             self._views.clear()
@@ -207,6 +208,16 @@ class Worlds:
         self._settings._write(properties.GRAVITY, "gravity", value, (2,), FINITE)
 
     @property
+    def max_substeps(self) -> NDArray[np.int64]:
+        """Shape (n,): each copy's `World.max_substeps`, with 0 for no limit."""
+        return self._settings._read(properties.SUBSTEP_LIMIT, (), int)
+
+    @max_substeps.setter
+    def max_substeps(self, value: ArrayLike) -> None:
+        counts, limits = as_array("max_substeps", value, "iu", "integers"), (0, 16 * MAX_SUBSTEPS)
+        self._settings._write(properties.SUBSTEP_LIMIT, "max_substeps", counts, (), limits)
+
+    @property
     def time(self) -> Floats:
         """Shape (n,): each copy's `World.time`."""
         with self._core.lock:
@@ -216,7 +227,7 @@ class Worlds:
     def failed(self) -> Flags:
         """Shape (n,): where a body has run away. Such a copy is not stepped until it is reset."""
         with self._core.lock:
-            return column(self._core.copies.records["failed"].copy())
+            return column(self._core.failed.copy())
 
     def step(
         self, repeat: int = 1, *, where: ArrayLike | None = None, hold_forces: bool = False
@@ -232,12 +243,12 @@ class Worlds:
         core = self._core
         if type(repeat) is not int or not 0 <= repeat < 2**62:
             repeat = checks.integer("repeat", repeat, 0, 2**62 - 1)
-        chosen = check_mask("where", where, core.count)
-        job = jobs.STEP_HOLDING_FORCES if checks.flag("hold_forces", hold_forces) else jobs.STEP
+        chosen = None if where is None else check_mask("where", where, core.count)
+        held = hold_forces is not False and checks.flag("hold_forces", hold_forces)
+        job = jobs.STEP_HOLDING_FORCES if held else jobs.STEP
         if repeat:
             with core.lock:
-                count = core.count if chosen is None else len(chosen)
-                core.run(job, core.threads_for(job, count, repeat), chosen, repeat)
+                core.run(job, chosen, repeat)
 
     def set_points(self, body: Body, points: ArrayLike, where: ArrayLike | None = None) -> None:
         """Give each copy its own terrain.
@@ -256,8 +267,7 @@ class Worlds:
     def _load_rays(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         core, given = self._core, (as_array("starts", starts), as_array("ends", ends))
         count = max(array.shape[-2] if array.ndim > 1 else 1 for array in given)
-        rays = core.buffer(core.count * count * jobs.RAY_VALUES)
-        rays = rays.reshape(core.count, count, jobs.RAY_VALUES)
+        rays = core.buffer((core.count, count, jobs.RAY_VALUES))
         shapes = (core.count, count, 2), (core.count, 1, 2), (count, 2), (2,)
         for name, array in zip(("starts", "ends"), given, strict=True):
             if array.shape not in shapes:
@@ -292,10 +302,10 @@ class Worlds:
             ignore = [self._twin("each of ignore", body, Body) for body in bodies]
         with core.lock:
             set_filter(self._model._core, filter, ignore, sensors)
-            rays, threads = self._load_rays(starts, ends), core.threads_for(jobs.CAST, core.count)
-            for workspace in core.workspaces_for(threads):
+            rays = self._load_rays(starts, ends)
+            for workspace in core.workspaces:
                 jobs.prepare_rays(workspace.handle, buffer.context, rays.shape[1])
-            core.run(jobs.CAST, threads)
+            core.run(jobs.CAST)
             rays = frozen(rays.copy())
         return BatchRayHits(rays[..., 4], rays[..., :2], rays[..., 2:4])
 

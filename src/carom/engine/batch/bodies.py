@@ -16,6 +16,7 @@ from carom.engine.batch.properties import (
     MASS,
     POSITION,
     RESTITUTION,
+    SUBSTEP_LIMIT,
     TORQUE,
     VELOCITY,
 )
@@ -86,6 +87,8 @@ def read_body(copy: Copy, slot: int, name: int) -> Vec:
         number = copy.surfaces[slot].friction
     elif name == RESTITUTION:
         number = copy.surfaces[slot].restitution
+    elif name == SUBSTEP_LIMIT:
+        number = float(copy.world.max_substeps)
     elif name == ASLEEP:
         number = 0.0 if body.awake or body.kind == STATIC else 1.0
     else:
@@ -148,6 +151,10 @@ def write_body(copy: Copy, member: Member, name: int, value: Vec, at: Vec) -> No
     elif name in (FRICTION, RESTITUTION):
         _set_surface(copy, slot, name, value.x)
         insert_body(world, slot)
+    elif name == SUBSTEP_LIMIT:
+        if world.max_substeps != value.x:
+            world.max_substeps = int(value.x)
+            wake_all(world)
     elif world.gravity.x != value.x or world.gravity.y != value.y:
         world.gravity = value
         wake_all(world)

@@ -6,14 +6,14 @@ stays in its cache, and lends it to the copy that it is working on.
 
 from carom.engine.batch.records import COPY_WORDS, Batch, Layout, Workspace
 from carom.native.kernel import inline, kernel
+from carom.native.memory import CAPACITY, COUNT, HEAP, ROWS
 from carom.native.prefetch import prefetch_row
 from carom.native.record import I32
-from carom.native.table import Table
+from carom.native.table import ALIGNMENT, Table
 
-ROWS, COUNT, HEADER_WORDS = 0, 1, 4
-LINE_WORDS = 8
+LINE_WORDS = ALIGNMENT // 8
 SMALL_TABLE = 4096
-"""In bytes. A step reads most of a table of up to this size, and little of a larger one."""
+"""In bytes. A step reads most of a table below this size, and little of a larger one."""
 
 
 @inline
@@ -56,10 +56,9 @@ def swap_scratch(batch: Batch, workspace: Workspace, index: int) -> None:
     words, start = batch.plan.words, batch.at + index * COPY_WORDS
     for header in batch.plan.scratch:
         ours, theirs = start + header, workspace.at + header
-        for word in range(HEADER_WORDS):
-            if word == COUNT:
-                words[ours + word] = words[theirs + word] = 0
-            else:
+        words[ours + COUNT] = words[theirs + COUNT] = 0
+        if words[ours + ROWS] != words[theirs + ROWS]:  # or else neither has ever had a row
+            for word in (ROWS, CAPACITY, HEAP):
                 words[ours + word], words[theirs + word] = words[theirs + word], words[ours + word]
 
 
@@ -67,11 +66,11 @@ def swap_scratch(batch: Batch, workspace: Workspace, index: int) -> None:
 def prefetch_copies(batch: Batch, soon: int, later: int) -> None:
     """Start to fetch the small tables of one copy, and the record of the one after."""
     words, start = batch.plan.words, batch.at + soon * COPY_WORDS
-    for table in batch.plan.tables:
+    for table in batch.plan.hot_tables:
         size = words[start + table.header + COUNT] * table.row_size
-        if size <= SMALL_TABLE:
+        if size < SMALL_TABLE:
             rows = words[start + table.header + ROWS] >> 3
             for word in range(0, (size + 7) >> 3, LINE_WORDS):
                 prefetch_row(words, rows + word)
-    for word in range(0, COPY_WORDS, LINE_WORDS):
+    for word in batch.plan.hot_lines:
         prefetch_row(words, batch.at + later * COPY_WORDS + word)

@@ -27,9 +27,9 @@ def _take_steps(copy: Copy, workspace: Workspace, dt: float, count: int, hold: b
     for number in range(count):
         if len(world.bodies_with_forces):
             correct_velocities(world, dt, number == 0 or not hold)
-        copy.failed = True  # in case memory runs out in mid-step
+        copy.failed = world.untimed = True  # failed, in case memory runs out in mid-step
         step(world, workspace.scheduler, dt)
-        copy.failed = len(world.runaways) > 0
+        copy.failed, world.untimed = len(world.runaways) > 0, False
         for slot in world.runaways:
             forget_forces(world, slot)
         if len(world.bodies_with_forces) and (copy.failed or number == count - 1 or not hold):
@@ -105,3 +105,9 @@ def run_job(
                 prefetch_copies(batch, copies[row + 1], copies[min(row + 2, last)])
             _work_on(batch, workspace, job, copies[row], argument)
             row = atomic_add(share.next, 1)
+
+
+@nogil_kernel
+def run_alone(batch: Batch, workspace: Workspace, masked: bool, job: int, argument: int) -> None:
+    share_out(batch, len(copies_in(batch, masked)), 1)
+    run_job(batch, workspace, 0, masked, job, argument)

@@ -5,15 +5,15 @@ import math
 from carom.engine.batch.bodies import to_world
 from carom.engine.batch.properties import (
     BROKEN,
+    DRIVE_SPEED,
     JOINT_ANGLE,
     JOINT_FORCE,
-    MOTOR_SPEED,
     SPEED,
     TARGET,
     TRANSLATION,
 )
 from carom.engine.batch.records import Copy
-from carom.engine.edits.joints import set_joint
+from carom.engine.edits.joints import MOTOR_FORCE, MOTOR_SPEED, SERVO_TARGET, set_joint, steer_motor
 from carom.engine.joints.kinds import GRAB, SLIDER
 from carom.engine.state.joints import JointRow
 from carom.engine.state.records import DYNAMIC, BodyRow
@@ -54,7 +54,7 @@ def read_joint(copy: Copy, slot: int, name: int) -> Vec:
         number = b.angular_velocity - a.angular_velocity
     elif name == BROKEN:
         number = 0.0 if joint.active else 1.0
-    elif name == MOTOR_SPEED:
+    elif name == DRIVE_SPEED:
         number = drive.speed
     elif name == TARGET:
         number = drive.target
@@ -66,13 +66,15 @@ def read_joint(copy: Copy, slot: int, name: int) -> Vec:
 @kernel
 def write_joint(copy: Copy, slot: int, name: int, value: float) -> None:
     world, drive = copy.world, copy.drives[slot]
-    if name == MOTOR_SPEED:
-        drive.speed = value
+    if name == DRIVE_SPEED:
+        drive.speed, setting = value, MOTOR_SPEED
     elif name == TARGET:
-        drive.target = value
+        drive.target, setting = value, SERVO_TARGET
     else:
-        drive.strength = value
+        drive.strength, setting = value, MOTOR_FORCE
     joint = world.joints.rows[slot]
+    if joint.kind != GRAB and not math.isnan(value) and steer_motor(world, slot, setting, value):
+        return
     world.joints.pending_settings = joint.settings
     settings = world.joints.pending_settings
     servo, has_speed = not math.isnan(drive.target), not math.isnan(drive.speed)

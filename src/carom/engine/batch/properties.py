@@ -2,11 +2,12 @@
 
 from carom.native.kernel import inline
 
-# Those of bodies, then those of joints, then those of characters. The pairs of each come first.
+# Those of bodies and of the world, then of joints, then of characters. Each begins with its pairs.
 POSITION, VELOCITY, CONTACT_FORCE, GRAVITY, FORCE, FORCE_AT, IMPULSE, IMPULSE_AT = range(8)
 ANGLE, ANGULAR_VELOCITY, TORQUE, MASS, FRICTION, RESTITUTION, ASLEEP, TOUCHING = range(8, 16)
-JOINT_FORCE, JOINT_ANGLE, TRANSLATION, SPEED, BROKEN, MOTOR_SPEED, TARGET, STRENGTH = range(16, 24)
-GROUNDED, WALK, JUMP = range(24, 27)
+SUBSTEP_LIMIT = 16
+JOINT_FORCE, JOINT_ANGLE, TRANSLATION, SPEED, BROKEN, DRIVE_SPEED, TARGET, STRENGTH = range(17, 25)
+GROUNDED, WALK, JUMP = range(25, 28)
 
 
 @inline

@@ -45,7 +45,9 @@ class Layout(Record):
     words: Table[int]  # all of memory: an index is an address over 8
     plain: Table[I32]  # the words that are no part of a table's header
     tables: Table[TableSpan]  # those that outlast a step
-    scratch: Table[I32]  # the headers of the others
+    scratch: Table[I32]  # the headers of the others, but for those of features not in use
+    hot_tables: Table[TableSpan]  # of `tables`, likewise
+    hot_lines: Table[I32]  # the first word of each cache line that a step uses
 
 
 class Member(Record):

@@ -11,9 +11,15 @@ from carom.engine.geometry.compound import noise_at
 from carom.engine.geometry.minkowski import touch_point
 from carom.engine.geometry.raycast import NO_TIE_BREAK
 from carom.engine.queries.cast_shape import fix_internal_edge_hit, span_within, try_box
-from carom.engine.queries.context import LevelBounds, QueryContext, RayResult, tolerance_at
+from carom.engine.queries.context import (
+    LevelBounds,
+    QueryContext,
+    RayResult,
+    passes_filter,
+    tolerance_at,
+)
 from carom.engine.queries.ray_grid import build_ray_grid, traverse_ray_grid
-from carom.engine.spatial.hash_grid import bucket_of, cell_at, column_of
+from carom.engine.spatial.hash_grid import bucket_of, cell_at, column_of, overlaps
 from carom.engine.state.records import NONE
 from carom.engine.state.world import State
 from carom.native.arrays import FloatArray, IntArray, VecArray, get_vec, set_vec
@@ -30,6 +36,8 @@ BOXES_PER_RAY = 16
 """With a ray for this many boxes, it pays to bound a level and skip the space around it."""
 SHAPES_PER_RAY = 4
 """With a ray for this many shapes, it pays to build a ray grid."""
+SCANS_PER_RAY, LONGEST_SHORTLIST = 64, 48
+"""With a ray for so many shapes, it pays to look whether only a few are near the rays at all."""
 
 
 @inline
@@ -85,6 +93,7 @@ def _traverse_level(world: State, query: QueryContext, bounds: LevelBounds) -> b
 def _list_levels(world: State, query: QueryContext, rays: int) -> None:
     """List the levels, the fullest first, as that one is the likeliest to cut a ray short."""
     level_bounds = query.level_bounds
+    query.shortlist.resize(0)
     level_bounds.resize(len(world.broad.used_levels))
     for done in range(len(level_bounds)):
         level_index, place = world.broad.used_levels[done], done
@@ -129,6 +138,8 @@ def _cast(out: RayResult, world: State, query: QueryContext, start: Vec, end: Ve
     best.distance, best.tie_break = min(span / scale, FAR), NO_TIE_BREAK
     query.shape, query.knows_start_shapes = NONE, False
 
+    for index in query.shortlist:
+        try_box(world, query, index)
     crossed = query.has_ray_grid and traverse_ray_grid(world, query)
     for bounds in query.level_bounds:
         if crossed and bounds.in_ray_grid:
@@ -183,11 +194,34 @@ def cast_through(
     _cast(RayResult(), world, query, Vec(x, y), Vec(to_x, to_y))
 
 
+@inline
+def _make_shortlist(world: State, query: QueryContext) -> bool:
+    """List the pieces in a box around all the rays, as of a lidar. False if they are many."""
+    proxies, low, high = world.broad.proxies, Vec(FAR, FAR), Vec(-FAR, -FAR)
+    if len(proxies) > SCANS_PER_RAY * len(query.starts):
+        return False
+    for ray in range(len(query.starts)):
+        low = vmin(low, vmin(query.starts[ray], query.ends[ray]))
+        high = vmax(high, vmax(query.starts[ray], query.ends[ray]))
+    margin = tolerance_at(world, vmax(high, -low))
+    low, high = low - Vec(margin, margin), high + Vec(margin, margin)
+    query.level_bounds.resize(0)
+    query.shortlist.resize(0)
+    for index in range(len(proxies)):
+        near = overlaps(proxies[index], low, high) & proxies[index].in_grid
+        if near and passes_filter(query, world.shapes[index]):
+            if len(query.shortlist) == LONGEST_SHORTLIST:
+                return False
+            query.shortlist.append(index)
+    return True
+
+
 @kernel
 def cast_rays(world: State, query: QueryContext) -> None:
     """Fill in the results for each of `query.starts` and `query.ends`."""
     out, count = RayResult(), len(query.starts)
-    _list_levels(world, query, count)
+    if not _make_shortlist(world, query):
+        _list_levels(world, query, count)
     query.casting = query.collecting = False
     query.has_ray_grid = (
         len(query.level_bounds) > 0

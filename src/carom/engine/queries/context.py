@@ -103,6 +103,7 @@ class QueryContext(Record):
     ray_grid: RayGrid
     collecting: bool  # every hit is listed in `hits`, and none cuts the ray short
     hits: Table[PieceHit]
+    shortlist: Table[I32]  # pieces to try besides those of `level_bounds`
 
 
 @inline

@@ -162,6 +162,7 @@ class State(Record):
     impact_forces: Table[ImpactForce]  # of the last step
     contact_reports: Scratch[ContactReport]
     control: ContactControl
+    untimed: bool  # in a batch, which has no `stats` to read the clock for
 
 
 LAYOUT = source_digest(__name__)
