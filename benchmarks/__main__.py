@@ -18,6 +18,7 @@ from . import (
     drawing,
     emitter,
     engines,
+    envs,
     fluid,
     frame,
     gravity,
@@ -53,6 +54,7 @@ COMMANDS = {
     "gravity": gravity,
     "emitter": emitter,
     "fluid": fluid,
+    "envs": envs,
 }
 SCENES = {
     "speed": list(speed.BENCHMARKS),
@@ -192,6 +194,9 @@ def make_parser() -> argparse.ArgumentParser:
     sub["scale"].add_argument(
         "--steps", type=count, help=f"how many steps to run; huge takes {scale.HUGE_STEPS} at most"
     )
+    sub["envs"].add_argument(
+        "parts", nargs="*", type=one_of(envs.PARTS), help=", ".join(envs.PARTS)
+    )
     sub["calls"].add_argument("--size", type=count, default=10_000, help="default: %(default)s")
     sub["rays"].add_argument("--size", type=count, help="how many balls")
     sub["rays"].add_argument("--rays", type=count, default=10_000, help="how many rays")
@@ -254,6 +259,8 @@ def main(arguments: list[str]) -> None:
         rooms.run(args.first, args.count)
     elif args.command == "scale":
         scale.run(args.parts or list(scale.PARTS), args.size, args.steps)
+    elif args.command == "envs":
+        envs.run(args.parts or list(envs.PARTS))
     elif args.command == "calls":
         calls.run(args.engines, args.size)
     elif args.command == "crate":

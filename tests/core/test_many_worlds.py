@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from carom import Worlds
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -43,6 +45,24 @@ def test_sweep_on_a_cluster_gives_the_bits_of_a_serial_run():
         assert cluster.scheduler_address.startswith("tcp://127.0.0.1:")
         assert np.array(sweep["sweep"](client, world)).tobytes() == np.array(serial).tobytes()
     assert serial[0][:, 0].std() > 2 * serial[-1][:, 0].std()  # slippery grains run farther
+
+
+def test_rollouts_on_a_cluster_give_the_bits_of_one_batch():
+    distributed = pytest.importorskip("distributed")
+    pytest.importorskip("gymnasium")
+    names = example("dask_rollouts")
+    gaits = names["random_gaits"](12)
+    serial = names["roll_out"](gaits, Worlds(names["walker"].build(), len(gaits)), 100)
+    with names["local_cluster"]() as cluster, distributed.Client(cluster) as client:
+        assert cluster.scheduler_address.startswith("tcp://127.0.0.1:")
+        assert names["search"](client, gaits, 4, 100).tobytes() == serial.tobytes()
+    assert len(np.unique(serial[:, 0])) == len(gaits)
+
+
+def test_a_few_generations_make_a_better_lander():
+    pytest.importorskip("gymnasium")
+    curve = [score for _, score in example("learn_lander")["learn"](8, 64)]
+    assert curve[-1] > curve[0] + 50
 
 
 def manual_example(containing):

@@ -40,7 +40,7 @@ class MemberCopies:
 
     def __init__(self, core: BatchCore, things: Sequence[Any], single: bool) -> None:
         self._core, self._things = core, things
-        self._shape = (core.count,) if single else (core.count, len(things))
+        self._shape: tuple[int, ...] = (core.count,) if single else (core.count, len(things))
         self._chosen: Chosen = None
         self._selection = selection_of([self._member(thing) for thing in things])
 
