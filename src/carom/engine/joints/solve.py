@@ -28,7 +28,12 @@ from carom.engine.joints.kinds import (
     has_trait,
 )
 from carom.engine.joints.solve_hinges import relax_hinges, solve_hinges
-from carom.engine.joints.solve_pass import CYCLES_PER_SUBSTEP, DAMPING_RATIO, SolvePass
+from carom.engine.joints.solve_pass import (
+    CYCLES_PER_SUBSTEP,
+    DAMPING_RATIO,
+    UNREFINED_CYCLES,
+    SolvePass,
+)
 from carom.engine.state.joints import Impulses, JointBatch
 from carom.engine.state.solver import BodyPairW, SubstepLevel
 from carom.engine.state.world import State
@@ -77,12 +82,13 @@ def _prepare_pass(stage: SolvePass, grab: SolvePass, h: float, impulse_duration:
 
 
 @optional_kernel
-def solve_joints(world: State, level: SubstepLevel, h: float, impulse_duration: float) -> None:
+def solve_joints(
+    world: State, level: SubstepLevel, h: float, impulse_duration: float, refined: bool
+) -> None:
     speed, stage, grab = BodyPairW(), SolvePass(), SolvePass()
     _prepare_pass(stage, grab, h, impulse_duration)
-    make_softness(
-        stage.softness, 2 * math.pi * CYCLES_PER_SUBSTEP / h, DAMPING_RATIO, h, impulse_duration
-    )
+    cycles = CYCLES_PER_SUBSTEP if refined else UNREFINED_CYCLES
+    make_softness(stage.softness, 2 * math.pi * cycles / h, DAMPING_RATIO, h, impulse_duration)
     stage.lead, stage.spring_time = 0.5 * h, impulse_duration
     for index in range(level.joint_start, level.joint_stop):
         batch = world.joints.batches[index]

@@ -98,7 +98,7 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
         if turning:
             follow_turning_walls(world, h)
         if jointed:
-            solve_joints(world, level, h, now.impulse_duration)
+            solve_joints(world, level, h, now.impulse_duration, level_index > 0)
         parallel_for_colors(world, scheduler, SOLVE, level)
         if world.fields.has_tabletop:
             solve_tabletops(world)
