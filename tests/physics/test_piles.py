@@ -116,7 +116,7 @@ def test_an_ordinary_pile_comes_to_need_no_more_substeps(metres, count):
     assert rig.world.stats.substeps == rig.world.substeps
 
 
-@pytest.mark.parametrize("speed", [3, 8])
+@pytest.mark.parametrize("speed", [3, 8, 16])
 def test_a_motor_stirs_nothing_out_of_a_thin_room(lab, speed):
     rig = lab.world()
     rig.add(lab.chain([(0, 0), (8, 0), (8, 8), (0, 8), (0, 0)]), kind="static")

@@ -95,6 +95,7 @@ def load_solver_bodies(world: State, start: int, stop: int) -> None:
         if body.kind == DYNAMIC:
             island = solver.islands[solver.island_parent[masses.body]]
             body.substep_level, body.level_votes = island.level, island.level_votes
+            masses.was_in_pile = body.impact_mode >= STILL_PILE
             body.impact_mode = _impact_mode(island)
         else:
             masses.body = NONE

@@ -29,7 +29,7 @@ from carom.engine.state.records import EXACT, STILL_PILE, UNSOLVED, BodyRow, Con
 from carom.engine.state.solver import ContactStatus
 from carom.engine.state.trajectory import relative_motion_bound
 from carom.engine.state.tuning import JITTER_SPEED, SLOP, SPECULATION, SWEEP_TOLERANCE, TOUCH
-from carom.engine.state.waking import mark_as_placed, reset_toi_state, wake_during_step
+from carom.engine.state.waking import reset_toi_state, wake_during_step
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
@@ -207,8 +207,6 @@ def _update_contact(
         if not alone:
             return UNDECIDED
         if suppress_contact(world, contact, found, 0.0):
-            mark_as_placed(contact)
-            contact.point1.separation = -SLOP * world.units_per_meter  # it shares a neighbour's sag
             return TO_CCD
     elif is_grazing(world, contact, a, b, found):
         return TO_CCD

@@ -146,7 +146,8 @@ def _sweep_all(world: State, body: BodyRow, fast: bool) -> None:
         contact, _, edge = next_edge(world, edge)
         a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
         if contact.color == UNSOLVED:
-            world.narrow.ccd_contacts.append_if(index, fast or not is_speculative(contact, a, b))
+            wanted = fast or contact.has_wall or not is_speculative(contact, a, b)
+            world.narrow.ccd_contacts.append_if(index, wanted)
         elif fast:
             _sweep_for_depth(world, index, safe_depth(world, contact, a, b))
 
@@ -201,7 +202,7 @@ def write_back_bodies(world: State, start: int, stop: int) -> None:
         masses.flags = RUNAWAY * (not is_in_range(world, body)) + LEFT_AABB * (
             not moved < body.aabb_slack
         )
-        if body.impact_mode < STILL_PILE:  # else the narrow phase has listed its walls
+        if body.impact_mode < STILL_PILE or not masses.was_in_pile:
             masses.flags += FAST * (moved > body.min_extent) + OFF_COURSE * (not expected)
 
 

@@ -71,6 +71,7 @@ class SolverBody(Record, align=16):
     inverse_inertia: F32
     body: I32
     has_impulse: bool
+    was_in_pile: bool  # as the narrow phase saw it, which then listed its walls to be swept
     flags: I8  # what its new trajectory calls for
 
 
