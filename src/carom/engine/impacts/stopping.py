@@ -6,7 +6,7 @@ It keeps its velocity, which the next step's solver deals with.
 from carom.engine.constraints.impact_rows import add_impact_body, advance_if_awake
 from carom.engine.geometry.convex import Pose
 from carom.engine.geometry.manifold import Manifold
-from carom.engine.state.records import DYNAMIC, NONE, STATIC, BodyRow, Contact
+from carom.engine.state.records import DYNAMIC, FREE, NONE, BodyRow, Contact
 from carom.engine.state.trajectory import center_at, clear_acceleration, pose_at, velocity_at_time
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -32,15 +32,27 @@ def _carrying_velocity(world: State, wall: BodyRow, point: Vec, now: float) -> V
     return (arrival - point) * inverse(world.dt - now)
 
 
+@inline
+def _is_heavier(wall: BodyRow, other: BodyRow) -> bool:
+    """Static counts as heavier than kinematic, and anything as heavier than the null body."""
+    if wall.kind == other.kind:
+        return wall.inverse_mass < other.inverse_mass
+    return other.kind == FREE or FREE < wall.kind < other.kind
+
+
 @kernel
 def hold(world: State, slot: int, wall_slot: int, now: float) -> None:
     """Hold a body to a wall for the rest of the step, or still if that is NONE.
 
-    Of several walls the first has it, but nothing carries it through a static one.
+    Of several walls the heaviest has it, so that none carries it through a heavier one.
     """
-    body, wall = world.bodies[slot], world.bodies[wall_slot]
-    if body.kind != DYNAMIC or not body.awake or (body.toi_frozen and wall.kind != STATIC):
+    body, wall, held_to = world.bodies[slot], world.bodies[wall_slot], world.toi.held_to
+    held_to.resize(len(world.bodies))
+    if body.kind != DYNAMIC or not body.awake:
         return
+    if body.toi_frozen and not _is_heavier(wall, world.bodies[held_to[slot]]):
+        return
+    held_to[slot] = wall_slot
     advance_if_awake(body, now)
     clear_acceleration(body)
     body.pseudo_velocity = -body.velocity

@@ -99,6 +99,7 @@ class TimeOfImpact(Record):
     generation: int  # counts the sweeps of this step, to tell stale events from valid ones
     work: Scratch[I32]  # by body: the work that its impacts have cost in this step
     charged: Scratch[I32]  # the bodies for which that is not zero
+    held_to: Scratch[I32]  # by body: its wall, if it is `toi_frozen`
     work_left: int  # for the impact being resolved
     bodies: Scratch[I32]  # of the impact being resolved
     rows: Scratch[ImpactRow]
