@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import functools
 import importlib
 import sys
 import threading
@@ -70,8 +69,11 @@ def _host_generator() -> CodeGenerator:
 _GENERATOR = _host_generator()
 _ENGINE = binding.create_mcjit_compiler(binding.parse_assembly(""), _host_generator().machine)
 _LOCK = threading.RLock()
+_cells: dict[str, ctypes.c_void_p] = {}
 _methods: dict[Kernel, _MethodDef] = {}
 """Of the kernels that are loaded. Python's functions point into these."""
+# Those functions can outlive this module as the interpreter exits, so none of this is freed.
+ctypes.pythonapi.Py_IncRef(ctypes.py_object((_ENGINE, _methods, _cells)))
 
 
 def _link(code: bytes) -> None:
@@ -84,12 +86,12 @@ for _name in ("malloc", "free"):  # a process on Windows may hold several C runt
 _link(_GENERATOR.assemble(runtime_text(sys.platform)))
 
 
-@functools.cache
-def _cell(name: str) -> Any:
+def _cell(name: str) -> ctypes.c_void_p:
     """Where its callers look for a kernel's address, which is null until it is loaded."""
-    cell = ctypes.c_void_p()
-    binding.add_symbol(name, ctypes.addressof(cell))
-    return cell
+    if name not in _cells:
+        _cells[name] = ctypes.c_void_p()
+        binding.add_symbol(name, ctypes.addressof(_cells[name]))
+    return _cells[name]
 
 
 def _install(kernel: Kernel, code: bytes | None) -> bool:
