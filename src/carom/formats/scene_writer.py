@@ -15,7 +15,6 @@ from carom.api.body import Body
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.joints.line import Slider, Wheel
-from carom.api.joints.pin import Grab
 from carom.api.soft_body import SoftBody
 from carom.api.walls import Walls
 from carom.api.world import World
@@ -46,9 +45,6 @@ class _Writer:
     def __init__(self, world: World, folder: Path) -> None:
         self.world, self.folder = world, folder
         self.left_out: set[str] = set()
-        self.members = [
-            thing for thing in persistence.members(world) if not isinstance(thing, Grab)
-        ]
         self.names: dict[Handle, str] = {}
         self.counts = Counter(
             getattr(thing, "name", None) for thing in (*world.bodies, *world.joints)
@@ -62,7 +58,7 @@ class _Writer:
             "bodies": [],
         }
         owned = {character.body for character in world.characters}
-        for thing in self.members:
+        for thing in persistence.members(world):
             if isinstance(thing, Walls) and not self.as_made(thing):
                 continue  # so its sides are written as bodies
             if isinstance(thing, Walls):
@@ -147,6 +143,7 @@ class _Writer:
         table, keys = new(), keys_of(make)
         for name, value in values.items():
             default = keys[name].default if name in keys else {"speed": 1, "pins": []}.get(name)
+            default = {} if name == "properties" else default
             if name == "material" and make in (World.add_body, Walls):
                 default = DEFAULT_MATERIAL
             if name == "filter" and default is None:

@@ -160,7 +160,7 @@ COMMANDS = (
         },
     ),
     Command("Save the world", {"ctrl+s": documents.save}, listed_in=_ALWAYS),
-    Command("Build and measure", {"l": _lab}, listed_in=_ALWAYS),
+    Command("The lab", {"ctrl+l": _lab}, listed_in=_ALWAYS),
     Command(
         "Keys, panel",
         {"h": lambda app: _flip(app, "show_keys"), "tab": lambda app: _flip(app, "show_panel")},
@@ -184,12 +184,15 @@ COMMANDS = (
 
 
 def listed(lab: bool) -> list[Command]:
-    """The commands for the list of keys. All of them work, whether the lab is on or not."""
+    """The commands for the list of keys."""
     return [command for command in COMMANDS if lab in command.listed_in]
 
 
 def run(app: Sandbox, key: str, repeated: bool = False) -> None:
     """Do what a key stands for, if anything."""
     for command in COMMANDS:
+        # Outside the lab, its plain keys are left to the program.
+        if command.listed_in == _LAB and not (app.session.lab or key.startswith("ctrl+")):
+            continue
         if key in command.actions and (command.repeats or not repeated):
             command.actions[key](app)

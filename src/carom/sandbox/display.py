@@ -28,7 +28,9 @@ def desktop_scale() -> float:
     """How much the desktop enlarges controls. Only Windows leaves that to the program."""
     if sys.platform != "win32":
         return 1.0
-    return float(ctypes.windll.shcore.GetScaleFactorForDevice(0)) / 100
+    # Until it is told this, Windows gives 96 DPI, and stretches and blurs the window.
+    ctypes.windll.user32.SetProcessDPIAware()
+    return float(ctypes.windll.user32.GetDpiForSystem()) / 96
 
 
 def default_size() -> tuple[int, int]:
@@ -55,8 +57,7 @@ def window(size: tuple[int, int], invisible_ok: bool) -> Iterator[pygame.Surface
 
 
 def _open(size: tuple[int, int], invisible_ok: bool) -> pygame.Surface:
-    # Otherwise Windows stretches the window, and blurs it, on a screen that is scaled.
-    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "system")
+    desktop_scale()  # which must come before any window
     try:
         with quietly():
             pygame.display.init()

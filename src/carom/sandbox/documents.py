@@ -92,6 +92,7 @@ def export_scene(app: Sandbox) -> None:
     def write_file(path: Path) -> str:
         with app.session.timeline.excursion():
             app.session.world.restore(app.session.timeline.start)
+            app.session.let_go()
             left_out = write_scene(app.session.world, path)
         return f", without {' or '.join(left_out)}" if left_out else ""
 

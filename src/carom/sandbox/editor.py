@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from carom import Body, Grab, Joint, Marker, Rod, Rope, Snapshot
+from carom import Body, Grab, Joint, Marker, Rod, Rope, Snapshot, World
 from carom.sandbox.blueprint import Blueprint, Settings, Thing, assign, settings_of, things_in
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class _Edit:
     before: _State
     time: float
     revision: int
+    traces: tuple[float, ...]
     things: list[Thing]
     watched: dict[Thing, Settings] = field(default_factory=dict)
     actions: list[Callable[[], object]] = field(default_factory=list)
@@ -86,7 +87,9 @@ class Editor:
     def begin(self) -> None:
         """Note how things stand."""
         world = self._world
-        self._edit = _Edit(self._state(), world.time, world.revision, things_in(world))
+        self._edit = _Edit(
+            self._state(), world.time, world.revision, _traces(world), things_in(world)
+        )
 
     def watch(self, things: Iterable[Thing]) -> None:
         """Call before changing the settings of things. Adding and removing need no such call."""
@@ -107,19 +110,22 @@ class Editor:
             return
         session, world = self._session, self._world
         changes = {t: _changes(old, t) for t, old in edit.watched.items() if not t.removed}
-        touched = world.revision != edit.revision or any(changes.values()) or edit.actions
+        things, traces, still = things_in(world), _traces(world), world.time == edit.time
+        # Motion shows an edit only if the world stood still. If it ran, a grab has come and gone.
+        disturbed = traces != edit.traces if still else world.revision != edit.revision
+        touched = disturbed or things != edit.things or any(changes.values()) or edit.actions
         if not touched and session.graphs == edit.before.graphs:
             return
         if not topic or topic != self._last_topic:
             self._push(edit.before)
         self._last_topic = topic
-        building = (building or session.paused) and world.time == edit.time
+        building = (building or session.paused) and still
         if building or session.program.setup is not None:
             self._version = next(self._versions)
         if not touched:
             return
         known = set(edit.things)
-        added = [t for t in things_in(world) if t not in known and not isinstance(t, Grab)]
+        added = [t for t in things if t not in known and not isinstance(t, Grab)]
         if not building:
             self._played |= bool(added)
             return
@@ -244,6 +250,11 @@ class Editor:
             )
         finally:
             world.restore(present)
+
+
+def _traces(world: World) -> tuple[float, ...]:
+    """What changes with the edits that add nothing, remove nothing and are not watched."""
+    return world.kinetic_energy, *map(len, world.fluids)
 
 
 def _changes(old: Settings, thing: Thing) -> Settings:

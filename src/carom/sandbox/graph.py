@@ -15,7 +15,7 @@ from carom.sandbox.quantities import Quantity
 from carom.view.raster import Floats
 from carom.writing import replacing
 
-MAX_GRAPHS = 4
+MAX_GRAPHS = 3
 MAX_SUBJECTS = 4
 MAX_SAMPLES = 20_000  # beyond this the oldest go
 _REGULAR = 0.05  # how far cycles may differ in length and still have a period

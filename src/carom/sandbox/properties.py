@@ -33,6 +33,7 @@ from carom.view.units import Unit
 
 Setter = Callable[[Session, Any, Any], object]
 _LONGEST_TEXT = 200
+_LARGEST = 1e30  # so that energies and the like stay finite
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,13 @@ def parse(text: str, unit: Unit) -> float:
     )
     digits = digits.replace("−", "-").replace(",", ".")
     try:
-        return float(digits)
+        number = float(digits)
     except ValueError:
         wanted = f"a number, in {unit.symbol}" if unit.symbol else "a number"
         raise ValueError(f"type {wanted}") from None
+    if not abs(number) <= _LARGEST:
+        raise ValueError(f"type a number from {-_LARGEST:g} to {_LARGEST:g}")
+    return number
 
 
 def _attribute(label: str, name: str, unit: Unit | None = None, **options: Any) -> Row:
@@ -320,6 +324,7 @@ def common_rows(session: Session, things: list[Thing]) -> list[Row]:
     """The rows that can be typed for all of some things at once."""
     rows = rows_of(session, things[0])
     for thing in things[1:]:
-        others = {(row.label, row.unit) for row in rows_of(session, thing) if row.set}
-        rows = [row for row in rows if row.shared and row.set and (row.label, row.unit) in others]
+        alike = type(thing) is type(things[0])
+        others = {row.label for row in rows_of(session, thing) if row.set and alike}
+        rows = [row for row in rows if row.shared and row.set and row.label in others]
     return rows

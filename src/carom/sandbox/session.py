@@ -14,6 +14,7 @@ from weakref import WeakSet
 import pygame
 
 from carom import Body, Grab, Look, Material, RunawayError, Vec2, World
+from carom.api.readings import stop_interpolating
 from carom.sandbox import grid
 from carom.sandbox.blueprint import Blueprint, Thing
 from carom.sandbox.editor import Editor
@@ -198,7 +199,9 @@ class Session:
 
     def advance(self, elapsed: float) -> None:
         """Let a frame's worth of real time pass, unless paused."""
-        if not self.paused:
+        if self.paused:
+            stop_interpolating(self.world)  # so that what is seen is what is measured and picked
+        else:
             elapsed = min(elapsed, _LONGEST_FRAME) * (SLOW_MOTION if self.slow else 1)
             self._move(elapsed, partial(self.world.advance, elapsed))
 

@@ -93,7 +93,7 @@ def _groups(app: Sandbox) -> list[list[Button]]:
         ],
     ]
     return [
-        [button("Scenes", "g"), button("Lab", "l", session.lab, MUTED)],
+        [button("Scenes", "g"), button("Lab", "ctrl+l", session.lab, MUTED)],
         tools(in_lab=False),
         [
             button("Pause", "space", session.paused),

@@ -6,7 +6,21 @@ import math
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from carom import Body, Box, Gear, Grab, Hinge, Joint, Marker, Pulley, Rod, Rope, Spring, Vec2
+from carom import (
+    Body,
+    Box,
+    Coupling,
+    Gear,
+    Grab,
+    Hinge,
+    Joint,
+    Marker,
+    Pulley,
+    Rod,
+    Rope,
+    Spring,
+    Vec2,
+)
 from carom.geometry.value import Value, arguments
 from carom.sandbox.blueprint import Blueprint, Pin, Thing, reshape
 from carom.sandbox.session import Session
@@ -70,6 +84,8 @@ class Move:
         if not any(self._motion[0]) and not self._motion[1]:
             return
         for joint in self.joints:
+            if joint.removed:  # a coupling, which has been made again
+                continue
             if joint in self._chosen or isinstance(joint, Pin):
                 joint = self._move_anchors(joint)
             elif isinstance(joint, Rope) and joint not in self._taut:
@@ -79,7 +95,7 @@ class Move:
                 joint.length = joint.distance
             elif isinstance(joint, Pulley):
                 joint.length = joint.length_a + joint.ratio * joint.length_b
-            elif isinstance(joint, Gear):
+            elif isinstance(joint, Gear | Coupling):
                 joint.ratio = joint.ratio  # which takes the present angles as its own
 
     def _moved(self, point: Vec2) -> Vec2:
@@ -99,11 +115,15 @@ class Move:
         else:
             return joint
         world, editor = self._session.world, self._session.editor
+        couplings = [Blueprint.of(other) for other in world.joints if isinstance(other, Coupling)]
         world.remove(joint)
         new = blueprint.make(world)
         assert isinstance(new, Joint)
         editor.alias(joint, new)
         editor.watch([new])
+        for coupling in couplings:
+            if coupling.source.removed:
+                coupling.make(world, editor.live)
         return new
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +10,11 @@ import numpy as np
 from carom import (
     Attractor,
     Body,
+    Coupling,
     Drag,
+    Field,
     Grab,
+    Jitter,
     Joint,
     MutualGravity,
     Pool,
@@ -20,14 +23,16 @@ from carom import (
     Rope,
     Shape,
     Spring,
+    Tabletop,
     Vec2,
     Wind,
 )
+from carom.api.readings import applied_force, passes_filter
 from carom.view.fields import within
 
 SUM = "sum"
 _ZERO = Vec2(0, 0)
-_KNOWN_FIELDS = (Attractor, Drag, MutualGravity, Pool, Wind)
+_EARTH_GRAVITY = 9.81
 _JOINT_NAMES = {Rope: "tension", Pulley: "tension", Spring: "spring", Grab: "hand"}
 _ARC_SEGMENTS = 32  # in a quarter of a circle
 
@@ -43,38 +48,53 @@ class Force(NamedTuple):
 def forces_on(body: Body) -> list[Force]:
     """The forces on a dynamic body, then their sum. Contacts and joints give the last step's mean.
 
-    There is no sum in a world that has forces which cannot be read, such as those of a fluid.
+    There is no sum where a force may act that cannot be read, such as that of a fluid.
     """
     if body.kind != "dynamic":
         return []
     world, center = body.world, body.center_of_mass
+    fields = [field for field in world.fields if _acts_on(field, body)]
     forces = [
         Force("weight", center, world.gravity * (body.mass * body.gravity_scale)),
-        Force("applied", center, body.force),
+        Force("applied", center, applied_force(body)),
+        Force("drag", center, body.velocity * (-body.mass * body.linear_damping)),
         *_of_contacts(body),
         *_of_joints(body),
-        *_of_pools(body),
-        *_of_other_fields(body),
+        *(force for field in fields for force in _of_field(field, body)),
     ]
-    drag = sum((f.vector for f in forces if f.name == "drag"), _ZERO)
-    drag -= body.velocity * (body.mass * body.linear_damping)
-    forces = [force for force in forces if force.name != "drag"] + [Force("drag", center, drag)]
-    total = sum((force.vector for force in forces), _ZERO)
-    for field in world.fields:
-        if (
-            isinstance(field, Drag)
-            and body.velocity == field.flow
-            and _covers(field.region, center)
-        ):
-            held = -total.normalized() * min(
-                field.constant, total.length
-            )  # as static friction does
-            forces, total = [*forces, Force("drag", center, held)], total + held
+    for name, limit, velocity in _dry_frictions(fields, body):
+        # It opposes sliding, or else holds the body against the other forces as far as it can.
+        push = _total(forces)
+        size = limit if any(velocity) else min(limit, push.length)
+        forces.append(
+            Force(name, center, (velocity if any(velocity) else push).normalized() * -size)
+        )
+    drag = Force("drag", center, _total(force for force in forces if force.name == "drag"))
+    forces = [*(force for force in forces if force.name != "drag"), drag]
     forces = [force for force in forces if any(force.vector)]
-    unknown = any(not isinstance(field, _KNOWN_FIELDS) for field in world.fields)
-    if unknown or world.fluids or world.soft_bodies or body.max_speed is not None:
-        return forces
-    return [*forces, Force(SUM, center, total)]
+    return [*forces, Force(SUM, center, _total(forces))] if _all_known(body, fields) else forces
+
+
+def _total(forces: Iterable[Force]) -> Vec2:
+    return sum((force.vector for force in forces), _ZERO)
+
+
+def _all_known(body: Body, fields: list[Field]) -> bool:
+    world = body.world
+    if world.fluids or world.soft_bodies or body.max_speed is not None:
+        return False
+    coupled = (j for c in world.joints if isinstance(c, Coupling) for j in (c.first, c.second))
+    skids = any(body.velocity) and body.angular_velocity  # a table then brakes its sliding less
+    unknown = (Jitter, Tabletop) if skids else Jitter
+    return not any(body in (joint.a, joint.b) for joint in coupled) and not any(
+        isinstance(field, unknown) for field in fields
+    )
+
+
+def _acts_on(field: Field, body: Body) -> bool:
+    region = None if isinstance(field, Pool) else getattr(field, "region", None)
+    inside = region is None or within(region, np.array([body.center_of_mass])).any()
+    return bool(inside) and passes_filter(field, body)
 
 
 def _of_contacts(body: Body) -> Iterator[Force]:
@@ -86,6 +106,8 @@ def _of_contacts(body: Body) -> Iterator[Force]:
 
 def _of_joints(body: Body) -> Iterator[Force]:
     for joint in body.world.joints:
+        if isinstance(joint, Coupling):
+            continue
         if joint.a is body:
             yield Force(_name_of(joint), joint.anchor_a, joint.force)
         elif joint.b is body and isinstance(joint, Pulley):
@@ -101,34 +123,41 @@ def _name_of(joint: Joint) -> str:
     return _JOINT_NAMES.get(type(joint), type(joint).__name__.lower())
 
 
-def _covers(region: Shape | None, point: Vec2) -> bool:
-    return region is None or bool(within(region, np.array([point])).any())
+def _dry_frictions(fields: list[Field], body: Body) -> Iterator[tuple[str, float, Vec2]]:
+    """The name and greatest size of each, and how fast the body slides against it."""
+    for field in fields:
+        if isinstance(field, Drag):
+            yield "drag", field.constant, body.velocity - field.flow
+    for table in [field for field in fields if isinstance(field, Tabletop)][-1:]:
+        earth = _EARTH_GRAVITY * body.world.units_per_meter
+        weight = body.mass * (earth if table.gravity is None else table.gravity)
+        if not (any(body.velocity) and body.angular_velocity):
+            yield "friction", table.friction * weight, body.velocity
 
 
-def _of_other_fields(body: Body) -> Iterator[Force]:
+def _of_field(field: Field, body: Body) -> Iterator[Force]:
     center = body.center_of_mass
-    for field in body.world.fields:
-        if isinstance(field, Wind) and _covers(field.region, center):
-            yield Force("wind", center, field.force)
-        elif isinstance(field, Drag) and _covers(field.region, center):
-            relative = body.velocity - field.flow
-            size = (
-                field.constant
-                + (field.linear + field.quadratic * relative.length) * relative.length
-            )
-            yield Force("drag", center, -relative.normalized() * size)
-        elif isinstance(field, Attractor) and _covers(field.region, center):
-            source = (
-                field.position.center_of_mass
-                if isinstance(field.position, Body)
-                else field.position
-            )
-            yield _attraction(body, np.array([source]), np.array([field.strength]), field.softening)
-        elif isinstance(field, MutualGravity):
-            others = body.world.bodies.dynamic
-            yield _attraction(
-                body, others.centers_of_mass, field.G * others.masses, field.softening
-            )
+    if isinstance(field, Wind):
+        yield Force("wind", center, field.force)
+    elif isinstance(field, Drag):
+        relative = body.velocity - field.flow
+        yield Force("drag", center, relative * -(field.linear + field.quadratic * relative.length))
+    elif isinstance(field, Attractor):
+        source = field.position
+        point = source.center_of_mass if isinstance(source, Body) else source
+        yield _attraction(body, [point], [field.strength], field.softening)
+    elif isinstance(field, MutualGravity):
+        others = body.world.bodies.dynamic
+        counted = field.filter is None or np.array([passes_filter(field, b) for b in others])
+        strengths = field.G * others.masses * counted
+        yield _attraction(body, others.centers_of_mass, strengths, field.softening)
+    elif isinstance(field, Pool):
+        solid = [shape for shape in body.shapes if not shape.sensor] or body.shapes
+        if (wet := _outline(solid, body).intersection(_outline([field.region], None))).area:
+            middle, displaced = Vec2(*wet.centroid.coords[0]), field.density * wet.area
+            current = field.flow - body.velocity_at(middle)
+            yield Force("buoyancy", middle, body.world.gravity * (-displaced * body.gravity_scale))
+            yield Force("drag", middle, current * (field.drag * displaced))
 
 
 def _attraction(body: Body, sources: Any, strengths: Any, softening: float) -> Force:
@@ -139,28 +168,11 @@ def _attraction(body: Body, sources: Any, strengths: Any, softening: float) -> F
     return Force("gravity", body.center_of_mass, Vec2(float(x), float(y)) * body.mass)
 
 
-def _of_pools(body: Body) -> Iterator[Force]:
-    for pool in body.world.fields:
-        if not isinstance(pool, Pool):
-            continue
-        solid = [shape for shape in body.shapes if not shape.sensor] or body.shapes
-        wet = _outline(solid, body).intersection(_outline([pool.region], None))
-        if wet.area:
-            middle, displaced = Vec2(*wet.centroid.coords[0]), pool.density * wet.area
-            yield Force("buoyancy", middle, body.world.gravity * (-displaced * body.gravity_scale))
-            yield Force(
-                "drag", middle, (pool.flow - body.velocity_at(middle)) * (pool.drag * displaced)
-            )
-
-
-def _outline(shapes: Any, body: Body | None) -> Any:
+def _outline(shapes: Iterable[Shape], body: Body | None) -> Any:
     import shapely  # slow to load
 
-    hulls = [
-        shapely.MultiPoint(
-            [v if body is None else body.to_world(v) for v in vertices]
-        ).convex_hull.buffer(radius, _ARC_SEGMENTS)
-        for shape in shapes
-        for vertices, radius in shape.pieces
-    ]
-    return shapely.union_all(hulls)
+    pieces = [piece for shape in shapes for piece in shape.pieces]
+    corners = [[v if body is None else body.to_world(v) for v in p.vertices] for p in pieces]
+    hulls = [shapely.MultiPoint(points).convex_hull for points in corners]
+    radii = [piece.radius for piece in pieces]
+    return shapely.union_all(shapely.buffer(hulls, radii, quad_segs=_ARC_SEGMENTS))

@@ -20,7 +20,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError,
 
 def _excess(sizes: Mapping[str, int], packed: int) -> str | None:
     total = sum(sizes.values())
-    if total > limits.SAVE_BYTES or sizes.get(MODEL, 0) > limits.MODEL_BYTES:
+    texts = [size for name, size in sizes.items() if name.endswith(".json")]
+    if total > limits.SAVE_BYTES or max(texts, default=0) > limits.MODEL_BYTES:
         most = f"{limits.SAVE_BYTES >> 20:,} MiB, and {limits.MODEL_BYTES >> 20} MiB for its model"
         return f"too large when unpacked: the limit is {most}"
     if total > max(limits.PACKING * packed, _SMALL):

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 
-from carom import Circle, Fluid, Vec2
+from carom import Circle, Vec2
 from carom.sandbox import picking
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import ALERT
@@ -27,7 +26,7 @@ class EraseTool(Tool):
         if thing is not None and self.session.editable([thing]):
             world.remove(thing)
         for fluid in world.fluids:
-            self.session.editor.perform(partial(_drain, fluid, point))
+            fluid.drain(Circle(_SPONGE * fluid.spacing, point))
         for soft in world.soft_bodies:
             reach = max(soft.spacing / 2, _STRIDE * self.pixel)
             if math.dist(soft.positions[soft.nearest(point)], point) < reach:
@@ -43,8 +42,3 @@ class EraseTool(Tool):
 
     def paint(self, canvas: Canvas) -> None:
         canvas.rings([self.stroke[-1]], _STRIDE * self.pixel, 1.5, ALERT)
-
-
-def _drain(fluid: Fluid, point: Vec2) -> None:
-    if not fluid.removed:
-        fluid.drain(Circle(_SPONGE * fluid.spacing, point))
