@@ -88,11 +88,13 @@ class Timeline:
                 self.accept()
 
     def replay(self, look: Callable[[], object]) -> None:
-        """Call `look` at each snapshot, in order."""
+        """Call `look` at each snapshot, in order, and at the present if that is later."""
         with self.excursion():
             for snapshot in self._snapshots:
                 self._world.restore(snapshot)
                 look()
+        if self._world.time > self.times[-1]:
+            look()
 
     def accept(self) -> None:
         """Take the world as it is for the snapshot last visited, so that the future is kept."""

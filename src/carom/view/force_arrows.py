@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pygame
@@ -16,7 +16,7 @@ from carom.view.units import NEWTON, round_up
 
 MOST_DIAGRAMS = 40  # with more bodies than this, only weights and contacts are drawn
 _MOST_NAMED = 4  # bodies, beyond which names would hide each other
-_LONGEST = 190  # pixels
+_LONGEST, _LONGEST_UNNAMED = 190, 90  # pixels
 _TYPICAL = 28  # pixels, of the mean force in a crowd
 _NEGLIGIBLE = 1e-4  # of the largest force on a body
 _OTHER: Color = (255, 170, 235, 255)
@@ -55,30 +55,42 @@ def paint(canvas: Canvas, world: World) -> None:
 
 def paint_diagrams(canvas: Canvas, world: World, diagrams: Mapping[Body, list[Force]]) -> None:
     """Some bodies' forces. The scale goes in round steps, so that it seldom changes."""
-    camera, written = canvas.camera, list[pygame.FRect]()
-    largest = {
-        body: max((f.vector.length for f in own), default=0) for body, own in diagrams.items()
-    }
-    if not 0 < (top := max(largest.values(), default=0)) < 1e300:
+    shown = [force for body, own in diagrams.items() for force in _as_drawn(body, own)]
+    if not 0 < (top := max((force.vector.length for force in shown), default=0)) < 1e300:
         return
-    scale = _LONGEST / camera.scale / round_up(top)
-    names = []
-    for body, own in diagrams.items():
-        lag = body.interpolated_position - body.position
-        for name, point, vector in own:
-            if vector.length < _NEGLIGIBLE * largest[body]:
-                if name != SUM:
-                    continue
-                vector = Vec2(0, 0)
-            tail, color = point + lag, _COLORS.get(name, _OTHER)
-            canvas.arrows([tail], [vector * scale], color, 2.5)
-            tip = camera.to_screen(tail + vector * scale)
-            heading = (tip - camera.to_screen(tail)).normalized()
-            names.append((f"{name} {NEWTON.text(vector.length, world)}", color, tip, heading))
-    for text, color, tip, heading in names if len(diagrams) <= _MOST_NAMED else ():
-        picture = rendered(text, color, 13)
+    named = len(diagrams) <= _MOST_NAMED
+    scale = (_LONGEST if named else _LONGEST_UNNAMED) / canvas.camera.scale / round_up(top)
+    for name in dict.fromkeys(force.name for force in shown):
+        points, vectors = np.array([f[1:] for f in shown if f.name == name]).transpose(1, 0, 2)
+        canvas.arrows(points, vectors * scale, _COLORS.get(name, _OTHER), 2.5 if named else 1.5)
+    if named:
+        _paint_names(canvas, world, shown, scale)
+
+
+def _as_drawn(body: Body, forces: list[Force]) -> Iterator[Force]:
+    """Where the body is drawn, and without what is only rounding. A sum of nothing is kept."""
+    lag = body.interpolated_position - body.position
+    least = _NEGLIGIBLE * max((force.vector.length for force in forces), default=0)
+    for name, point, vector in forces:
+        if vector.length >= least:
+            yield Force(name, point + lag, vector)
+        elif name == SUM:
+            yield Force(name, point + lag, Vec2(0, 0))
+
+
+def _paint_names(canvas: Canvas, world: World, forces: list[Force], scale: float) -> None:
+    """Each goes beyond its arrow's tip, moved up or down until it is clear of the others."""
+    camera, written = canvas.camera, list[pygame.FRect]()
+    for name, point, vector in forces:
+        tip = camera.to_screen(point + vector * scale)
+        heading = (tip - camera.to_screen(point)).normalized()
+        picture = rendered(
+            f"{name} {NEWTON.text(vector.length, world)}", _COLORS.get(name, _OTHER), 13
+        )
         width, height = picture.get_size()
         box = picture.get_frect(center=tip + Vec2(heading.x * (width / 2 + 8), heading.y * height))
+        if not box.colliderect((0, 0), camera.size):
+            continue
         while box.inflate(6, 2).collidelist(written) >= 0:
             box.y += 4 if heading.y >= 0 else -4
         written.append(box)

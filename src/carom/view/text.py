@@ -11,15 +11,21 @@ from carom.view.palette import Color
 _OVERSAMPLING = 3  # how many times too large text is drawn
 
 
+@lru_cache(16)
+def _font(size: int) -> pygame.font.Font:
+    pygame.font.init()
+    return pygame.font.Font(pygame.font.get_default_font(), size * _OVERSAMPLING)
+
+
 @lru_cache(512)
 def rendered(text: str, color: Color, size: int, wrap: int = 0) -> pygame.Surface:
     """Text `size` pixels high, drawn large and shrunk, since small letters are unevenly spaced."""
-    pygame.font.init()
-    # The font is not kept, since it must not outlive `pygame.quit`.
-    font = pygame.font.Font(pygame.font.get_default_font(), size * _OVERSAMPLING)
-    large = font.render(
-        text.replace("\0", "") + " " * (not text), True, color, None, wrap * _OVERSAMPLING
-    )
+    arguments = text.replace("\0", "") or " ", True, color, None, wrap * _OVERSAMPLING
+    try:
+        large = _font(size).render(*arguments)
+    except pygame.error:  # a font does not outlive `pygame.quit`
+        _font.cache_clear()
+        large = _font(size).render(*arguments)
     width, height = (max(-(-side // _OVERSAMPLING), 1) for side in large.get_size())
     padded = pygame.Surface((width * _OVERSAMPLING, height * _OVERSAMPLING), pygame.SRCALPHA, 32)
     padded.fill((*color[:3], 0))
