@@ -6,7 +6,9 @@ The part `gallery` draws the scenes named, or all, for the sandbox's picker, and
 import math
 import os
 import runpy
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -106,10 +108,21 @@ def gallery(*names):
 
 def sandbox():
     app = Sandbox(Program.of(scenes.find("balls")))
-    app.session.selected = app.session.world.bodies.dynamic[14]
     for _ in range(150):
         app.frame(1 / 60)
     to_image(pygame.display.get_surface()).save(HERE / "sandbox.png", optimize=True)
+
+
+def lesson():
+    """The screenshots that the test of the first lesson takes. It needs Xvfb and xdotool."""
+    test = HERE.parents[1] / "tests" / "front" / "test_lessons.py::test_a_block_on_a_slope"
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            [sys.executable, "-m", "pytest", "-q", test, "--basetemp", folder], check=True
+        )
+        for name in ("refused", "forces", "graph"):
+            screenshot = pygame.image.load(next(Path(folder).glob(f"*/{name}.png")))
+            to_image(screenshot).save(HERE / f"lesson-{name}.png", optimize=True)
 
 
 def bricks():
@@ -125,7 +138,7 @@ def bricks():
     save(pygame.transform.smoothscale(screen, (560, 420)), HERE / "bricks.png", optimize=True)
 
 
-PARTS = {part.__name__: part for part in (film, art, gallery, sandbox, bricks)}
+PARTS = {part.__name__: part for part in (film, art, gallery, sandbox, lesson, bricks)}
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] not in PARTS:
