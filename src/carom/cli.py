@@ -90,7 +90,7 @@ def _scene(name: str) -> scenes.Scene:
     from carom.formats.loading import load
 
     path.stat()  # A missing file is reported before any window opens.
-    return scenes.Scene(path.stem, str(path), lambda: load(path))
+    return scenes.Scene(path.stem, str(path), lambda: load(path), file=path)
 
 
 def _sandbox(options: argparse.Namespace) -> None:
@@ -113,12 +113,9 @@ def _new(options: argparse.Namespace) -> None:
 
 def _run(options: argparse.Namespace) -> None:
     scene = _scene(options.scene)
-    from carom.sandbox.launch import play, play_file
+    from carom.sandbox.launch import play
 
-    if scene in scenes.gallery():
-        play(scene)
-    else:
-        play_file(Path(options.scene))
+    play(scene)
 
 
 def _record(options: argparse.Namespace) -> None:

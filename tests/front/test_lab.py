@@ -16,7 +16,7 @@ from carom.sandbox import display, documents, energy, graph_view, properties
 from carom.sandbox.blueprint import settings_of, things_in
 from carom.sandbox.graph import Graph, period
 from carom.sandbox.quantities import quantities_of
-from carom.sandbox.setup import Setup
+from carom.sandbox.scene_setup import Setup
 from carom.view import Camera
 from carom.view.bodies import arrays_of
 
@@ -238,7 +238,7 @@ def test_what_reset_leaves_out_can_be_brought_back_and_kept(user, world):
         lambda user: user.key("escape", "escape"),
         lambda user: user.send(pygame.QUIT),
         lambda user: user.press("New"),
-        lambda user: (user.key("g"), user.press("scene tumbler")),
+        lambda user: (user.key("g"), user.press("scene ball_pit")),
         lambda user: (World().save("other.carom"), user.send(pygame.DROPFILE, file="other.carom")),
     ],
 )

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from carom import Vec2, World
 from carom.sandbox.graph import Graph
+from carom.sandbox.scene_setup import Setup, read, write
 from carom.sandbox.session import Program
-from carom.sandbox.setup import Setup, read, write
 from carom.writing import unused_name
 
 if TYPE_CHECKING:

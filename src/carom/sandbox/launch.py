@@ -76,12 +76,11 @@ def play(scene: Scene, *, invisible_ok: bool = True) -> None:
 
     `invisible_ok` accepts SDL's dummy display if the user has asked for it.
     """
-    _run(lambda fits: Program.of(scene), display.default_size(), invisible_ok)
 
+    def build(fits: bool) -> Program:
+        return Program.of(scene) if scene.file is None else documents.program_in(scene.file)
 
-def play_file(path: Path) -> None:
-    """Open a file as it was left."""
-    _run(lambda fits: documents.program_in(path), display.default_size(), invisible_ok=True)
+    _run(build, display.default_size(), invisible_ok)
 
 
 def play_new() -> None:

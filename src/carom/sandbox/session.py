@@ -20,7 +20,7 @@ from carom.sandbox.blueprint import Blueprint, Thing
 from carom.sandbox.editor import Editor
 from carom.sandbox.energy import EnergyLog
 from carom.sandbox.graph import Graph
-from carom.sandbox.setup import Setup
+from carom.sandbox.scene_setup import Setup
 from carom.sandbox.stopwatch import Stopwatch
 from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene

@@ -13,6 +13,7 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from carom import Vec2, World, checks
@@ -45,6 +46,7 @@ class Scene:
     on_frame: Callable[[World, float], object] | None = None
     on_draw: Callable[[World, Surface, Camera], object] | None = None
     overlays: frozenset[str] = frozenset()
+    file: Path | None = None  # that it is read from, if it is not of the gallery
 
     def callbacks(self, world: World) -> dict[str, Any]:
         """Its hooks as keywords for `show`, acting on a world that it has built."""
