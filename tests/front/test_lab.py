@@ -377,6 +377,15 @@ def test_the_energy_plot_counts_fluid_from_the_floor():
     assert energy.measure(world) == pytest.approx((0, water.mass * 981 * 200), rel=0.01)
 
 
+def test_a_body_that_is_not_enabled_is_neither_picked_nor_measured(user, world):
+    world.add_walls((-5, -3), (5, 3))
+    box, ball = world.bodies.dynamic
+    ball.enabled = False
+    drag(user, (1, 0))
+    assert user.session.selection == []
+    assert energy.measure(world) == pytest.approx((0, box.mass * 10 * 3))
+
+
 def test_controls_grow_with_the_desktops_scale(sandbox, world, monkeypatch):
     monkeypatch.setattr(display, "desktop_scale", lambda: 2.0)
     user = sandbox(world)

@@ -62,12 +62,9 @@ def assign(thing: Thing, settings: Mapping[str, Any]) -> None:
 
 
 def reshape(body: Body, shapes: tuple[Shape, ...]) -> None:
-    """Give a body other shapes."""
-    old = body.shapes
-    for shape in shapes:
-        body.add_shape(shape)
-    for shape in old:
-        body.remove_shape(shape)
+    """Put other shapes in the places of a body's own."""
+    for old, new in zip(body.shapes, shapes, strict=True):
+        body.replace_shape(old, new)
 
 
 class Blueprint(NamedTuple):

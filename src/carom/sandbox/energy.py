@@ -26,7 +26,8 @@ def measure(world: World) -> tuple[float, float]:
     if per_mass:
         particles = sum(fluid.mass for fluid in world.fluids)
         particles += sum(soft.mass for soft in world.soft_bodies)
-        potential += per_mass * (float(world.bodies.dynamic.masses.sum()) + particles)
+        bodies = world.bodies.dynamic
+        potential += per_mass * (float(bodies.masses[bodies.enabled].sum()) + particles)
     return energy.kinetic, potential
 
 

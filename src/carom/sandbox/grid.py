@@ -53,7 +53,8 @@ def set_down(body: Body, camera: Camera) -> bool:
         return False
     up = -world.gravity.normalized() if any(world.gravity) else Vec2(0, -1 if world.y_down else 1)
     reach, center = _SURFACE_REACH / camera.scale, body.position
-    sides = (shape.width, shape.height) if isinstance(shape, Box) else (2 * shape.radius,) * 2
+    core = (shape.width, shape.height) if isinstance(shape, Box) else (0.0, 0.0)
+    sides = [side + 2 * shape.radius for side in core]
     poses = []
     for ground in world.overlapping(Circle(math.hypot(*sides) / 2 + reach), center):
         for start, end, thickness in _edges(ground) if ground.kind == "static" else ():

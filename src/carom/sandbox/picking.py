@@ -8,6 +8,7 @@ from itertools import compress
 from carom import Body, Gear, Grab, Joint, Marker, Pulley, Vec2, World
 from carom.sandbox.blueprint import Pin
 from carom.view import Camera, labels
+from carom.view.joints import enabled_joints
 
 REACH = 6  # pixels from a thin line or a pin that count as on it
 
@@ -24,7 +25,7 @@ def body_at(world: World, camera: Camera, point: Vec2) -> Body | None:
     reach, bounds = REACH / camera.scale, world.bodies.bounds
     x, y, (left, low, right, high) = *point, bounds.T
     near = (left - reach <= x) & (x <= right + reach) & (low - reach <= y) & (y <= high + reach)
-    gaps = {body: _gap(body, point) for body in compress(world.bodies, near)}
+    gaps = {body: _gap(body, point) for body in compress(world.bodies, near & world.bodies.enabled)}
     return min((b for b in gaps if gaps[b] <= reach), key=gaps.__getitem__, default=None)
 
 
@@ -33,7 +34,7 @@ def thing_at(world: World, camera: Camera, point: Vec2) -> Body | Joint | Marker
     for label in reversed(labels.labels_of(world)):
         if labels.outline(label, camera).collidepoint(camera.to_screen(point)):
             return label
-    near = [joint for joint in world.joints if _passes(joint, point, REACH / camera.scale)]
+    near = [joint for joint in enabled_joints(world) if _passes(joint, point, REACH / camera.scale)]
     if pins := [joint for joint in near if isinstance(joint, Pin)]:
         return pins[-1]
     if near and all(body.kind != "dynamic" for body in world.at_point(point)):

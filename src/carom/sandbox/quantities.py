@@ -31,7 +31,7 @@ def kinetic_energy(body: Body) -> float:
 
 
 def _mass(body: Body) -> float:
-    return body.mass if body.kind == "dynamic" else math.nan
+    return body.mass if body.kind == "dynamic" and body.enabled else math.nan
 
 
 def _potential_energy(body: Body) -> float:

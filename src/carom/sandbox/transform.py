@@ -146,9 +146,9 @@ def swung(session: Session, link: Rod | Rope | Spring, angle: float, distance: f
 
 
 def box_of(body: Body) -> Box | None:
-    """A body's shape, if that is one upright box."""
+    """A body's shape, if that is one upright box with sharp corners."""
     shape = body.shapes[0] if len(body.shapes) == 1 else None
-    return shape if isinstance(shape, Box) and not shape.angle else None
+    return shape if isinstance(shape, Box) and not (shape.angle or shape.radius) else None
 
 
 def local_bounds(body: Body) -> tuple[Vec2, Vec2]:

@@ -34,7 +34,7 @@ _COLORS: dict[str, Color] = {
 
 def paint(canvas: Canvas, world: World) -> None:
     """The forces on every dynamic body."""
-    bodies = world.bodies.dynamic
+    bodies = world.bodies.dynamic[world.bodies.dynamic.enabled]
     if len(bodies) <= MOST_DIAGRAMS:
         paint_diagrams(canvas, world, {body: forces_on(body) for body in bodies})
         return

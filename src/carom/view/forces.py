@@ -50,7 +50,7 @@ def forces_on(body: Body) -> list[Force]:
 
     There is no sum where a force may act that cannot be read, such as that of a fluid.
     """
-    if body.kind != "dynamic":
+    if body.kind != "dynamic" or not body.enabled:
         return []
     world, center = body.world, body.center_of_mass
     fields = [field for field in world.fields if _acts_on(field, body)]

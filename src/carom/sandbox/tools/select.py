@@ -197,7 +197,11 @@ class SelectTool(Tool):
 
         bounds = world.bodies.bounds.reshape(-1, 2, 2)
         return [
-            *(body for body, corners in zip(world.bodies, bounds, strict=True) if holds(corners)),
+            *(
+                body
+                for body, corners in zip(world.bodies, bounds, strict=True)
+                if holds(corners) and body.enabled
+            ),
             *(label for label in labels.labels_of(world) if holds(np.array(label.position))),
             *(
                 j
