@@ -85,6 +85,8 @@ def run(engine_names: Sequence[str]) -> None:
     header = report.each_peer_header(engine_names)
     memory = [*map(report.memory, sizes.values()), *[""] * (len(header) - len(sizes))]
     rows = [["Time", *report.against_each_peer(times)], ["Memory", *memory]]
+    numpy = statistics.median(_run("import numpy")[0] for _ in range(RUNS))
+    print(f"Importing NumPy alone takes {report.duration(numpy)}.\n")
     print(report.table(["From `import` to the end of the first step", *header], rows), end="\n\n")
     rows = []
     for feature, code in FEATURES.items():

@@ -225,25 +225,23 @@ class Body(Handle):
         (at_x, at_y), (center_x, center_y) = checks.pair("at", at), self._vector(_CENTER)
         return (at_x - center_x) * y - (at_y - center_y) * x
 
-    def _add_force(self, x: float, y: float, torque: float) -> None:
-        core = self._core
-        with core.lock:
-            core.has_forces = True
-            forces.add_force(
-                core.state, self._slot or self._raise_removed(), x, y, torque, core.in_step
-            )
-
     def apply_force(self, force: VecLike, *, at: VecLike | None = None) -> None:
         """Push through the next `step` or `advance`, at a world point or the centre of mass.
 
         From a callback, the force acts for the next fixed step only.
         """
         x, y = checks.pair("force", force)
-        self._add_force(x, y, 0.0 if at is None else self._torque_of(x, y, at))
+        torque, core = 0.0 if at is None else self._torque_of(x, y, at), self._core
+        with core.lock:
+            slot, core.has_forces = self._slot or self._raise_removed(), True
+            forces.add_force(core.state, slot, x, y, torque, core.in_step)
 
     def apply_torque(self, torque: float) -> None:
         """Twist for as long as `apply_force` pushes."""
-        self._add_force(0.0, 0.0, checks.number("torque", torque))
+        torque, core = checks.number("torque", torque), self._core
+        with core.lock:
+            slot, core.has_forces = self._slot or self._raise_removed(), True
+            forces.add_force(core.state, slot, 0.0, 0.0, torque, core.in_step)
 
     def apply_impulse(self, impulse: VecLike, *, at: VecLike | None = None) -> None:
         """Change its momentum at once, at a world point or the centre of mass."""
