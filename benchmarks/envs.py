@@ -58,6 +58,23 @@ def vector(name: str, copies: int = COPIES, threads: int = 1, **options: Any) ->
     return _batch_runner(env, name, copies)
 
 
+def physics(name: str, threads: int) -> Runner:
+    """The steps alone of a batch in play, which goes back to the same moment now and then."""
+    env, actions = _gymnasium().make_vec(name, COPIES, threads=threads), _actions(name, COPIES)
+    env.reset(seed=0)
+    for _ in range(SETTLING[name]):
+        env.step(next(actions))
+    worlds = env.task.worlds
+    state, steps = worlds.snapshot(), 20
+
+    def run() -> None:
+        worlds.restore(state)
+        for _ in range(steps):
+            worlds.step()
+
+    return run, COPIES * steps
+
+
 def pool(name: str) -> Runner:
     import envpool
 
@@ -135,13 +152,15 @@ def scaling() -> str:
         before = psutil.Process().memory_info().rss
         many = vector(name, MANY)
         size = (psutil.Process().memory_info().rss - before) / MANY
-        times = in_turns(one, two, many)
+        times = in_turns(one, two, many, *(physics(name, threads) for threads in (1, 2)))
+        gains = report.speedup(times[4], times[3]), report.speedup(times[1], times[0])
         growth = report.figure(times[2] / times[0])
-        rows.append([name, report.speedup(times[1], times[0]), growth, report.memory(size)])
+        rows.append([name, *gains, growth, report.memory(size)])
         del many
     header = [
         "Environment",
-        "Two threads over one",
+        "`Worlds.step`, two threads over one",
+        "The whole step, likewise",
         f"Time a copy, {MANY:,} over {COPIES}",
         "Memory a copy",
     ]

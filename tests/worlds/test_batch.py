@@ -184,6 +184,7 @@ def test_pictures_show_each_copy_with_true_areas_and_no_seams(y_down):
     red = world.add_body(ell, position=(-3, 0), angle=0.3, look=Look(color="red"))
     green = world.add_body(Circle(1), look=Look(color=(0, 255, 0)))
     world.add_body(Segment((-99, -3), (99, -3)), kind="static", look=Look(color="blue"))
+    world.add_body(Circle(9), look=Look(color="white")).enabled = False
     worlds = Worlds(world, 2, threads=2)
     worlds[green].position = places = np.array([(2, 1), (3, -1.5)])
     camera = Camera((100, 80), center=(0, 0), scale=10, y_down=y_down)

@@ -12,7 +12,7 @@ from workyard import hills, motion, motions, workyard
 import carom
 from carom import Box, Chain, Circle, Grab, Hinge, Material, Vec2, World, Worlds
 
-BODIES = ("ball", "crate", "cart", "arm")
+BODIES = ("ball", "crate", "cart", "arm", "ghost")
 # The things that have it, its name, its range, and the shape of one value.
 SETTINGS = [
     (BODIES, "position", (0.5, 3), (2,)),
@@ -20,7 +20,7 @@ SETTINGS = [
     (BODIES, "velocity", (-3, 3), (2,)),
     (BODIES, "angular_velocity", (-3, 3), ()),
     (BODIES, "mass", (0.1, 2), ()),
-    (("hinge", "slider", "wheel"), "motor_speed", (-3, 3), ()),
+    (("hinge", "slider", "wheel", "tether"), "motor_speed", (-3, 3), ()),
     (("hinge",), "target_angle", (-1, 1), ()),
     (("hinge", "wheel"), "max_torque", (0, 5), ()),
     (("slider",), "max_force", (0, 20), ()),
@@ -96,7 +96,7 @@ def test_every_property_reads_as_it_does_alone(seed):
     yard, worlds, alone = play(seed, 3, 1, rounds=40)
     names = {
         BODIES: ("mass", "asleep"),
-        ("hinge", "slider", "wheel"): ("motor_speed", "force", "broken"),
+        ("hinge", "slider", "wheel", "tether"): ("motor_speed", "speed", "force", "broken"),
         ("hinge",): ("target_angle", "max_torque", "angle"),
         ("slider",): ("max_force", "translation"),
         ("wheel",): ("angle", "translation"),

@@ -37,9 +37,14 @@ def workyard(seed=0, points=None):
     tyre = world.add_body(Circle(0.25), position=(1.5, 0.6))
     arm = world.add_body(Box(0.1, 1, (0, 0.5)), position=(1, 1))
     piston = world.add_body(Box(0.3, 0.3), position=(0.2, 0.9))
-    hinge = world.add(Hinge(arm, cart, (1, 1), limits=(-1, 1), max_torque=3))
+    hinge = world.add(
+        Hinge(arm, cart, (1, 1), limits=(-1, 1), max_torque=3, stiffness=0.5, damping=0.1)
+    )
     slider = world.add(Slider(piston, cart, (0.2, 0.9), (1, 0.2), limits=(-0.3, 0.1), max_force=9))
     wheel = world.add(Wheel(tyre, cart, (1.5, 0.6), (0, 1), motor_speed=1, max_torque=1))
+    ghost = world.add_body(Box(1, 1, radius=0.1), position=(-1, 1))
+    tether = world.add(Hinge(ghost, cart, (0, 1), motor_speed=1, stiffness=2))
+    ghost.enabled = False
     hero = world.add(Character((6, 1), size=(0.4, 1)))
     world.add(Wind((1, 0)))
     world.add(Jitter(0.5, region=Box(2, 4, (-4, 2))))

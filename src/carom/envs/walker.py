@@ -83,9 +83,9 @@ def terrain(generator: np.random.Generator) -> list[float]:
     while len(heights) < len(TERRAIN_X):
         heights.append(height)
         stretch = generator.integers(5, 10) - 1
-        for bump in generator.uniform(-PIXEL, PIXEL, stretch).tolist():
+        for draw in generator.random(stretch).tolist():
             back = (height < GROUND_HEIGHT) - (height > GROUND_HEIGHT)
-            slope = 0.8 * slope + 0.01 * back + bump
+            slope = 0.8 * slope + 0.01 * back + (2 * draw - 1) * PIXEL
             height += slope
             heights.append(height)
     return heights[: len(TERRAIN_X)]

@@ -20,6 +20,7 @@ from carom.geometry.material import LARGEST_PROPERTY
 from carom.host.batch import BatchCore, Chosen
 from carom.host.body_def import HEAVIEST, LIGHTEST, check_motion, compute_mass
 from carom.host.body_rows import own_details
+from carom.host.enabling import is_suspended
 from carom.native.memory import Memory
 
 Flags = NDArray[np.bool_]
@@ -326,7 +327,8 @@ class JointCopies(MemberCopies):
     @property
     def broken(self) -> Flags:
         """Whether it has broken."""
-        return self._read(properties.BROKEN, (), bool)
+        breakable = [joint.broken or not is_suspended(joint) for joint in self._things]
+        return column(self._read(properties.INACTIVE, (), bool) & breakable)
 
 
 class CharacterCopies(MemberCopies):

@@ -25,23 +25,13 @@ from carom.engine.contacts.reports import contact_force
 from carom.engine.edits.bodies import insert_body, set_mass
 from carom.engine.edits.forces import add_force
 from carom.engine.edits.motion import set_velocity, teleport, wake_all
+from carom.engine.queries.poses import origin_at
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import NONE, STATIC, BodyRow
 from carom.engine.state.world import State
 from carom.native.formula import Vec
 from carom.native.kernel import inline, kernel
-from carom.native.maths import cross, rotate
-
-
-@inline
-def to_world(body: BodyRow, point: Vec) -> Vec:
-    return body.pose.center + rotate(body.pose.rotation, point - body.local_center)
-
-
-@inline
-def _position(body: BodyRow) -> Vec:
-    centered = body.local_center.x == 0 and body.local_center.y == 0
-    return body.pose.center if centered else to_world(body, Vec(0.0, 0.0))
+from carom.native.maths import cross
 
 
 @inline
@@ -70,7 +60,7 @@ def read_body(copy: Copy, slot: int, name: int) -> Vec:
     """A pair, or else a number along x."""
     body = copy.world.bodies[slot]
     if name == POSITION:
-        return _position(body)
+        return origin_at(body, 0.0)
     if name == VELOCITY:
         return body.velocity
     if name == CONTACT_FORCE:
@@ -142,7 +132,7 @@ def write_body(copy: Copy, member: Member, name: int, value: Vec, at: Vec) -> No
     elif name == POSITION:
         teleport(world, slot, value.x, value.y, body.angle)
     elif name == ANGLE:
-        origin = _position(body)
+        origin = origin_at(body, 0.0)
         teleport(world, slot, origin.x, origin.y, value.x)
     elif name == MASS:
         center = body.local_center

@@ -2,10 +2,9 @@
 
 import math
 
-from carom.engine.batch.bodies import to_world
 from carom.engine.batch.properties import (
-    BROKEN,
     DRIVE_SPEED,
+    INACTIVE,
     JOINT_ANGLE,
     JOINT_FORCE,
     SPEED,
@@ -23,6 +22,11 @@ from carom.native.maths import dot, perp, rotate
 
 TOP_SPEED = 1e30
 """Of a servo that has been given none."""
+
+
+@inline
+def _to_world(body: BodyRow, point: Vec) -> Vec:
+    return body.pose.center + rotate(body.pose.rotation, point - body.local_center)
 
 
 @inline
@@ -46,13 +50,15 @@ def read_joint(copy: Copy, slot: int, name: int) -> Vec:
     if name == JOINT_ANGLE:
         number = b.angle - a.angle - settings.reference
     elif name == TRANSLATION:
-        number = dot(to_world(b, settings.local_b) - to_world(a, settings.local_a), _axis(joint, a))
+        number = dot(
+            _to_world(b, settings.local_b) - _to_world(a, settings.local_a), _axis(joint, a)
+        )
     elif name == SPEED and joint.kind == SLIDER:
-        anchor = to_world(b, settings.local_b)
+        anchor = _to_world(b, settings.local_b)
         number = dot(_velocity_at(b, anchor) - _velocity_at(a, anchor), _axis(joint, a))
     elif name == SPEED:
         number = b.angular_velocity - a.angular_velocity
-    elif name == BROKEN:
+    elif name == INACTIVE:
         number = 0.0 if joint.active else 1.0
     elif name == DRIVE_SPEED:
         number = drive.speed

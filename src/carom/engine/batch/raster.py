@@ -6,10 +6,10 @@ add up their coverage before it is painted, so that no seam shows between them.
 
 import math
 
-from carom.engine.batch.bodies import to_world
 from carom.engine.batch.records import Layer, Picture
 from carom.engine.geometry.convex import Convex, Pose, bounds
 from carom.engine.geometry.raycast import is_line, signed_distance
+from carom.engine.queries.poses import origin_at
 from carom.engine.state.records import NONE
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -108,6 +108,6 @@ def paint_world(coverage: Table[F32], world: State, picture: Picture, number: in
     half = Vec(picture.width / picture.scale.x, picture.height / picture.scale.y) * 0.5
     origin = picture.center - half  # the world point at the top left corner
     if picture.following != NONE:
-        origin += to_world(world.bodies[picture.following], Vec(0.0, 0.0))
+        origin += origin_at(world.bodies[picture.following], 0.0)
     for layer in picture.layers:
         _paint_layer(coverage, world, picture, origin, layer, start)

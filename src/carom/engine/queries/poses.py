@@ -11,7 +11,7 @@ from carom.native.maths import rotate
 
 
 @inline
-def _origin(body: BodyRow, lag: float) -> Vec:
+def origin_at(body: BodyRow, lag: float) -> Vec:
     """Its origin as it was `lag` of a step ago."""
     center, rotation, local = body.pose.center, body.pose.rotation, body.local_center
     if lag != 0:
@@ -26,10 +26,10 @@ def _origin(body: BodyRow, lag: float) -> Vec:
 
 @kernel
 def origin_of(world: State, slot: int, lag: float) -> Vec:
-    return _origin(world.bodies[slot], lag)
+    return origin_at(world.bodies[slot], lag)
 
 
 @kernel
 def list_origins(world: State, slots: IntArray, lag: float, origins: VecArray) -> None:
     for row in range(len(slots)):
-        set_vec(origins, row, _origin(world.bodies[slots[row]], lag))
+        set_vec(origins, row, origin_at(world.bodies[slots[row]], lag))
