@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lab import SHAPES, cases, seeds
+from lab import SHAPES, G, cases, seeds
 
 from carom import Hinge, Weld
 
@@ -41,7 +41,7 @@ def test_a_tower_placed_with_overlaps_is_eased_apart(lab, storeys, overlap, e):
 @cases(4)
 @given(seeds, st.sampled_from([0, 0.3]))
 def test_a_larger_ball_that_replaces_two_does_not_throw_its_neighbours(lab, seed, e):
-    """As in a merge game. None need rise by more than the new ball's size."""
+    """As in a merge game. None need rise by more than the new ball's diameter."""
     rng, rig = random.Random(seed), lab.room(4, 7)
     spots = [(0.5 + i % 4 + rng.uniform(-0.04, 0.04), 0.5 + i // 4) for i in range(24)]
     balls = [rig.ball(at, rng.choice((0.2, 0.3, 0.45)), restitution=e) for at in spots]
@@ -55,8 +55,9 @@ def test_a_larger_ball_that_replaces_two_does_not_throw_its_neighbours(lab, seed
     rig.world.remove(second.body)
     before = np.array([ball.position.y for ball in balls])
     rig.ball(middle, 0.7, restitution=e)
-    heights = rig.track(1.5, lambda: [ball.position.y for ball in balls])
-    assert (heights - before).max() < 0.9
+    track = rig.track(1.5, lambda: [(ball.position.y, ball.velocity.y) for ball in balls])
+    assert (track[..., 0] - before).max() < 1.4
+    assert track[..., 1].max() ** 2 / (2 * G) < 0.15  # the height of any throw
 
 
 @cases(6)

@@ -17,7 +17,7 @@ from carom.native.formula import splat
 from carom.native.gather import lane_of, with_lane
 from carom.native.kernel import inline, kernel
 from carom.native.lanes import Lanes
-from carom.native.maths import maximum, minimum
+from carom.native.maths import if_positive, maximum, minimum
 
 ROUNDS, PASSES = 5, 2
 """A round is so many passes over the contacts, and then a step of Newton's method on the joints."""
@@ -104,7 +104,8 @@ def store_sag(world: State, level: SubstepLevel) -> None:
         least = batch.point1.separation
         if batch.indices.two_points:
             least = minimum(least, batch.point2.separation)
+        sag = if_positive(-least, least, 0.0)  # and none in a runaway, where it is NaN
         for lane in range(batch.indices.count):
             contact = world.contacts[batch.indices.contacts[lane]]
             if contact.depenetrating:
-                contact.point1.separation, contact.recycle_drift = lane_of(least, lane), math.inf
+                contact.point1.separation, contact.recycle_drift = lane_of(sag, lane), math.inf
