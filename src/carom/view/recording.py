@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,7 @@ def record(
     on_frame = arguments.callback("on_frame", on_frame, "dt")
     on_draw = arguments.callback("on_draw", on_draw, "surface", "camera")
     names = overlay_names("overlays", overlays)
-    hidden = None if progress is None else not progress
+    hidden = not sys.stderr or (None if progress is None else not progress)
     bar = partial(tqdm, desc=path.name, unit="frame", leave=False, disable=hidden)
 
     with replacing(path) as draft:
