@@ -213,7 +213,7 @@ class Character(Handle):
     def _replace_box(self, new: CharacterDef) -> None:
         """Give its body another box, with the same mass and its feet in the same place."""
         body, row = self.body, self._row
-        old = Box(*self.size, filter=self.filter)
+        old = next((shape for shape in body.shapes if not shape.sensor), None)
         up = math.copysign(1.0, -body.world.gravity.y or row["normal"][1])
         shift = Vec2(0.0, up * (new.size.y - self.size.y) / 2)
         with Uninterrupted():
@@ -221,7 +221,7 @@ class Character(Handle):
             # In this order the box never leaves the ground, so its touch goes on.
             shrinks = new.size.y < self.size.y
             body.position += shift * shrinks
-            if old in body.shapes:
+            if old is not None:
                 body.replace_shape(old, Box(*new.size, filter=new.filter))
             body.position += shift * (not shrinks)
             if before == tuple(row["center"].tolist()):  # it still counts as standing

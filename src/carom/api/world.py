@@ -442,7 +442,8 @@ class World:
 
     @speed.setter
     def speed(self, value: float) -> None:
-        self._core.speed = checks.non_negative("speed", value)
+        with self._core.lock:
+            self._core.speed = checks.non_negative("speed", value)
 
     @property
     def time(self) -> float:

@@ -12,6 +12,7 @@ import tomlkit
 
 from carom.api import persistence
 from carom.api.body import Body
+from carom.api.character import Character
 from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.joints.line import Slider, Wheel
@@ -122,6 +123,8 @@ class _Writer:
                 i if b is None else {"index": i, "body": self.name(b)}
                 for i, b in thing.pins.items()
             ]
+        if isinstance(thing, Character) and not thing.body.enabled:
+            self.left_out.add("the disabling of characters")
         if isinstance(thing, Fluid) and thing.region is None:
             self.left_out.add("poured fluid")
         if isinstance(thing, Slider | Wheel) and thing.limits:
@@ -146,7 +149,7 @@ class _Writer:
             default = {} if name == "properties" else default
             if name == "material" and make in (World.add_body, Walls):
                 default = DEFAULT_MATERIAL
-            if name == "filter" and default is None:
+            if name == "filter" and make in kinds.MEMBERS["soft_bodies"].values():
                 default = Filter()
             if value is None or (name != "data" and _same(value, default)):
                 continue

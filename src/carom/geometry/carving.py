@@ -5,6 +5,7 @@ little more than one in a small terrain.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, chain, compress
 from math import cos, sin, sqrt
@@ -24,12 +25,14 @@ from carom.geometry.vec2 import Vec2
 CRUMB = 1e-6
 """What is thinner than this share of the cutter's size is rounding, whether cut away or left."""
 
+Bounds = tuple[float, ...]  # the least x and y, and the greatest
+
 _cutter_area = lru_cache(maxsize=16)(areas.area_of)
 
 
 class Cutter(NamedTuple):
     area: Any
-    bounds: tuple[float, ...]
+    bounds: Bounds
     thin: float  # the thickness of a crumb
 
 
@@ -44,28 +47,28 @@ def cut(shape: Shape, cutter: Cutter) -> Replacement | None:
     """What is left of a shape, or None if that is all of it."""
     if isinstance(shape, Chain | Segment):
         return _cut_line(shape, cutter.area, cutter.thin)
-    pieces, boxes, is_round = shape.pieces, _boxes_of(shape), shape.pieces[0].radius > 0
-    met = _overlapping(boxes, cutter.bounds)
-    if not len(met):
+    pieces, is_round = shape.pieces, shape.pieces[0].radius > 0
+    boxes, bounds = _boxes_of(shape)
+    if _apart(bounds, cutter.bounds) or not len(met := _overlapping(boxes, cutter.bounds)):
         return None
     if is_round:  # its sides become straight, so none of its pieces is kept
         met, before = np.arange(len(pieces)), areas.area_of(shape)
     else:
         faces = _faces([pieces[index] for index in met.tolist()])
         inside = shapely.intersects(cutter.area, faces)
-        met, before = met[inside], shapely.union_all(faces[inside])
+        met, before = met[inside], _union(faces[inside])
     after = before.difference(cutter.area)
     if before.area - after.area <= cutter.thin**2:
         return None
     # Where edges all but coincide there are triangles of no width, whose corners mean nothing.
-    triangles = [t for t in triangulation.triangles_of(after) if rings.min_height(*t) > cutter.thin]
+    triangles = triangulation.triangles_of(after, thicker_than=cutter.thin)
     parts = decomposition.joined(triangles, rings.noise(triangles[0])) if triangles else []
     new, kept = [Piece(part, 0.0) for part in parts], np.ones(len(pieces), bool)
     kept[met] = False
     pieces, boxes = (*compress(pieces, kept.tolist()), *new), np.vstack([boxes[kept], _boxes(new)])
 
     outline = getattr(shape, "_outline", None) or areas.area_of(shape)
-    islands = sorted(shapely.get_parts(outline.difference(cutter.area)), key=lambda x: -x.area)
+    islands = _islands(outline.difference(cutter.area))
     owners, shapes = _owners(islands, pieces, boxes), []
     kept[kept] = owners[: len(pieces) - len(new)] == 0
     for number, island in enumerate(islands):
@@ -91,6 +94,14 @@ def _faces(pieces: Sequence[Piece]) -> NDArray[np.object_]:
     return faces
 
 
+def _union(faces: NDArray[np.object_]) -> Any:
+    """Dropping shared edges is quick, but fails where a corner lies on a neighbour's side."""
+    with suppress(shapely.errors.GEOSException):
+        if (union := shapely.coverage_union_all(faces)).is_valid:
+            return union
+    return shapely.union_all(faces)
+
+
 def _boxes(pieces: Sequence[Piece]) -> Floats:
     """The least x and y and the greatest x and y of each."""
     if not pieces:
@@ -101,21 +112,33 @@ def _boxes(pieces: Sequence[Piece]) -> Floats:
     return np.hstack([low - radius, high + radius])
 
 
-def _boxes_of(shape: Shape) -> Floats:
-    """A polygon keeps them for next time."""
-    boxes: Floats | None = getattr(shape, "_boxes", None)
-    if boxes is None:
+def _boxes_of(shape: Shape) -> tuple[Floats, Bounds]:
+    """Those of its pieces, and one around them all. A polygon keeps them for next time."""
+    found: tuple[Floats, Bounds] | None = getattr(shape, "_boxes", None)
+    if found is None:
         boxes = _boxes(shape.pieces)
+        found = boxes, (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
         if isinstance(shape, Polygon):
-            put(shape, "_boxes", boxes)
-    return boxes
+            put(shape, "_boxes", found)
+    return found
 
 
-def _overlapping(boxes: Floats, bounds: tuple[float, ...]) -> NDArray[np.intp]:
+def _apart(a: Bounds, b: Bounds) -> bool:
+    return a[0] > b[2] or a[1] > b[3] or b[0] > a[2] or b[1] > a[3]
+
+
+def _overlapping(boxes: Floats, bounds: Bounds) -> NDArray[np.intp]:
     (left, low, right, high), sides = bounds, boxes.T
     return np.flatnonzero(
         (sides[0] <= right) & (sides[1] <= high) & (sides[2] >= left) & (sides[3] >= low)
     )
+
+
+def _islands(area: Any) -> list[Any]:
+    """The largest first."""
+    if area.geom_type == "Polygon":
+        return [area]
+    return sorted(shapely.get_parts(area), key=lambda island: -island.area)
 
 
 def _owners(islands: list[Any], pieces: Sequence[Piece], boxes: Floats) -> NDArray[np.intp]:
@@ -136,7 +159,8 @@ def _options(shape: Shape) -> dict[str, Any]:
 def _polygon(model: Shape, outline: Any, pieces: tuple[Piece, ...], boxes: Floats) -> Polygon:
     """With no checks. `Polygon.__getattr__` supplies the rest of its attributes."""
     polygon = object.__new__(Polygon)
-    geometry = {"radius": 0.0, "pieces": pieces, "_outline": outline, "_boxes": boxes}
+    bounded = boxes, outline.bounds
+    geometry = {"radius": 0.0, "pieces": pieces, "_outline": outline, "_boxes": bounded}
     for name, value in (_options(model) | geometry).items():
         put(polygon, name, value)
     return polygon

@@ -29,12 +29,13 @@ def triangles(shell: Ring, holes: Sequence[Ring], tolerance: float) -> list[Ring
     return triangles_of(region)
 
 
-def triangles_of(region: Any) -> list[Ring]:
+def triangles_of(region: Any, thicker_than: float = -1.0) -> list[Ring]:
     """The constrained Delaunay triangles of a valid region of shapely's, wound positively."""
-    mesh = shapely.constrained_delaunay_triangles(region)
-    corners = points_of(mesh)
-    found = [corners[start : start + 3] for start in range(0, len(corners), 4)]
-    return [ring if rings.orient2d(*ring) >= 0.0 else ring[::-1] for ring in found]
+    corners, found = points_of(shapely.constrained_delaunay_triangles(region)), []
+    for a, b, c in zip(corners[::4], corners[1::4], corners[2::4], strict=True):
+        if abs(height := rings.min_height(a, b, c)) > thicker_than:
+            found.append((a, b, c) if height >= 0.0 else (c, b, a))
+    return found
 
 
 def _welded(outlines: Sequence[Ring], tolerance: float) -> list[Ring]:

@@ -94,7 +94,11 @@ def replace_shapes(body: Body, replacements: Mapping[int, Replacement]) -> None:
                     rows = rows[:0]
 
         shape_ids = tuple(sorted(by_id))
+        center, spin = body.center_of_mass, body.angular_velocity
         rebuild(body, edit, shapes=tuple(map(by_id.get, shape_ids)), shape_ids=shape_ids)
+        if spin and body.center_of_mass != center:  # what is left goes on moving as it did
+            x, y = body.center_of_mass - center
+            body.velocity += Vec2(-y, x) * spin
         for index, batches in ends.items():
             for batch in batches:
                 _resume_touches(body, batch, old.shape_ids[index], new_ids[index])

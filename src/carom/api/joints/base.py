@@ -131,7 +131,7 @@ class _Label(Property[T]):
         return self if joint is None else joint._details.settings[self.name]
 
     def __set__(self, joint: Any, value: object) -> None:
-        with joint.a._core.lock:
+        with joint.a._core.read_lock:
             joint._fix(**{self.name: self.check(self.name, value)})
 
 
@@ -205,10 +205,14 @@ class Joint(Handle):
     def _check(self, settings: Values) -> None:
         """Refuse settings that are wrong together."""
 
+    def _prepare_for(self, name: str, value: Any) -> None:
+        """Change whatever must follow a setting, just before that is changed."""
+
     def _change(self, name: str, value: Any) -> None:
         core = self.a._core
         with core.lock:
             self._check({**self._details.settings, name: value})
+            self._prepare_for(name, value)
             self._fix(**{name: value})
             if self._slot:
                 self._write(core, self._slot)

@@ -54,11 +54,10 @@ class Gear(Joint):
         self._make(a, b, {}, **common)
         self.ratio = ratio
 
-    def _change(self, name: str, value: Any) -> None:
+    def _prepare_for(self, name: str, value: Any) -> None:
         if name == "ratio":
             reference = self.a.angle + value * angle_of(self.b)
             self._details = self._details._replace(reference=reference)
-        super()._change(name, value)
 
     def _row(self) -> dict[str, Any]:
         return limit_row((0.0, 0.0)) | {"ratio": self.ratio}
@@ -128,11 +127,10 @@ class Coupling(Joint):
         self._fix(first=first, second=second)
         self.ratio = ratio
 
-    def _change(self, name: str, value: Any) -> None:
+    def _prepare_for(self, name: str, value: Any) -> None:
         if name == "ratio":
             reference = _coordinate(self.first) + value * _coordinate(self.second)
             self._details = self._details._replace(reference=reference)
-        super()._change(name, value)
 
     def _check(self, settings: Values) -> None:
         _check_coupled(settings["first"], settings["second"])
@@ -193,11 +191,10 @@ class Pulley(Joint):
         length = self.length_a + self.ratio * self.length_b
         self.length = ranges.size("the rope from anchor_a over over_a and over_b", length)
 
-    def _change(self, name: str, value: Any) -> None:
+    def _prepare_for(self, name: str, value: Any) -> None:
         if name == "ratio":
             length = self.length + (value - self.ratio) * self.length_b
             self._fix(length=ranges.size(f"the length that a ratio of {value:g} leaves", length))
-        super()._change(name, value)
 
     def _row(self) -> dict[str, Any]:
         ends = {"line_a": self.over_b, "line_b": self.over_a, "ratio": self.ratio}

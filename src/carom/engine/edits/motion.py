@@ -5,7 +5,7 @@ from carom.engine.edits.bodies import set_pose
 from carom.engine.edits.forces import forget_forces, keep_corrections
 from carom.engine.state.edges import next_edge
 from carom.engine.state.joints import Teleport
-from carom.engine.state.records import NONE
+from carom.engine.state.records import FREE, NONE
 from carom.engine.state.waking import mark_as_placed, wake, wake_neighbors
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -25,7 +25,8 @@ def teleport(world: State, slot: int, x: float, y: float, angle: float) -> None:
     distance = length(body.pose.center - before.pose.center)
     if angle != before.angle or distance > IN_PLACE * world.units_per_meter:
         forget_forces(world, slot)
-        world.joints.teleports.append_if(before, body.first_joint != NONE)
+        may_be_jointed = body.first_joint != NONE or body.disabled_kind != FREE
+        world.joints.teleports.append_if(before, may_be_jointed)
         edge = body.first_edge
         while edge != NONE:
             contact, _, edge = next_edge(world, edge)

@@ -6,7 +6,7 @@ from carom.engine.emitters.bounce import bounce
 from carom.engine.emitters.occupancy_grid import build_occupancy_grid, may_hit
 from carom.engine.geometry.convex import turned
 from carom.engine.state.random import FOR_EMISSION, any_direction, split_key, uniform
-from carom.engine.state.records import NONE
+from carom.engine.state.records import FREE, NONE
 from carom.engine.state.tuning import RUNAWAY_DISTANCE
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -63,7 +63,7 @@ def emit_particles(world: State) -> None:
     dt = world.dt
     for slot in range(len(world.emitters.rows)):
         emitter = world.emitters.rows[slot]
-        if emitter.rate == 0:
+        if emitter.rate == 0 or world.bodies[emitter.body].disabled_kind != FREE:
             continue
         due = emitter.emit_accumulator + emitter.rate * dt
         emitter.emit_accumulator = (due + 1e-9) % 1.0 - 1e-9  # the allowance is for rounding

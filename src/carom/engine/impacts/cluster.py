@@ -22,8 +22,9 @@ from carom.engine.contacts.decisions import meet
 from carom.engine.contacts.suppression import suppress_contact
 from carom.engine.geometry.manifold import Manifold
 from carom.engine.joints.impacts import add_joint_rows
+from carom.engine.state.contact_control import LISTENED
 from carom.engine.state.edges import next_edge
-from carom.engine.state.records import NONE, BodyRow
+from carom.engine.state.records import NONE, STILL_PILE, BodyRow
 from carom.engine.state.trajectory import center_at
 from carom.engine.state.tuning import TOUCH
 from carom.engine.state.world import State
@@ -33,6 +34,8 @@ from carom.native.maths import cross, dot, perp
 
 MAX_ROWS = 128
 """An impact reaches no farther. Bodies beyond answer in the next step."""
+MAX_PILE_ROWS = 16
+"""The same, for one within a pile that would be the solver's if nobody were listening."""
 
 
 @inline
@@ -105,18 +108,26 @@ def _clearly_apart(a: BodyRow, b: BodyRow, now: float, touch: float) -> bool:
     return a.is_circle and b.is_circle and dot(offset, offset) > reach * reach
 
 
+@inline
+def _max_rows(world: State, index: int) -> int:
+    contact = world.contacts[index]
+    a, b = world.bodies[contact.a.body], world.bodies[contact.b.body]
+    in_pile = min(a.impact_mode, b.impact_mode) >= STILL_PILE
+    return MAX_PILE_ROWS if in_pile and contact.control == LISTENED else MAX_ROWS
+
+
 @kernel
 def gather_cluster(world: State, first: int, manifold: Manifold, now: float) -> None:
     """List the bodies hit and their rows, breadth first."""
     toi = world.toi
     toi.rows.resize(0)
     _add_contact_rows(world, first, manifold, now, True)
-    touch = TOUCH * world.units_per_meter
+    touch, max_rows = TOUCH * world.units_per_meter, _max_rows(world, first)
     for slot in toi.bodies:
         if world.bodies[slot].first_joint != NONE:
             add_joint_rows(world, slot, MAX_ROWS, now)
         edge = world.bodies[slot].first_edge
-        while edge != NONE and len(toi.rows) < MAX_ROWS:
+        while edge != NONE and len(toi.rows) < max_rows:
             index = edge >> 1
             contact, other, edge = next_edge(world, edge)
             if contact.in_impact or contact.sensor or world.bodies[other.body].toi_frozen:

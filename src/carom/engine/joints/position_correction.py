@@ -151,9 +151,6 @@ def _correct_component(world: State) -> None:
             turn = max(turn, abs(row.impulse) * turning(world, row))
         for row in world.joints.equations:
             push_along(world, row, solver.deltas, row.impulse * (MAX_ROTATION / turn))
-            solver.inverse_masses[row.a].has_impulse = solver.inverse_masses[row.b].has_impulse = (
-                True
-            )
 
 
 @optional_kernel

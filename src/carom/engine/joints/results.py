@@ -2,12 +2,11 @@
 
 from carom.engine.contacts.contact_pool import refresh_contacts
 from carom.engine.joints.jacobians import prefetch_next
-from carom.engine.joints.kinds import COUPLES_JOINTS, HOLDS_POINT, PURE_TORQUE, has_trait
+from carom.engine.joints.kinds import COUPLES_JOINTS, PURE_TORQUE, has_trait
 from carom.engine.state.edges import unlink_joint
 from carom.engine.state.joints import JointBatch, JointRow
 from carom.engine.state.records import DYNAMIC, NONE
 from carom.engine.state.solver import SubstepLevel
-from carom.engine.state.tuning import TOUCH
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -48,11 +47,6 @@ def _keep_swinging(world: State, solver_body: int) -> None:
         )
 
 
-@inline
-def _has_gap(world: State, joint: JointRow) -> bool:
-    return has_trait(joint.kind, HOLDS_POINT) and length(joint.gap) > TOUCH * world.units_per_meter
-
-
 @optional_kernel
 def store_joint_forces(world: State, level: SubstepLevel, duration: float) -> None:
     rate, per_step = 1 / duration, 1 / world.dt
@@ -72,8 +66,7 @@ def store_joint_forces(world: State, level: SubstepLevel, duration: float) -> No
             a = world.solver.inverse_masses[batch.a[lane]]
             b = world.solver.inverse_masses[batch.b[lane]]
             magnitude = abs(force.x) + abs(force.y) + abs(torque)
-            # Closing a gap can take equal and opposite impulses.
-            if magnitude != 0 or _has_gap(world, joint):
+            if magnitude != 0:
                 a.has_impulse = b.has_impulse = True
             if not magnitude < 1e37:  # its bodies are about to be reported as runaways
                 joint.force, joint.torque = Vec(0.0, 0.0), 0.0

@@ -31,6 +31,8 @@ from carom.native.record import Record
 RUNAWAY, LEFT_AABB, OFF_COURSE = 1, 2, 4
 FAST = 8
 """Too fast for the solver's fixed normals to be trusted."""
+MIN_DISPLACEMENT = 5e-5
+"""In metres or radians. Less may be only the solver's rounding."""
 
 
 @inline
@@ -175,6 +177,14 @@ def _set_trajectory(body: BodyRow, speed: Twist, delta: Twist, dt: float) -> Non
     )
 
 
+@inline
+def _was_displaced(world: State, body: BodyRow, speed: Twist, delta: Twist) -> bool:
+    """Whether it moved other than by its velocity. A joint closes by impulses that sum to zero."""
+    shift = delta.linear - (body.velocity + speed.linear) * (0.5 * world.dt)
+    turn = delta.angular - (body.angular_velocity + speed.angular) * (0.5 * world.dt)
+    return length(shift) / world.units_per_meter + abs(turn) > MIN_DISPLACEMENT
+
+
 @kernel
 def write_back_bodies(world: State, start: int, stop: int) -> None:
     """Put each body that was pushed on a trajectory to where the solver left it.
@@ -191,6 +201,8 @@ def write_back_bodies(world: State, start: int, stop: int) -> None:
         if masses.body == NONE:
             continue
         body = world.bodies[masses.body]
+        if body.first_joint != NONE and not masses.has_impulse:
+            masses.has_impulse = _was_displaced(world, body, speed, delta)
         expected, body.supported = body.supported, masses.has_impulse
         if not masses.has_impulse:
             # The solver's straight lines miss the other end of a stick that turns.
