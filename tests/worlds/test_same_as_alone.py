@@ -112,6 +112,8 @@ def test_every_property_reads_as_it_does_alone(seed):
         copies, own = worlds[getattr(yard, name)], [getattr(lone, name) for lone in alone]
         forces = [sum((contact.force for contact in body.contacts), Vec2(0, 0)) for body in own]
         assert copies.contact_force.tolist() == list(map(list, forces))
+        states = [[*b.position, b.angle, *b.velocity, b.angular_velocity] for b in own]
+        assert copies.state.tolist() == states
         assert copies.touching.tolist() == [bool(body.touching) for body in own]
     assert worlds.gravity.tolist() == [list(lone.world.gravity) for lone in alone]
     assert worlds.max_substeps.tolist() == [lone.world.max_substeps or 0 for lone in alone]

@@ -22,7 +22,7 @@ class Arrays:
     @staticmethod
     def split(rows: NDArray[Any]) -> Any:
         """The quantity in an array of shape (n,), or those in one of shape (n, k)."""
-        return np.asarray(rows).T
+        return np.ascontiguousarray(rows.T)
 
     @staticmethod
     def join(*quantities: Any, dtype: Any = float) -> NDArray[Any]:

@@ -197,9 +197,8 @@ class Lander(Task):
         self.steps = self.steps + 1
 
     def observe(self) -> Outcome:
-        xp, hull = self.xp, self.worlds[self.hull]
-        (self.x, self.y), self.angle = xp.split(hull.position), xp.split(hull.angle)
-        (speed_x, speed_y), spin = xp.split(hull.velocity), xp.split(hull.angular_velocity)
+        xp = self.xp
+        self.x, self.y, self.angle, speed_x, speed_y, spin = xp.split(self.worlds[self.hull].state)
         crashed, right, left = xp.split(self.worlds[self.craft].touching)
         was_flying, self.flying = self.flying, 1 - (right | left)
         if xp.any(was_flying != self.flying):
@@ -210,7 +209,9 @@ class Lander(Task):
 
         x, y = (self.x - WIDTH / 2) / (WIDTH / 2), (self.y - LANDED_HEIGHT) / (HEIGHT / 2)
         u, v = speed_x * (WIDTH / 2 / FPS), speed_y * (HEIGHT / 2 / FPS)
-        observation = xp.join(x, y, u, v, self.angle, spin * (20 / FPS), right, left, dtype="f4")
+        observation = xp.join(
+            x, y, u, v, self.angle, spin * (20 / FPS), right, left, dtype=np.float32
+        )
         errors = xp.sqrt(x * x + y * y) + xp.sqrt(u * u + v * v) + abs(self.angle)
         before, self.potential = self.potential, 10.0 * right + 10.0 * left - 100 * errors
         reward = self.potential - before - 0.3 * self.main - 0.03 * abs(self.side)

@@ -51,20 +51,17 @@ class Task(ABC):
     def check_actions(self, name: str, value: Any, leading: tuple[int, ...]) -> NDArray[Any]:
         """`leading` is (n,) for the actions of all copies, and () for a single one."""
         actions, space = np.asarray(value), self.action_space
-        discrete, shape = (
-            isinstance(space, gymnasium.spaces.Discrete),
-            leading + (space.shape or ()),
-        )
-        if actions.dtype.kind not in ("iu" if discrete else "fiu"):
-            wanted = "integers" if discrete else "numbers"
+        choices, shape = int(getattr(space, "n", 0)), leading + (space.shape or ())
+        if actions.dtype.kind not in ("iu" if choices else "fiu"):
+            wanted = "integers" if choices else "numbers"
             raise TypeError(f"{name} must hold {wanted}, not {checks.shown(value)}")
         if actions.shape != shape:
             raise ValueError(f"{name} must have shape {shape}, not {actions.shape}")
-        if isinstance(space, gymnasium.spaces.Discrete):
+        if choices:
             ends = (actions.min(), actions.max()) if leading else (actions.item(),)
-            if ends[0] < 0 or ends[-1] >= space.n:
+            if ends[0] < 0 or ends[-1] >= choices:
                 raise ValueError(
-                    f"{name} must be from 0 to {space.n - 1}, not {checks.shown(value)}"
+                    f"{name} must be from 0 to {choices - 1}, not {checks.shown(value)}"
                 )
             return actions
         if not np.isfinite(actions).all():

@@ -132,11 +132,14 @@ class Walker(Task):
         return self.worlds.raycast(positions[:, None], positions[:, None] + LIDAR, filter=WALKER)
 
     def observe(self) -> Outcome:
-        xp, hull, joints = self.xp, self.worlds[self.hull], self.worlds[self.joints]
-        positions, angle = np.asarray(hull.position), xp.split(hull.angle)
-        (x, _), (speed_x, speed_y) = xp.split(positions), xp.split(hull.velocity)
+        xp, joints, state = (
+            self.xp,
+            self.worlds[self.joints],
+            np.asarray(self.worlds[self.hull].state),
+        )
+        positions, (x, _, angle, speed_x, speed_y, spin) = state[:, :2], xp.split(state)
         fallen, *feet = xp.split(self.worlds[self.hull_and_shins].touching)
-        spin = xp.split(hull.angular_velocity) * (2 / FPS)
+        spin = spin * (2 / FPS)
         u, v = speed_x * (0.3 * WIDTH / FPS), speed_y * (0.3 * HEIGHT / FPS)
 
         observation = np.empty((len(positions), 24), np.float32)

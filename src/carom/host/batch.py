@@ -30,7 +30,13 @@ WORTH_A_THREAD = 100e-6
 MAX_THREADS, MAX_CACHED_VIEWS = 1024, 256
 _KERNELS = (
     *(jobs.run_alone, jobs.prepare_rays, copying.reset_worlds),
-    *(arrays.gather_values, arrays.scatter_values, arrays.scatter_chains, arrays.first_outside),
+    *(
+        arrays.gather_values,
+        arrays.gather_states,
+        arrays.scatter_values,
+        arrays.scatter_chains,
+        arrays.first_outside,
+    ),
 )
 
 

@@ -14,7 +14,7 @@ from carom.api.character import FASTEST
 from carom.api.joints.base import LARGEST
 from carom.api.worlds.arguments import COORDINATE, FINITE, Range, check_mask, load_values
 from carom.engine.batch import properties
-from carom.engine.batch.arrays import gather_values, scatter_values
+from carom.engine.batch.arrays import gather_states, gather_values, scatter_values
 from carom.engine.batch.records import Selection
 from carom.geometry.material import LARGEST_PROPERTY
 from carom.host.batch import BatchCore, Chosen
@@ -178,6 +178,15 @@ class BodyCopies(MemberCopies):
     @angular_velocity.setter
     def angular_velocity(self, value: ArrayLike) -> None:
         self._set_motion(properties.ANGULAR_VELOCITY, "angular_velocity", value, ())
+
+    @property
+    def state(self) -> Floats:
+        """Shape (n, 6): x, y, angle, and the velocity of each. It is quicker than four reads."""
+        core = self._core
+        with core.lock:
+            values = core.buffer((*self._shape, 6))
+            gather_states(core.handle, self._selection.handle, core.choose(self._chosen))
+            return column(values.copy())
 
     @property
     def mass(self) -> Floats:

@@ -16,6 +16,7 @@ from carom.engine.batch.records import Batch, Selection, Workspace
 from carom.engine.characters.step import jump
 from carom.engine.contacts.contact_pool import destroy_proxies
 from carom.engine.edits.bodies import insert_body, set_mass
+from carom.engine.queries.poses import origin_at
 from carom.engine.state.records import NONE
 from carom.engine.state.waking import wake, wake_neighbors
 from carom.engine.state.world import State
@@ -48,6 +49,26 @@ def gather_values(batch: Batch, selection: Selection, masked: bool, name: int) -
                 value = Vec(0.0 if ground == NONE else 1.0, 0.0)
             values[place + width - 1], values[place] = value.y, value.x
             place += width
+
+
+@kernel
+def gather_states(batch: Batch, selection: Selection, masked: bool) -> None:
+    """The position, angle, velocity and angular velocity of each body."""
+    values, place = batch.values, 0
+    for index in copies_in(batch, masked):
+        for member in selection.members:
+            body = batch.copies[index].world.bodies[member.slot]
+            origin, velocity = origin_at(body, 0.0), body.velocity
+            for value in (
+                origin.x,
+                origin.y,
+                body.angle,
+                velocity.x,
+                velocity.y,
+                body.angular_velocity,
+            ):
+                values[place] = value
+                place += 1
 
 
 @inline
