@@ -31,7 +31,7 @@ KICK = 1000 / FPS
 KICK_POINT = (WIDTH / 2, HEIGHT + 0.1194)
 """It is 12 mm above the hull's centre of mass, which gives the spin that the original's has."""
 IN_FLIGHT, ON_GROUND = 1, 8
-"""Sub-steps. The legs are light, and hard to solve only while they bear the hull."""
+"""The most sub-steps. The legs are light, and hard to solve only while they bear the hull."""
 REST_SPEED, REST_SPIN, REST_STEPS = 0.01, math.radians(2), FPS // 2
 """It has landed when Box2D would put it to sleep."""
 NOISE_BLOCK = 128
@@ -46,7 +46,7 @@ def half_step_of_fall(gravity: float) -> float:
 
 def build(gravity: float) -> World:
     """Its bodies are the terrain, the hull, and the right and left legs."""
-    world = World((0, gravity), dt=1 / FPS, substeps=ON_GROUND, max_substeps=IN_FLIGHT, sleep=False)
+    world = World((0, gravity), dt=1 / FPS, max_substeps=IN_FLIGHT, sleep=False)
     flat = [(x, PAD_HEIGHT) for x in TERRAIN_X]
     world.add_body(Chain(flat), kind="static", material=Material(friction=0.1))
     craft, origin = Filter(group=-1), Vec2(WIDTH / 2, HEIGHT + 0.006)
