@@ -88,9 +88,19 @@ def test_a_light_elastic_shot_at_a_chain_adds_under_a_thousandth():
     assert shoot_chain(Lab(False, True), 1, 0.1)[0] < 0.001
 
 
-@pytest.mark.xfail(reason="after a bounce, links go straight for the rest of the step")
 def test_a_heavy_elastic_shot_parts_no_link():
     assert all(shoot_chain(Lab(False, True), 1, mass)[1].max() < 0.1 for mass in (10, 20, 30))
+
+
+@pytest.mark.parametrize("phase", [0, 0.3, 0.6, 0.9])
+def test_a_door_that_is_struck_turns_on_its_hinge_from_that_moment(lab, phase):
+    rig = lab.world(WEIGHTLESS)
+    door = rig.box((0.5, 0), (1, 0.02), mass=1, restitution=1, friction=0)
+    joint = hinge(door, None, (0, 0))
+    rig.ball((0.8, -0.06 - 10 * (1 + phase) / 60), 0.05, velocity=(0, 10), mass=0.5)
+    spin = 2 * 0.5 * 10 * 0.8 / (1 / 3 + 0.5 * 0.8**2)
+    assert rig.track(0.1, lambda: joint.gap).max() < 0.002
+    assert door.angle == pytest.approx(spin * (5 - phase) / 60, rel=0.02)
 
 
 def test_a_rope_falls_freely_until_it_is_taut_and_then_holds(lab):

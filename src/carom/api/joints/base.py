@@ -16,6 +16,7 @@ from carom.engine.edits.joints import MOTOR_FORCE, new_joint, remove_joint, set_
 from carom.engine.edits.teleports import follow_teleports
 from carom.engine.joints import (
     active,
+    arcs,
     batching,
     direct_solve,
     impacts,
@@ -162,7 +163,7 @@ class Joint(Handle):
         solve.relax_joints,
         direct_solve.solve_directly,
         add_proxy_joint,
-        *(impacts.add_joint_rows, impacts.store_joint_impulses),
+        *(impacts.add_joint_rows, impacts.store_joint_impulses, arcs.follow_arcs),
         *(results.store_joint_forces, results.break_joints),
     )
 

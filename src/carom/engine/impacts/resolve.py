@@ -28,6 +28,7 @@ from carom.engine.geometry.manifold import Manifold
 from carom.engine.impacts.cluster import gather_cluster
 from carom.engine.impacts.stopping import hold_apart, stop_at_wall
 from carom.engine.impacts.toi_queue import next_impact, schedule_toi
+from carom.engine.joints.arcs import follow_arcs
 from carom.engine.joints.impacts import store_joint_impulses
 from carom.engine.state.edges import next_edge
 from carom.engine.state.records import BUSY_PILE, EXACT, NONE, BodyRow, Contact
@@ -141,6 +142,7 @@ def _collide(world: State, index: int, manifold: Manifold, now: float) -> None:
     _finish_impact(world, now)
     if world.joints.count:
         store_joint_impulses(world)
+        follow_arcs(world, now)
 
 
 @inline

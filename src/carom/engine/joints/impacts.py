@@ -36,16 +36,24 @@ def _add_axis(world: State, index: int, axis: JacobianRow, sign: float, least: f
     row.joint, row.min_impulse = index, least
 
 
-@inline
-def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
-    """Add the rigid rows of a joint. A limited motor or a soft spring is too slow to take part."""
+@kernel
+def load_at_end(world: State, index: int, batch: JointBatch) -> None:
+    """Measure a joint at the poses in which its bodies' trajectories end."""
     joint, pose_a, pose_b = world.joints.rows[index], Pose(), Pose()
     a, b = world.bodies[joint.a], world.bodies[joint.b]
-    # Bodies from the solver hold their end velocities, which suit the axes of their end poses.
     pose_at(pose_a, a, world.dt)
     pose_at(pose_b, b, world.dt)
     angle_a, angle_b = a.angle + rotation_until(a, world.dt), b.angle + rotation_until(b, world.dt)
     load_one_joint(world, batch, index, pose_a, pose_b, angle_a, angle_b)
+
+
+@inline
+def _add_rows(world: State, index: int, batch: JointBatch, now: float) -> None:
+    """Add the rigid rows of a joint. A limited motor or a soft spring is too slow to take part."""
+    joint = world.joints.rows[index]
+    a, b = world.bodies[joint.a], world.bodies[joint.b]
+    # Bodies from the solver hold their end velocities, which suit the axes of their end poses.
+    load_at_end(world, index, batch)
 
     at_lower = at_upper = False
     if joint.limited:

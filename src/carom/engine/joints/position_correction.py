@@ -58,14 +58,14 @@ def _tolerance(world: State) -> float:
 
 
 @inline
-def _unit_of(world: State, batch: JointBatch, role: int) -> float:
+def unit_of(world: State, batch: JointBatch, role: int) -> float:
     if role == LIMIT:
         return 1.0 if has_trait(batch.kind, IS_ANGULAR) else world.units_per_meter
     return 1.0 if role == SECOND and has_trait(batch.kind, HOLDS_ANGLE) else world.units_per_meter
 
 
 @inline
-def _error(batch: JointBatch, role: int) -> tuple[JacobianRow, Lanes]:
+def error_of(batch: JointBatch, role: int) -> tuple[JacobianRow, Lanes]:
     if role == LIMIT:
         return batch.third, batch.third.value - clamp(batch.third.value, batch.lower, batch.upper)
     axis = batch.second if role == SECOND else batch.first
@@ -75,7 +75,7 @@ def _error(batch: JointBatch, role: int) -> tuple[JacobianRow, Lanes]:
 @inline
 def _opening(world: State, batch: JointBatch, role: int) -> Lanes:
     """An error, less the sag with which a soft joint bears the last step's load."""
-    axis, error = _error(batch, role)
+    axis, error = error_of(batch, role)
     warm = BodyPairW()
     add_impulses(warm, batch, batch.impulse, -SAG_PER_SPEED * world.solver.substep.h)
     sag = speed_of(axis, warm)
@@ -88,9 +88,7 @@ def has_error(world: State, batch: JointBatch, tolerance: float) -> bool:
     for role in range(LIMIT + 1 if not has_trait(batch.kind, IS_SOFT) else 0):
         if role < batch.equality_count or (role == LIMIT and not batch.no_third_axis):
             error = _opening(world, batch, role)
-            lanes |= positive_mask(
-                maximum(error, -error) - tolerance * _unit_of(world, batch, role)
-            )
+            lanes |= positive_mask(maximum(error, -error) - tolerance * unit_of(world, batch, role))
     return lanes & ((1 << batch.count) - 1) != 0
 
 
@@ -108,8 +106,8 @@ def _add_errors(world: State, joint: JointRow) -> bool:
     batch, found = world.joints.batches[joint.batch_slot // WIDTH], False
     for role in range(LIMIT + 1):
         if role < batch.equality_count or (role == LIMIT and joint.limited):
-            axis, errors = _error(batch, role)[0], _opening(world, batch, role)
-            error, unit = lane_of(errors, joint.batch_slot % WIDTH), _unit_of(world, batch, role)
+            axis, errors = error_of(batch, role)[0], _opening(world, batch, role)
+            error, unit = lane_of(errors, joint.batch_slot % WIDTH), unit_of(world, batch, role)
             if role != LIMIT or error != 0 or joint.lower == joint.upper:
                 row = add_equation(world, joint, axis, role, 0.0)
                 row.impulse = clamp(-error, -MAX_NEWTON_STEP * unit, MAX_NEWTON_STEP * unit)
@@ -213,7 +211,7 @@ def limit_position_error(world: State, batch: JointBatch, duration: float) -> No
         second.value -= excess
     if not batch.no_third_axis:
         sag = impulse.limit * response(batch, batch.third, batch.third) * slack
-        excess = _excess(_error(batch, LIMIT)[1], _unit_of(world, batch, LIMIT), sag)
+        excess = _excess(error_of(batch, LIMIT)[1], unit_of(world, batch, LIMIT), sag)
         excess = _hidden(world, batch, LIMIT, excess)
         batch.lower += excess
         batch.upper += excess
