@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from carom import RunawayError
+from carom import Box, Circle, Hinge, RunawayError, Vec2, World, simulate
 
 ABUSES = {
     "force": lambda body: body.apply_force((1e300, 0)),
@@ -62,3 +62,18 @@ def test_orbital_speed_is_no_runaway(lab):
     ball = rig.ball(velocity=(30_000, 0))
     rig.run(1)
     assert ball.position == pytest.approx((30_000, 0))
+
+
+def test_an_island_that_blows_up_is_stopped_whole_and_harms_no_other():
+    """Small bodies on arms forty times their size are beyond the solver, once they heap up."""
+    rng, world = np.random.default_rng(0), World()
+    world.add_walls((0, 0), (20, 12))
+    far = world.add_body(Circle(0.1), position=(100, 0))
+    for at in np.mgrid[5:15:40j, 5:7:10j].reshape(2, -1).T:
+        end = at + Vec2.from_angle(rng.uniform(0, 6.28), length=4)
+        ends = world.add_body(Circle(0.1), position=at), world.add_body(Box(0.1, 0.1), position=end)
+        world.add(Hinge(*ends, at))
+    with pytest.raises(RunawayError):
+        simulate(world, 5)
+    assert world.stats.pairs < 10 * len(world.bodies)
+    assert far.velocity.y == pytest.approx(-9.81 * world.time)

@@ -210,6 +210,8 @@ def _process_toi(world: State, index: int, now: float) -> None:
     if budget <= 0 and contact.restitution > 1 and not world.bodies[small].toi_frozen:
         advance_if_awake(world.bodies[small], now)
         stop_runaway(world, small)  # each bounce brings the next one sooner, without end
+    if contact.restitution > 1 and len(world.runaways):
+        toi.work_left = budget = 0  # the step will be reported, so do not chase the rest
     movable, loss = not contact.a_is_fixed, 1 - contact.restitution  # its row may move meanwhile
     toi.bodies.resize(0)
     _process_impact(world, index, now)

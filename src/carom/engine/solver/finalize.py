@@ -221,11 +221,23 @@ def write_back_bodies(world: State, start: int, stop: int) -> None:
 @kernel
 def flag_fast_bodies(world: State, level: SubstepLevel) -> None:
     """Do what the new trajectories call for."""
+    solver, blown_up = world.solver, False
     for solver_body in range(level.body_start, level.body_stop):
-        slot = world.solver.inverse_masses[solver_body].body
-        flags = world.solver.inverse_masses[solver_body].flags
+        slot, flags = (
+            solver.inverse_masses[solver_body].body,
+            solver.inverse_masses[solver_body].flags,
+        )
         if flags & RUNAWAY:
             stop_runaway(world, slot)
+            solver.islands[solver.island_parent[slot]].blown_up = blown_up = True
         if flags & (FAST | OFF_COURSE):
             _sweep_all(world, world.bodies[slot], flags & FAST != 0)
         world.broad.moved_bodies.append_if(slot, flags & LEFT_AABB != 0)
+    # What was solved with a runaway is flung too, and would be swept against the whole world.
+    for solver_body in range(level.body_start, level.body_stop if blown_up else 0):
+        slot, flags = (
+            solver.inverse_masses[solver_body].body,
+            solver.inverse_masses[solver_body].flags,
+        )
+        if flags & LEFT_AABB and solver.islands[solver.island_parent[slot]].blown_up:
+            stop_runaway(world, slot)

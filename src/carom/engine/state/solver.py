@@ -54,6 +54,7 @@ class Island(Record, align=16):
     busy: bool  # some of it moves visibly
     displaced: bool  # it has an overlap or a joint gap that an edit made
     on_turning_wall: bool
+    blown_up: bool  # the solver has made a runaway of one of its bodies
     grounded: bool
     cannot_sleep: bool
     has_motion: bool
