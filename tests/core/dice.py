@@ -3,6 +3,7 @@
 import random
 
 EXTREMES = (1e-300, 1e-30, 1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9, 1e15, 1e18, 1e30, 1e60, 1e300)
+MIXES = (None, "mean", "min", "product", "max")
 
 
 class Dice(random.Random):
@@ -49,6 +50,8 @@ class Dice(random.Random):
             restitution=self.size(self.choice([0.5, 1])),
             rolling_resistance=self.size(0.1),
             surface_speed=self.number(),
+            friction_mix=repr(self.choice(MIXES)),
+            restitution_mix=repr(self.choice(MIXES)),
         )
 
     def filter(self):
@@ -58,17 +61,20 @@ class Dice(random.Random):
 
     def shape(self, share=0.1):
         size, points = self.size(), self.vectors(self.randint(3, 7))
+        dart = [(0, 0), (size, 0), (size / 3, size / 3), (0, size)]
         figure = self.choice(
             [
                 ("Circle", size / 2),
                 ("Circle", size / 2, self.vector()),
                 ("Box", size, self.size()),
                 ("Box", size, self.size(), self.vector(), self.number()),
+                ("Box", size, self.size(), f"radius={self.size(0.1)}"),
                 ("Capsule", *points[:2], size / 4),
                 ("Segment", *points[:2]),
                 ("Chain", points, f"loop={self.flag()}"),
                 ("Polygon", points[:3]),
-                ("Polygon", [(0, 0), (size, 0), (size / 3, size / 3), (0, size)]),
+                ("Polygon", dart),
+                ("Polygon", dart, f"radius={self.size(0.1)}"),
             ]
         )
         options = {"material": self.material(), "filter": self.filter(), "one_way": self.vector()}
@@ -87,6 +93,7 @@ class Dice(random.Random):
             gravity_scale=self.number(),
             fixed_rotation=True,
             max_speed=self.size(5),
+            enabled=False,
         )
 
     def like(self, name, value):
@@ -106,6 +113,8 @@ class Dice(random.Random):
             "name": lambda: "'renamed'",
             "look": lambda: "Look(color='red')",
             "color": lambda: "'red'",
+            "colors": lambda: (self.randrange(256), 0, 255),
+            "size": lambda: (self.size(0.5), self.size()),
         }
         if name in special:
             return special[name]()

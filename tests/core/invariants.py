@@ -2,12 +2,15 @@
 
 import itertools
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
+from carom import RemovedError
 from carom.engine.contacts.coloring import OVERFLOW
 from carom.engine.state.records import DYNAMIC, FREE, KINEMATIC, NONE, STATIC, UNSOLVED
 from carom.host.body_rows import scaled_details
+from carom.host.enabling import is_suspended
 
 KINDS = {"static": STATIC, "kinematic": KINEMATIC, "dynamic": DYNAMIC}
 
@@ -37,6 +40,9 @@ class Tables:
         self.joints = self.rows("joints.rows")
         self.slots = in_use(self.bodies["kind"] != FREE)
         self.pieces = in_use(self.shapes["body"] != NONE)
+        self.in_play = [
+            row for row in self.pieces if self.core.handle_by_row[self.shapes["body"][row]].enabled
+        ]
         self.pairs = in_use(self.contacts["b"]["body"] != NONE)
         self.links = in_use(self.joints["active"])
 
@@ -47,11 +53,15 @@ class Tables:
         assert sorted(body._slot for body in self.core.bodies) == self.slots
         for body in self.core.bodies:
             assert self.core.handle_by_row[body._slot] is body
-            assert self.bodies["kind"][body._slot] == KINDS[body.kind]
+            kinds = self.bodies[["kind", "disabled_kind"]][body._slot].item()
+            assert kinds == (
+                (KINDS[body.kind], FREE) if body.enabled else (STATIC, KINDS[body.kind])
+            )
             ours = self.shapes["shape_id"][self.shapes["body"] == body._slot].tolist()
             parts = zip(body._details.shape_ids, body._details.shapes, strict=True)
             assert Counter(ours) == {part: len(shape.pieces) for part, shape in parts}
-        assert sorted(joint._slot for joint in self.core.world.joints) == self.links
+        joints = self.core.world.joints
+        assert sorted(joint._slot for joint in joints if not is_suspended(joint)) == self.links
 
     def each_row_is_used_or_free(self):
         used = {"bodies": self.slots, "shapes": self.pieces, "contacts": self.pairs}
@@ -85,18 +95,18 @@ class Tables:
             assert sorted(chain(body["first_joint"], following.__getitem__)) == in_use(ours)
 
     def grid_holds_each_piece_once(self):
-        assert in_use(self.proxies["in_grid"]) == self.pieces
+        assert in_use(self.proxies["in_grid"]) == self.in_play
         buckets, levels = self.rows("broad.buckets"), self.rows("broad.levels")
         lists = {"next_in_bucket": buckets, "next_in_level": levels["first"]}
         for field, firsts in lists.items():
             following = self.proxies[field].__getitem__
             held = [row for first in firsts[firsts != NONE] for row in chain(first, following)]
-            assert sorted(held) == self.pieces, field
+            assert sorted(held) == self.in_play, field
         assert sorted(self.rows("broad.used_levels")) == np.flatnonzero(levels["count"]).tolist()
 
     def proxies_cover_their_pieces(self):
         points = self.rows("vertices")["point"] @ (1, 1j)
-        for row in self.pieces:
+        for row in self.in_play:
             start, stop, radius = self.shapes["convex"][row].item()
             center, rotation = (
                 complex(*part) for part in self.bodies["pose"][self.shapes["body"][row]].item()
@@ -113,7 +123,11 @@ class Tables:
         slots = {int(a["body"]), int(b["body"])}
         kinds = set(self.bodies["kind"][list(slots)].tolist())
         sensed = (a["sensor"] or b["sensor"]) and kinds != {STATIC}
-        if len(slots) == 1 or not (DYNAMIC in kinds or sensed):
+        heard = any(
+            body.kind == "kinematic" and any(own.topic != "hit" for own in body._listeners)
+            for body in self.core.handle_by_row.take(np.array(list(slots)))
+        )
+        if len(slots) == 1 or not (DYNAMIC in kinds or sensed or heard):
             return False
         for joint in self.joints[self.links]:
             if {joint["a"], joint["b"]} == slots and not joint["collide"]:
@@ -123,9 +137,9 @@ class Tables:
         return a["category"] & b["mask"] and b["category"] & a["mask"]
 
     def contacts_are_where_proxies_overlap(self):
-        low, high = self.proxies["low"][self.pieces], self.proxies["high"][self.pieces]
+        low, high = self.proxies["low"][self.in_play], self.proxies["high"][self.in_play]
         before = (low[:, None] <= high[None]).all(axis=2)
-        near = np.array(self.pieces, int)[np.argwhere(np.triu(before & before.T, 1))].tolist()
+        near = np.array(self.in_play, int)[np.argwhere(np.triu(before & before.T, 1))].tolist()
         found = [sorted(int(self.end(2 * row + s)["shape"]) for s in (0, 1)) for row in self.pairs]
         assert sorted(found) == [pair for pair in near if self._may_collide(*pair)]
 
@@ -177,7 +191,18 @@ def everything(world):
     core = world._core
     handles = [(thing, thing._slot) for thing in itertools.chain(core.bodies, core.non_bodies)]
     all_details = [scaled_details(body) for body in core.bodies]
+    for joint in core.handles_in("joints.rows"):
+        all_details.append(joint._details._replace(settings=dict(joint._details.settings)))
     return core.memory.copy_out(), handles, all_details, core.dt, core.speed, core.accumulator
+
+
+def meddle(names, lines):
+    """Run lines in mid-step, where each must either be refused or only read."""
+    for line in lines:
+        before = everything(names["world"])
+        with suppress(RuntimeError, ValueError, RemovedError):
+            exec(line, dict(names))
+        assert everything(names["world"]) == before, f"on_contact changed the world: {line}"
 
 
 def motion(world):

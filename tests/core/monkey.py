@@ -2,6 +2,7 @@
 
 import inspect
 from contextlib import suppress
+from unittest.mock import patch
 
 from dice import Dice
 from program import Program
@@ -12,6 +13,8 @@ from carom import (
     Character,
     Emitter,
     Fluid,
+    Hinge,
+    Slider,
     Snapshot,
     SoftBody,
     Walls,
@@ -23,6 +26,15 @@ COPIES = (
     "copy.deepcopy(world)",
     "pickle.loads(pickle.dumps(world))",
     "world.save(path := f'{folder.name}/world.carom') or load(path)",
+)
+DECISIONS = (
+    "None",
+    "contact.ignore()",
+    "contact.stick()",
+    "contact.speed > 1 and contact.ignore()",
+    "setattr(contact, 'friction', 0)",
+    "setattr(contact, 'restitution', 1)",
+    "setattr(contact, 'surface_speed', 2)",
 )
 
 
@@ -77,7 +89,8 @@ class Monkey(Program):
 
     def group(self):
         if self.dice.flag():
-            return self.dice.choice(["world.bodies", "world.bodies.dynamic", "world.bodies[::-2]"])
+            picks = ["", ".dynamic", "[::-2]", "[world.bodies.enabled]"]
+            return "world.bodies" + self.dice.choice(picks)
         return self.some(Bodies)
 
     def value(self, source):
@@ -105,14 +118,16 @@ class Monkey(Program):
         a, b = self.body(), self.body() if dice.chance(0.7) else None
         here, there, *others = dice.vectors(4, 2)
         motor = {"limits": dice.like("limits", None), "motor_speed": dice.number(3)}
+        spring = {"stiffness": dice.size(9), "damping": dice.size(), "angle": dice.number()}
         *joint, options = dice.choice(
             [
                 ("Hinge", a, b, here, {**motor, "target_angle": 1, "max_torque": dice.size(9)}),
+                ("Hinge", a, b, here, {**spring, "anchor_b": there}),
                 ("Slider", a, b, here, there, {**motor, "max_force": dice.size(9)}),
                 ("Wheel", a, b, here, there, dice.size(4), dice.size(), motor),
                 ("Weld", a, b, here, {}),
                 ("Rod", a, b, here, there, {}),
-                ("Rope", a, b, here, there, {"length": dice.size(2)}),
+                ("Rope", a, b, here, there, {"length": dice.size(2), "min_length": dice.size(0.5)}),
                 ("Spring", a, b, here, there, dice.size(50), {"damping": dice.size()}),
                 ("Gear", a, b, dice.number(), {}),
                 ("Pulley", a, b, here, there, *others, {"ratio": dice.size()}),
@@ -120,7 +135,17 @@ class Monkey(Program):
             ]
         )
         options = options if joint[0] == "Grab" else {**options, "collide": True}
-        source = dice.call(*joint, share=0.3, break_force=dice.size(30), **options)
+        breaking = {"break_force": dice.size(30), "break_torque": dice.size(30)}
+        self.make("joint", f"world.add({dice.call(*joint, share=0.3, **breaking, **options)})")
+
+    def add_coupling(self):
+        dice = self.dice
+        for _ in range(dice.randrange(3)):
+            ends = f"{self.body()}, {self.body() if dice.flag() else None}, {dice.vector()}"
+            joint = dice.choice([f"Hinge({ends})", f"Slider({ends}, {dice.vector()})"])
+            self.make("joint", f"world.add({joint})")
+        joints = self.some(Hinge, Slider), self.some(Hinge, Slider)
+        source = dice.call("Coupling", *joints, dice.number(), break_torque=dice.size(30))
         self.make("joint", f"world.add({source})")
 
     def add_field(self):
@@ -135,8 +160,10 @@ class Monkey(Program):
                 ("Attractor", center, dice.number(5), {"softening": dice.size(), **region}),
                 ("MutualGravity", dice.size(), {"softening": dice.size(), "theta": dice.size()}),
                 ("Jitter", dice.size(5), region),
+                ("Tabletop", dice.size(0.5), {"gravity": dice.size(10), **region}),
             ]
         )
+        options = {**options, "filter": dice.filter()}
         self.make("field", f"world.add({dice.call(*field, share=0.5, **options)})")
 
     def add_particles(self):
@@ -168,7 +195,10 @@ class Monkey(Program):
         calls = {
             Emitter: [f"burst({dice.randrange(30)})", "clear()"],
             Fluid: [f"pour({dice.shape(0)}, velocity={here})", f"drain({dice.shape(0)})"],
-            Character: [f"walk({dice.number(4)})", f"jump({dice.size(5)})", "drop_through()"],
+            Character: [
+                *(f"walk({dice.number(4)})", f"jump({dice.size(5)})", "drop_through()"),
+                *(f"climb({here})", "climb(None)", f"fits({dice.like('size', None)})"),
+            ],
             SoftBody: [
                 *(f"pin({index})", f"pin({index}, body={self.body()})", f"unpin({index})"),
                 *(f"move_pin({index}, {here})", f"pin_force({index})"),
@@ -189,6 +219,9 @@ class Monkey(Program):
             name = self.dice.choice(names)
             self.run(f"{thing}.{name} = {self.dice.like(name, self.value(f'{thing}.{name}'))}")
 
+    def toggle(self):
+        self.run(f"{self.body()}.enabled = {self.dice.chance(0.6)}")
+
     def read(self):
         others = [self.some(Handle), self.group(), "world", "world.events", "world.events.hits"]
         thing = self.dice.choice(others)
@@ -203,7 +236,8 @@ class Monkey(Program):
         elif self.dice.chance(0.3):
             self.run(f"{body}.replace_shape({body}.shapes[0], {self.dice.shape()})")
         elif self.dice.chance(0.4):
-            self.run(f"{body}.carve(Circle({self.dice.size(0.3)}), {body}.position)")
+            place = f"{body}.position + {self.dice.vector(0.4)}"
+            self.run(f"{body}.carve({self.dice.shape(0)}, {place}, {self.dice.number()})")
         else:
             self.run(f"{body}.remove_shape({body}.shapes[{self.dice.choice([0, -1])}])")
 
@@ -219,7 +253,11 @@ class Monkey(Program):
             dice.call(f"{body}.apply_torque", dice.number(20)),
             dice.call(f"{body}.move_to", dice.vector(), share=0.5, angle=dice.number()),
             dice.call(f"{self.group()}.apply_forces", dice.vector(50)),
-            dice.call("world.explode", dice.vector(), dice.size(3), dice.number(5)),
+            dice.call(f"{self.group()}.apply_impulses", dice.vector(5), at=dice.vector()),
+            dice.call(f"{self.group()}.apply_torques", dice.number(20)),
+            dice.call(
+                "world.explode", dice.vector(), dice.size(3), dice.number(5), filter=dice.filter()
+            ),
         ]
         self.run(dice.choice(calls))
 
@@ -229,6 +267,8 @@ class Monkey(Program):
         query = dice.choice(
             [
                 ("world.raycast", here, there),
+                ("world.raycast_all", here, there),
+                ("world.nearest", here, dice.size(2)),
                 ("world.raycast_many", here, dice.vectors(5, 3)),
                 ("world.shapecast", dice.shape(), here, there, dice.number()),
                 ("world.at_point", here),
@@ -267,6 +307,27 @@ class Monkey(Program):
         self.step()
         self.run("world.off(callback)")
 
+    def draft(self, action):
+        """The lines that an action would run."""
+        lines = []
+        with patch.object(self, "run", lines.append), suppress(NothingSuitableError):
+            getattr(self, action)()
+        return lines
+
+    def step_with_a_decision(self):
+        """Whatever else `on_contact` tries, only its decision has any effect."""
+        dice = self.dice
+        tries = [line for action in dice.sample(MID_STEP, 5) for line in self.draft(action)]
+        tries = [line for line in tries if ".name =" not in line and ".data =" not in line]
+        count = len(self.world.bodies)
+        source = f".bodies[{dice.randrange(count)}]" if count and dice.chance(0.3) else ""
+        self.run(f"twin = {dice.choice(COPIES)}")
+        self.run(f"decide = twin{source}.on_contact(lambda contact: {dice.choice(DECISIONS)})")
+        meddler = f"lambda contact: (meddle(globals(), {tries}), decide(contact))"
+        self.run(f"callback = world{source}.on_contact({meddler})")
+        self.race(8)
+        self.run("world.off(callback)")
+
     def snapshot(self):
         self.make("state", "world.snapshot()")
 
@@ -275,13 +336,21 @@ class Monkey(Program):
 
     def race_a_copy(self):
         self.run(f"twin = {self.dice.choice(COPIES)}")
-        for _ in range(3):
+        self.race(3)
+
+    def race(self, steps):
+        for _ in range(steps):
             self.run("world.step()")
             self.run("twin.step()")
         self.run("assert motion(twin) == motion(world)")
 
 
+MID_STEP = (
+    *("add_body", "add_joint", "add_field", "add_particles", "add_character", "remove", "reshape"),
+    *("resize", "command", "assign", "assign", "assign", "push", "toggle", "read", "read", "query"),
+)
 ACTIONS = (
+    *("add_coupling", "toggle", "toggle", "step_with_a_decision", "step_with_a_decision"),
     *("add_body", "add_bodies", "add_joint", "add_joint", "remove", "reshape", "resize"),
     *(
         "add_field",

@@ -12,7 +12,7 @@ from carom import RemovedError, RunawayError
 
 PRELUDE = f"""import copy, pickle, tempfile
 from carom import {", ".join(sorted({*vars(carom), "load"} & {*carom.__all__}))}
-from invariants import motion
+from invariants import meddle, motion
 folder = tempfile.TemporaryDirectory()"""
 
 

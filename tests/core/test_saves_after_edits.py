@@ -14,6 +14,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # as for a cache 
 
 EDITS = (
     *("add_body", "add_bodies", "add_joint", "add_field", "add_character", "reshape", "resize"),
+    *("add_coupling", "toggle"),
     *("add_particles", "command", "remove", "assign", "push", "step") * 2,
 )
 

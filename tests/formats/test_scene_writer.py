@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from carom import Circle, Fluid, Marker, Rod, World, load, scenes
+from carom import Character, Circle, Filter, Fluid, Marker, Rod, Wind, World, load, scenes
 from carom.formats.scene_writer import write_scene
 
 DATA = Path(__file__).parent / "data"
@@ -43,3 +43,17 @@ def test_what_a_scene_cannot_hold_is_named(tmp_path):
     world = World()
     world.add(Fluid(None, 0.1)).pour(Circle(1))
     assert write_scene(world, tmp_path / "a.toml") == ["poured fluid"]
+
+
+@pytest.mark.parametrize("rules", [None, Filter(), Filter(mask=2)])
+def test_a_field_keeps_its_filter(tmp_path, rules):
+    world = World()
+    world.add(Wind((1, 0), filter=rules))
+    write_scene(world, tmp_path / "a.toml")
+    assert load(tmp_path / "a.toml").fields[0].filter == rules
+
+
+def test_a_disabled_character_is_not_enabled_in_silence(tmp_path):
+    world = World()
+    world.add(Character((0, 0), (1, 2))).body.enabled = False
+    assert write_scene(world, tmp_path / "a.toml") == ["the disabling of characters"]

@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 from lab import WEIGHTLESS, cases, heading, headings
 from workshop import bar, chain, hinge, line, slider, total_gap, weld, wheel
 
+import carom
+from carom import Box, World
+
 distances = st.sampled_from([0.05, 1, 10, 300])
 
 
@@ -64,3 +67,46 @@ def test_a_link_of_an_anchored_chain_is_drawn_back(lab, way, distance, count):
     links[-1].position += heading(way) * distance
     assert rig.track(2, lambda: top_speed(rig)).max() < 1
     assert total_gap(joints) < 0.01
+
+
+def test_a_chain_that_is_moved_while_disabled_comes_along(lab):
+    rig = lab.world(WEIGHTLESS)
+    first, second = bar(rig, (0, 0), (1, 0)), bar(rig, (1, 0), (2, 0))
+    hinge(second, first, (1, 0))
+    rig.world.bodies.enabled = False
+    rig.run(0.05)
+    first.position = (10.5, 0)
+    rig.world.bodies.enabled = True
+    rig.run(0.05)
+    assert rig.positions() == pytest.approx(np.array([(10.5, 0), (11.5, 0)]), abs=0.001)
+
+
+# Each makes a joint, opens it by `gap`, and gives what is left of that.
+OPENINGS = [
+    ("Slider(body, None, (0, 0), (1, 0))", "body.position = (0, gap)", "body.position.y"),
+    ("Wheel(body, None, (0, 0), (1, 0), 0, 0)", "body.position = (0, gap)", "body.position.y"),
+    ("Hinge(body, None, (0, 0))", "body.position = (0, gap)", "body.position.y"),
+    ("Hinge(body, None, (0, 0))", "joint.limits = (gap, 9)", "gap - body.angle"),
+    ("Weld(body, None, (0, 0))", "body.angle = gap", "body.angle"),
+    ("Gear(body, None, 1)", "body.angle = gap", "body.angle"),
+    ("Rod(body, None, (0, 0), (5, 0))", "joint.length -= gap", "gap - body.position.x"),
+    ("Rope(body, None, (0, 0), (5, 0))", "joint.length -= gap", "gap - body.position.x"),
+    (
+        "Pulley(body, None, (0, 0), (9, 0), (0, 5), (9, 5))",
+        "joint.length -= gap",
+        "gap - body.position.y",
+    ),
+]
+
+
+@pytest.mark.parametrize("gap", [0.004, 0.3, 3])
+@pytest.mark.parametrize(("make", "edit", "left"), OPENINGS)
+def test_a_weightless_joint_that_is_left_open_closes(make, edit, left, gap):
+    world = World((0, 0))
+    names = {**vars(carom), "body": world.add_body(Box(1, 1)), "gap": gap}
+    names["joint"] = world.add(eval(make, names))
+    world.step()
+    exec(edit, names)
+    for _ in range(180):
+        world.step()
+    assert eval(left, names) == pytest.approx(0, abs=5e-4)

@@ -15,6 +15,7 @@ from carom import (
     Character,
     Circle,
     Contact,
+    Emitter,
     Filter,
     Hinge,
     MutualGravity,
@@ -259,3 +260,30 @@ def test_after_any_changes_events_pair_up_and_copies_go_on_exactly(metres, tmp_p
     assert len(began) == len(ended) > 0
     world.restore(state)
     assert [play(other) for other in (world, *twins)] == [expected] * 3
+
+
+def test_an_emitter_waits_while_its_body_is_disabled():
+    world = World((0, 0))
+    rocket = world.add_body(Circle(0.5), enabled=False)
+    exhaust = world.add(Emitter(rocket, rate=60, lifetime=9, speed=1))
+    run(world, 10)
+    rocket.enabled = True
+    run(world, 10)
+    assert len(exhaust.positions) == 10
+
+
+@pytest.mark.parametrize(
+    "change", ["carve(Box(2, 2), (1, 0))", "replace_shape(Box(4, 1), Box(2, 1, (-1, 0)))"]
+)
+def test_what_is_left_of_a_spinning_body_moves_as_it_did(change):
+    plank = World().add_body(Box(4, 1), velocity=(1, 0), angular_velocity=2)
+    eval(f"plank.{change}")
+    assert plank.center_of_mass == pytest.approx((-1, 0))
+    assert plank.velocity == pytest.approx((1, -2))
+
+
+def test_a_character_whose_box_was_changed_can_still_crouch():
+    hero = World().add(Character((0, 1), (1, 2)))
+    hero.body.carve(Circle(0.2), (0.5, 2))
+    hero.size = (1, 1)
+    assert hero.body.bounds == pytest.approx((-0.5, 0, 0.5, 1))

@@ -313,6 +313,7 @@ EDITS = [
     "world.add(Hinge(ball, None, (0, 0)))",
     "world.explode((0, 0), 5, 5)",
     "world.gravity = (1, 1)",
+    "world.speed = 2",
     "world.step()",
     "world.snapshot()",
     "copy.deepcopy(world)",
@@ -341,6 +342,27 @@ def test_an_edit_is_refused_and_changes_nothing(edit):
     world.step()
     run(twin, 2)
     assert (world.bodies.positions == twin.bodies.positions).all()
+
+
+@pytest.mark.parametrize("kind", ["Gear", "Pulley", "Coupling"])
+def test_a_joint_can_be_labelled_but_keeps_its_ratio(kind):
+    def edit(_):
+        joint.name = joint.data = "met"
+        joint.ratio = 3
+
+    world, _, _ = drop(edit)
+    a, b = (world.add_body(position=(x, 9), gravity_scale=0) for x in (20, 30))
+    axles = [world.add(Hinge(body, None, body.position, angle=1)) for body in (a, b)]
+    a.angle = b.angle = 1
+    ropes = a.position, b.position, (20, 12), (30, 12)
+    arguments = {"Gear": (a, b, 1), "Pulley": (a, b, *ropes), "Coupling": (*axles, 1)}
+    joint = world.add(getattr(carom, kind)(*arguments[kind]))
+    with pytest.raises(RuntimeError, match="on_hit or on_begin"):
+        world.step()
+    joint.break_force = 1e-3  # which writes all of its settings again
+    run(world, 10)
+    assert (joint.name, joint.data, joint.ratio, joint.broken) == ("met", "met", 1, False)
+    assert kind != "Pulley" or joint.length == 6
 
 
 def test_all_of_the_world_can_be_read():

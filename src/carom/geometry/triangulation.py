@@ -31,7 +31,8 @@ def triangles(shell: Ring, holes: Sequence[Ring], tolerance: float) -> list[Ring
 
 def triangles_of(region: Any, thicker_than: float = -1.0) -> list[Ring]:
     """The constrained Delaunay triangles of a valid region of shapely's, wound positively."""
-    corners, found = points_of(shapely.constrained_delaunay_triangles(region)), []
+    corners = points_of(shapely.constrained_delaunay_triangles(region))
+    found: list[Ring] = []
     for a, b, c in zip(corners[::4], corners[1::4], corners[2::4], strict=True):
         if abs(height := rings.min_height(a, b, c)) > thicker_than:
             found.append((a, b, c) if height >= 0.0 else (c, b, a))
