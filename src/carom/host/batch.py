@@ -7,6 +7,7 @@ import math
 import os
 import threading
 import time
+from collections.abc import Mapping, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -25,6 +26,14 @@ Chosen = NDArray[np.intp] | None
 
 GEOMETRY = frozenset({"world.shapes", "world.vertices"})
 """No step changes these tables, so the copies share them until an edit does."""
+LEAST_ROOM = {
+    "world.contacts": 8,
+    "world.free_contacts": 8,
+    "world.awake_contact_set": 1,
+    "world.impact_forces": 4,
+    "world.joints.active": 4,
+}
+"""In rows, for tables that a first step fills. A kernel would give each far more than it needs."""
 WORTH_A_THREAD = 100e-6
 """In seconds of work. Waking a thread and waiting for it takes about half as long."""
 MAX_THREADS, MAX_CACHED_VIEWS = 1024, 256
@@ -70,6 +79,13 @@ def _idle_features(original: MemoryArray) -> tuple[str, ...]:
     return tuple(f for f in features if not any(name.startswith(f) for name in original.blocks))
 
 
+def _copy_size(capacities: Mapping[str, int], shared: Set[str]) -> int:
+    """In bytes."""
+    tables, own = tables_of(Copy), capacities.keys() - shared
+    sizes = [padded(capacities[name] * tables[name].dtype.itemsize) for name in own]
+    return Copy.dtype.itemsize + sum(sizes)
+
+
 def _check_fits(count: int, size: int) -> None:
     import psutil
 
@@ -85,12 +101,14 @@ class BatchCore:
     """Hold `lock` while calling a kernel or using `values`."""
 
     def __init__(self, original: MemoryArray, count: int, dt: float, threads: int) -> None:
-        blocks = [block for name, block in original.blocks.items() if name not in GEOMETRY]
-        _check_fits(count, Copy.dtype.itemsize + sum(block.size for block in blocks))
+        room = dict(original.capacities)
+        for name, rows in LEAST_ROOM.items():
+            room[name] = max(rows, room.get(name, 0))
+        _check_fits(count, _copy_size(room, GEOMETRY))
         prepare(_KERNELS)
         self.original, self.count, self.threads = original, count, min(threads, count)
         self.lock = threading.RLock()
-        self.copies = original.empty_like(count, original.capacities, GEOMETRY)
+        self.copies = original.empty_like(count, room, GEOMETRY)
         self.failed = self.copies.records["failed"]
         self.memory = memory = Memory(Batch)
         self.handle, self.values = memory.handle, memory.resize("values", 0)
@@ -160,12 +178,8 @@ class BatchCore:
         copying.reset_worlds(self.handle, self.choose(chosen), self.original.at)
 
     def copy_out(self) -> MemoryArray:
-        longest, tables = self.copies.longest(), tables_of(Copy)
-        shared = self.copies.shared
-        sizes = [
-            n * tables[name].dtype.itemsize for name, n in longest.items() if name not in shared
-        ]
-        _check_fits(self.count, Copy.dtype.itemsize + sum(map(padded, sizes)))
+        longest, shared = self.copies.longest(), self.copies.shared
+        _check_fits(self.count, _copy_size(longest, shared))
         saved = self.copies.empty_like(self.count, longest, shared)
         copying.copy_worlds(self.handle, False, saved.at, self.copies.at, COPY_WORDS)
         return saved
