@@ -125,7 +125,7 @@ class Lander(Task):
         self.craft = tuple(world.bodies[1:])
         self.noise = np.zeros((len(self.worlds), NOISE_BLOCK, 2))
         self.gust_phases = np.zeros((len(self.worlds), 2))
-        self.numbers = self.xp.split(np.arange(len(self.worlds)))
+        self.first_noise = NOISE_BLOCK * np.arange(len(self.worlds))
         self.steps = self.moved_at = self.wind_steps = self.filled(0)
         self.main = self.side = self.potential = self.filled(0.0)
         self.x = self.y = self.angle = self.flying = self.filled(0.0)  # as last observed
@@ -191,7 +191,9 @@ class Lander(Task):
             self._blow()
         self.main, self.side = self._throttles(actions)
         if xp.any(self.main) or xp.any(self.side):
-            along, across = xp.split(self.noise[self.numbers, place].reshape(-1, 2))
+            along, across = xp.split(
+                self.noise.reshape(-1, 2).take(self.first_noise + place, axis=0)
+            )
             self._fire((2 * along - 1) * PIXEL, (2 * across - 1) * PIXEL)
         self.worlds.step()
         self.steps = self.steps + 1

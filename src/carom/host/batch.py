@@ -44,6 +44,7 @@ _KERNELS = (
         arrays.gather_states,
         arrays.scatter_values,
         arrays.scatter_chains,
+        arrays.first_bad_segment,
         arrays.first_outside,
     ),
 )
@@ -122,6 +123,10 @@ class BatchCore:
         memory.fields["copies"] = (8 * self.copies.at, count, count, 0)
         memory.fields["at"], memory.fields["dt"] = self.copies.at, dt
         memory.resize("everyone", count)[:] = np.arange(count)
+        self._chosen, self._chosen_count = (
+            memory.resize("chosen", count),
+            memory.fields["chosen"]["count"],
+        )
         self.seeds = memory.resize("seeds", count)
 
     def _describe_layout(self) -> None:
@@ -164,7 +169,7 @@ class BatchCore:
     def choose(self, chosen: Chosen) -> bool:
         """Name the copies of the next kernel call. Returns its argument `masked`."""
         if chosen is not None:
-            self.memory.resize("chosen", len(chosen))[:] = chosen
+            self._chosen[: len(chosen)], self._chosen_count[...] = chosen, len(chosen)
         return chosen is not None
 
     def unshare(self, table: str) -> None:

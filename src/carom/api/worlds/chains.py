@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from carom.api.body import Body
 from carom.api.worlds.arguments import COORDINATE, load_values
 from carom.api.worlds.members import selection_of
-from carom.engine.batch.arrays import scatter_chains
+from carom.engine.batch.arrays import first_bad_segment, scatter_chains
 from carom.engine.state.records import NONE
 from carom.geometry.ranges import MAX_SIZE, MIN_SIZE
 from carom.geometry.shapes import Chain
@@ -42,22 +43,20 @@ class ChainRows:
         misfits = [np.abs(ends - chain.pieces[piece].vertices).sum() for piece in (0, -1)]
         if misfits[1] < misfits[0]:
             self.rows.reverse()
-        self.loop, self.count = chain.loop, len(self.rows) + (not chain.loop)
+        self.count = len(self.rows) + (not chain.loop)
         self._pieces = selection_of([(row, 0.0) for row in self.rows])
 
     def set_points(self, core: BatchCore, points: Any, chosen: Chosen) -> None:
         """Hold the lock."""
         shape = (core.count if chosen is None else len(chosen), self.count, 2)
         loaded = load_values(core, "points", points, chosen, shape, 2, COORDINATE)
-        path = loaded.view(np.complex128)[..., 0]
-        path = np.concatenate([path, path[:, :1]], axis=1) if self.loop else path
-        lengths = np.abs(path[:, 1:] - path[:, :-1])
-        if lengths.size and not MIN_SIZE <= lengths.min() <= lengths.max() <= MAX_SIZE:
-            row, point = np.argwhere((lengths < MIN_SIZE) | (lengths > MAX_SIZE))[0]
-            number = row if chosen is None else chosen[row]
+        bad = first_bad_segment(core.handle, *shape[:2], len(self.rows), MIN_SIZE, MAX_SIZE)
+        if bad >= 0:
+            row, point = divmod(bad, self.count)
+            length = math.dist(loaded[row, point], loaded[row, (point + 1) % self.count])
             raise ValueError(
                 f"points must each be from {MIN_SIZE:g} to {MAX_SIZE:g} from the next, but point "
-                f"{point} of copy {number} is {lengths[row, point]:g}"
+                f"{point} of copy {row if chosen is None else chosen[row]} is {length:g}"
             )
         core.unshare("world.vertices")
         masked = core.choose(chosen)

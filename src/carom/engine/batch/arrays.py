@@ -106,21 +106,46 @@ def scatter_values(
             swap_scratch(batch, workspace, index)
 
 
+@inline
+def _segment(batch: Batch, first: int, count: int, number: int) -> tuple[Vec, Vec]:
+    """The ends of a segment, of a chain whose `count` points begin at `first` in `batch.values`."""
+    values, a, b = (
+        batch.values,
+        first + 2 * number,
+        first + 2 * (number + 1 if number + 1 < count else 0),
+    )
+    return Vec(values[a], values[a + 1]), Vec(values[b], values[b + 1])
+
+
 @kernel
 def _reshape_chain(batch: Batch, world: State, pieces: Selection, first: int, count: int) -> None:
     """Run a chain through `count` points, which begin at `first` in `batch.values`."""
-    slot, values = world.shapes[pieces.members[0].slot].body, batch.values
+    slot = world.shapes[pieces.members[0].slot].body
     wake_neighbors(world, slot)
     destroy_proxies(world, slot, NONE)
     for piece in range(len(pieces.members)):
-        here, there = first + 2 * piece, first + 2 * (piece + 1 if piece + 1 < count else 0)
-        a, b = Vec(values[here], values[here + 1]), Vec(values[there], values[there + 1])
+        a, b = _segment(batch, first, count, piece)
         corner = world.shapes[pieces.members[piece].slot].convex.start
         start, end = world.vertices[corner], world.vertices[corner + 1]
         start.point, start.normal = a, -perp(b - a) * inverse(length(b - a))
         end.point, end.normal = b, -perp(a - b) * inverse(length(a - b))
     set_mass(world, slot, world.bodies[slot].mass, world.bodies[slot].inertia, 0.0, 0.0)
     insert_body(world, slot)
+
+
+@kernel
+def first_bad_segment(
+    batch: Batch, chains: int, count: int, segments: int, least: float, most: float
+) -> int:
+    """Of chains of `count` points in `batch.values`, the first point at which a segment begins
+    whose length is out of range, or -1.
+    """
+    for chain in range(chains):
+        for segment in range(segments):
+            a, b = _segment(batch, 2 * count * chain, count, segment)
+            if not least <= length(b - a) <= most:
+                return chain * count + segment
+    return -1
 
 
 @kernel

@@ -129,7 +129,7 @@ def build_batches(world: State) -> None:
         count, level.batch_start = level.body_stop, len(solver.batch_indices)
         level.body_start = level.body_stop = body_count
         body_count += count + (-count & (BODY_BLOCK - 1))
-        if count > 0:
+        if count > 0 and len(world.narrow.solver_contacts):
             # The extra colours come before those of fixed bodies, which have the last word.
             for start, stop in ((0, OVERFLOW), (COLORS, bins.keys >> 1), (OVERFLOW + 1, COLORS)):
                 for key in range(2 * start, 2 * stop):
