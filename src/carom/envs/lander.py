@@ -30,7 +30,7 @@ KICK = 1000 / FPS
 """The largest impulse at the start, along each axis."""
 KICK_POINT = (WIDTH / 2, HEIGHT + 0.1194)
 """It is 12 mm above the hull's centre of mass, which gives the spin that the original's has."""
-IN_FLIGHT, ON_GROUND = 1, 8
+IN_FLIGHT, ON_GROUND = 1, 16
 """The most sub-steps. The legs are light, and hard to solve only while they bear the hull."""
 REST_SPEED, REST_SPIN, REST_STEPS = 0.01, math.radians(2), FPS // 2
 """It has landed when Box2D would put it to sleep."""
