@@ -23,6 +23,8 @@ from carom import (
     Wind,
     World,
 )
+from carom.sandbox import free_body
+from carom.sandbox.session import Program, Session
 from carom.view import Camera, force_arrows
 from carom.view.canvas import painting
 from carom.view.forces import Force, forces_on
@@ -88,9 +90,11 @@ def test_the_sum_is_mass_times_acceleration(add, names):
     body = world.add_body(Box(1, 1), mass=2, velocity=(1, 0))
     add(world, body)
     for _ in range(200):
-        before = body.velocity
+        before, earlier = body.velocity, named(body) if names == "spring" else None
         world.step()
     forces = named(body)
+    if earlier:  # a spring is read at an instant, so take its mean over the step
+        forces["sum"] = (forces["sum"] + earlier["sum"]) / 2
     assert forces.keys() == {"weight", "sum", *names.split()}
     assert forces["sum"] == pytest.approx((body.velocity - before) * (2 / world.dt), abs=0.02)
 
@@ -108,6 +112,47 @@ def test_no_sum_is_claimed_where_a_fluid_may_push():
     world = World()
     world.add(Fluid(None, 0.1))
     assert named(world.add_body(Circle(1))).keys() == {"weight"}
+
+
+@pytest.mark.parametrize("stiffness", [10, 400])
+def test_a_springs_force_is_that_of_its_present_stretch(stiffness):
+    world = World((0, -10))
+    body = world.add_body(Circle(0.1), mass=1)
+    world.add(Spring(body, None, (0, 0), (0, 5), stiffness))
+    for _ in range(7):
+        world.step()
+    assert named(body)["spring"] == pytest.approx((0, -stiffness * body.position.y))
+
+
+def test_a_spring_as_stiff_as_a_rod_bears_the_weight():
+    world = World((0, -10))
+    body = world.add_body(Circle(0.1), mass=1)
+    world.add(Spring(body, None, (0, 0), (0, 5), 1e12))
+    for _ in range(30):
+        world.step()
+    assert named(body)["spring"] == pytest.approx((0, 10), abs=0.01)
+
+
+def test_what_has_yet_to_move_feels_no_spring_or_drag():
+    world = World((0, -10))
+    body = world.add_body(Circle(0.1), mass=1, linear_damping=1)
+    world.add(Spring(body, None, (0, 0), (0, 5), 10, damping=1))
+    forces = free_body.diagrams(Session(Program(world), (800, 600)), [body])[body]
+    assert {force.name: force.vector for force in forces} == {"weight": (0, -10), "sum": (0, -10)}
+
+
+def test_the_scale_holds_still_through_a_pendulums_swing():
+    world, lengths = World(), set()
+    bodies = [world.add_body() for _ in range(5)]
+    for tension in 0.1, 9.9, 10.1, 21, 29:
+        forces = [Force("weight", Vec2(9, 9), Vec2(9.81, 0))]
+        forces.append(Force("tension", Vec2(9, 50), Vec2(tension, 0)))
+        surface = pygame.Surface((400, 99), depth=32)
+        with painting(surface, Camera((400, 99))) as canvas:
+            force_arrows.paint_diagrams(canvas, world, dict.fromkeys(bodies, forces))
+        lengths.add((pygame.surfarray.array_red(surface)[:, 9] > 128).sum())
+    (length,) = lengths
+    assert length > 20
 
 
 def test_arrows_share_one_scale():

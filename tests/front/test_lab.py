@@ -11,7 +11,21 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from carom import Box, Circle, Coupling, Fluid, FormatError, Hinge, Rod, Slider, World, load
+from carom import (
+    Box,
+    Circle,
+    Coupling,
+    Fluid,
+    FormatError,
+    Hinge,
+    Pool,
+    Rod,
+    Slider,
+    SoftBody,
+    Wind,
+    World,
+    load,
+)
 from carom.sandbox import display, documents, energy, graph_view, properties
 from carom.sandbox.blueprint import settings_of, things_in
 from carom.sandbox.graph import Graph, period
@@ -188,6 +202,7 @@ def test_a_kind_is_chosen_from_a_list_and_gravity_is_typed(user, world):
     [
         ("Mass", "0"),
         ("Mass", "2 g"),
+        ("Mass", "1,500"),
         ("x", "nan"),
         ("x", "1e99"),
         ("Width", "1e-99"),
@@ -218,6 +233,104 @@ def test_edits_made_after_a_run_are_kept_by_reset(user, world):
     box, new = world.bodies
     assert (world.time, box.position, box.mass, new.name) == (0, (-1, 0), 7, "new")
     assert (world.joints[0].length, user.session.selection) == (math.hypot(3, 1), [*world.joints])
+
+
+@pytest.mark.parametrize(
+    ("label", "start"),
+    [
+        ("x", (2, 0, 0, 3, 4)),
+        ("y", (1, 2, 0, 3, 4)),
+        ("Angle", (1, 0, math.radians(2), 3, 4)),
+        ("Velocity x", (1, 0, 0, 2, 4)),
+        ("Velocity y", (1, 0, 0, 3, 2)),
+    ],
+)
+def test_a_value_typed_after_a_flight_changes_no_other_at_the_start(sandbox, world, label, start):
+    ball = world.bodies[1]
+    ball.velocity, ball.angular_velocity = (3, 4), 1
+    user = open_lab(sandbox, world)
+    drag(user, (1, 0))
+    run(user, 0.1)
+    fill(user, label, "2")
+    user.key("r")
+    assert (*ball.position, ball.angle, *ball.velocity) == pytest.approx(start)
+
+
+def test_a_weight_is_set_down_on_a_see_saw(sandbox):
+    world = World((0, -10))
+    world.add(Hinge(world.add_body(Box(4, 0.1)), None, (0, 0)))
+    user = open_lab(sandbox, world)
+    user.press("Box")
+    drag(user, (1, 0.4))
+    assert world.bodies[1].bounds[1] == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize("over", [[(-0.92, 1.5), (0, 1.56), (1.1, 1.5)], [(1.1, 1.5), (1, 1.5)]])
+def test_a_pulley_is_drawn_with_upright_ropes(user, world, over):
+    box, ball = world.bodies
+    box.mass, ball.mass = 3, 2
+    if len(over) == 2:  # the box is pulled along the level, over one wheel
+        box.position, box.gravity_scale = (-1, 1.45), 0
+    user.press("Pulley")
+    drag(user, box.position, *over, (1, 0))
+    run(user, 0.2)
+    acceleration = 10 * (3 * box.gravity_scale - 2) / 5
+    assert ball.velocity == pytest.approx((0, acceleration * world.time), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("make", "label", "read"),
+    [
+        (lambda box: Pool(box), "Density", lambda pool: pool.density),
+        (lambda box: Wind((1, 0), region=box), "Force y", lambda wind: wind.force.y),
+        (lambda box: SoftBody(box, (0, 0), 0.25), "Stiffness", lambda soft: soft.stiffness),
+    ],
+)
+def test_what_is_not_rigid_is_selected_changed_and_deleted(sandbox, world, make, label, read):
+    thing = world.add(make(Box(1, 1, (0, 1.5))))
+    user = open_lab(sandbox, world)
+    user.key(".")
+    drag(user, (0.1, 1.6))
+    fill(user, label, "70")
+    user.key("r")
+    assert read(thing) == pytest.approx(70)
+    user.key("delete")
+    assert thing.removed
+    chord(user, "ctrl+z")
+    assert not thing.removed
+
+
+def test_a_lesson_stays_in_one_file_however_it_is_opened(user):
+    chord(user, "ctrl+s", "ctrl+s")
+    user.app.open(documents.program_in(Path("carom.carom")))  # as `carom run` does
+    user.session.world.bodies[0].mass = 7
+    chord(user, "ctrl+s")
+    (path,) = Path().iterdir()
+    assert load(path).bodies[0].mass == pytest.approx(7)
+
+
+def test_a_joint_shows_no_force_until_it_has_one(user, world):
+    rod = world.add(Rod(world.bodies[0], None, (-1, 0), (-1, 2)))
+    row = properties.rows_of(user.session, rod)[-1]
+    assert row.text(user.session, rod) == ""
+    run(user, 0.1)
+    assert row.text(user.session, rod) == "6"
+
+
+@pytest.mark.parametrize("dropped", [False, True])
+def test_saving_on_the_way_to_opening_the_same_file_keeps_the_work(user, dropped):
+    chord(user, "ctrl+shift+s")
+    write(user, "leçon")
+    drag(user, (-1, 0), (-1, 1))
+    if dropped:
+        user.send(pygame.DROPFILE, file="leçon.carom")
+    else:
+        chord(user, "ctrl+o")
+        write(user, "leçon.carom")
+    before = user.session
+    user.key("return")
+    assert user.session is not before
+    assert user.session.world.bodies[0].position == pytest.approx((-1, 1))
 
 
 def test_what_reset_leaves_out_can_be_brought_back_and_kept(user, world):
@@ -371,6 +484,14 @@ def test_the_period_of_a_wave_is_found_and_a_ramp_has_none(seconds, phase, offse
     assert (period(times, wave), period(times, times)) == (pytest.approx(seconds, 1e-3), None)
 
 
+@given(st.floats(0, 0.2), st.floats(0, math.tau), st.floats(3, 20))
+def test_the_period_of_a_damped_wave_is_found(damping_ratio, phase, seconds):
+    times = np.arange(0, seconds, 1 / 60)
+    values = 5 + np.exp(-damping_ratio * math.tau * times) * np.cos(math.tau * times + phase)
+    if damping_ratio < 0.1 or period(times, values):  # a heavier one may be over too soon
+        assert period(times, values) == pytest.approx(1, rel=5e-3)
+
+
 def test_the_energy_plot_counts_fluid_from_the_floor():
     world = World.screen(400, 300)
     water = world.add(Fluid(Box(100, 100, (200, 100)), 10))
@@ -405,13 +526,14 @@ TOOLS = [
     "Spring",
     "Rope",
     "Rod",
+    "Pulley",
     "Weld",
     "Motor",
     "Pool",
 ]
 points = st.tuples(*[st.sampled_from([-1.2, -1, -0.4, 0, 0.37, 1, 1.1])] * 2)
 edits = st.one_of(
-    st.tuples(st.sampled_from(TOOLS), st.lists(points, min_size=1, max_size=2)),
+    st.tuples(st.sampled_from(TOOLS), st.lists(points, min_size=1, max_size=3)),
     st.tuples(st.just("key"), st.sampled_from(["delete", "ctrl+d", "ctrl+x", "ctrl+v", "up"])),
     st.tuples(st.integers(0, 20), st.sampled_from(["", "0", "-1", "0.4", "30", "1e30", "red"])),
 )

@@ -57,22 +57,31 @@ def open_file(app: Sandbox) -> None:
     """Ask for a file, and open it. Save then writes to it, if it is a save."""
 
     def choose(path: Path) -> None:
-        program = program_in(path)
-
-        def replace() -> None:
-            app.open(program)
-            app.session.path = path if path.suffix.lower() == ".carom" else None
-
-        app.close_dialog()
-        unless_unsaved(app, replace)
+        open_path(app, path, save_to=path.suffix.lower() == ".carom")
 
     _ask(app, "Open", "", _READABLE, choose)
 
 
+def open_path(app: Sandbox, path: Path, *, save_to: bool = False) -> None:
+    """Replace the world with a file's. One that cannot be read raises, before any question."""
+    program, own = program_in(path), app.session.path
+    is_own = own is not None and own.resolve() == path.resolve()
+
+    def replace() -> None:
+        app.open(program_in(path) if is_own else program)  # the answer may have been to save it
+        if save_to or is_own:
+            app.session.path = path
+
+    app.close_dialog()
+    unless_unsaved(app, replace)
+
+
 def save(app: Sandbox) -> bool:
-    """Write to the file that the user has named, or else under a new name. Say if it worked."""
+    """Write to the session's file, or else a new one, which the lab keeps to. Say if it worked."""
     path = app.session.path or unused_name(app.session.name, ".carom")
-    return _report(app, path, lambda: _save(app, path))
+    if (saved := _report(app, path, lambda: _save(app, path))) and app.session.lab:
+        app.session.path = path
+    return saved
 
 
 def save_as(app: Sandbox) -> None:

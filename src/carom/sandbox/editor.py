@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from carom import Body, Grab, Joint, Marker, Rod, Rope, Snapshot, World
+from carom import Body, Grab, Rod, Rope, Snapshot, World
 from carom.sandbox.blueprint import Blueprint, Settings, Thing, assign, settings_of, things_in
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ class _Edit:
     things: list[Thing]
     watched: dict[Thing, Settings] = field(default_factory=dict)
     actions: list[Callable[[], object]] = field(default_factory=list)
+    only_actions: bool = False  # whether repeating them repeats all of it
 
 
 class Editor:
@@ -103,6 +104,23 @@ class Editor:
         if self._edit:
             self._edit.actions.append(action)
 
+    def set_each(self, things: list[Thing], assign_value: Callable[[Thing], object]) -> None:
+        """Give things a value, as one edit. The start gets that value and no other.
+
+        Copying what changed would not do: a new x would bring the present y along.
+        """
+
+        def action() -> None:
+            for twin in map(self.live, things):
+                if twin is not None:
+                    assign_value(twin)
+
+        whole = self._edit is None
+        with self.change(building=True):
+            assert self._edit is not None
+            self._edit.only_actions = whole
+            self.perform(action)
+
     def commit(self, *, building: bool = False, topic: str = "") -> None:
         """End the edit. Edits in a row on one `topic` are undone as one."""
         edit, self._edit = self._edit, None
@@ -135,8 +153,7 @@ class Editor:
             self._repeat_on_start(edit, added, changes)
             session.timeline.keep_present()
         session.stepped = False
-        new = [t for t in added if t not in edit.watched and isinstance(t, Body | Joint | Marker)]
-        if session.lab and new:
+        if session.lab and (new := [t for t in added if t not in edit.watched]):
             session.selection = new
 
     def roll_back(self) -> None:
@@ -224,6 +241,8 @@ class Editor:
         """Make an edit of a later moment on the start too, where new things get other handles."""
         world, timeline = self._world, self._session.timeline
         removed = [thing for thing in edit.things if thing.removed]
+        if edit.only_actions:
+            removed, added, changes = [], [], {}
         blueprints = [Blueprint.of(thing) for thing in added]
         for blueprint in blueprints:
             source = blueprint.source

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +30,7 @@ def drop(app: Sandbox, path: Path, pixel: tuple[float, float]) -> None:
             with app.session.editor.change():
                 _add_picture(app.session, path, pixel)
         else:
-            documents.unless_unsaved(app, partial(app.open, documents.program_in(path)))
+            documents.open_path(app, path)
     except (ValueError, OSError) as error:
         reason = getattr(error, "strerror", None) or str(error).replace(f"{path}: ", "")
         app.session.notify(f"Could not open {path.name}: {reason}", 10)

@@ -39,7 +39,4 @@ def diagrams(session: Session, bodies: list[Body]) -> dict[Body, list[Force]]:
             trial.step(world.dt / _BRIEF)
     except RunawayError:
         return {}
-    return {
-        body: [f._replace(point=f.point + body.position - twin.position) for f in forces_on(twin)]
-        for body, twin in zip(bodies, twins, strict=True)
-    }
+    return {body: forces_on(body, twin) for body, twin in zip(bodies, twins, strict=True)}

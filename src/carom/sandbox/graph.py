@@ -18,6 +18,7 @@ from carom.writing import replacing
 MAX_GRAPHS = 3
 MAX_SUBJECTS = 4
 MAX_SAMPLES = 20_000  # beyond this the oldest go
+_FADED = 0.03  # of its range: a wave that has died down to this is no longer timed
 _REGULAR = 0.05  # how far cycles may differ in length and still have a period
 
 
@@ -70,10 +71,21 @@ def period(times: Floats, values: Floats) -> float | None:
     times, values = times[known], values[known]
     if len(values) < 3 or np.ptp(values) < 1e-3 * max(np.abs(values).max(), 1e-3):  # rounding
         return None
-    heights = values - (values.min() + values.max()) / 2
+    heights = values - _middle(values)
+    heights = heights[: np.flatnonzero(np.abs(heights) > _FADED * np.ptp(values))[-1] + 1]
     before = np.flatnonzero((heights[:-1] < 0) & (heights[1:] >= 0))
     shares = heights[before] / (heights[before] - heights[before + 1])
     cycles = np.diff(times[before] + shares * (times[before + 1] - times[before]))
     if not len(cycles) or np.ptp(cycles) > _REGULAR * cycles.mean():
         return None
     return float(cycles.mean())
+
+
+def _middle(values: Floats) -> float:
+    """What a wave swings about. If it is damped, that is not halfway between its extremes."""
+    rising = np.diff(values) > 0
+    turns = values[1:-1][rising[:-1] != rising[1:]]
+    if len(turns) >= 3 and np.abs(np.diff(turns[:3])).min() > 2 * _FADED * np.ptp(values):
+        a, b, c = turns[:3].tolist()
+        return float(c - (c - b) ** 2 / (a - 2 * b + c))  # Aitken's limit of a geometric series
+    return float(values.min() + values.max()) / 2

@@ -41,7 +41,7 @@ def snap_angle(angle: float) -> float:
 
 
 def set_down(body: Body, camera: Camera) -> bool:
-    """Lay a box or a ball exactly on a fixed surface, if it is almost on one. Say if it was."""
+    """Lay a box or a ball exactly on another body, if it is almost on one. Say if it was."""
     if len(body.shapes) != 1 or body.kind != "dynamic":
         return False
     world, shape = body.world, body.shapes[0]
@@ -57,7 +57,7 @@ def set_down(body: Body, camera: Camera) -> bool:
     sides = [side + 2 * shape.radius for side in core]
     poses = []
     for ground in world.overlapping(Circle(math.hypot(*sides) / 2 + reach), center):
-        for start, end, thickness in _edges(ground) if ground.kind == "static" else ():
+        for start, end, thickness in _edges(ground) if ground is not body else ():
             edge = end - start
             normal = Vec2(edge.y, -edge.x).normalized()
             if normal.dot(up) > _STEEPEST and 0 <= (center - start).dot(edge) <= edge.dot(edge):

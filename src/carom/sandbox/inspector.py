@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pygame import Rect
 
-from carom import Body, Joint, Marker
+from carom import Body, Joint, Marker, SoftBody
 from carom.sandbox.blueprint import Thing
 from carom.sandbox.properties import Row, common_rows
 from carom.sandbox.widgets import ACCENT, CONTROL, HOVER, MUTED, TEXT, Control
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _LINE, _FIELD_WIDTH = 19, 108
 _MOST_COMPARED = 12  # of a large selection, the things that are read for each frame
 _TYPED_DIGITS = 8
+_TITLES: dict[type, str] = {Marker: "Label", SoftBody: "Soft body"}
 
 
 def paint(app: Sandbox, claim: Callable[[int], Rect]) -> None:
@@ -64,7 +65,7 @@ def _title(things: list[Thing]) -> str:
         return " + ".join(list(kinds)[:2]) or "Point"
     if isinstance(things[0], Joint) and getattr(things[0], "motor_speed", None) is not None:
         return f"{type(things[0]).__name__} with a motor"
-    return "Label" if isinstance(things[0], Marker) else type(things[0]).__name__
+    return _TITLES.get(type(things[0]), type(things[0]).__name__)
 
 
 def _text(app: Sandbox, row: Row, digits: int = 4) -> str | None:

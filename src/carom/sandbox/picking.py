@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from itertools import compress
 
-from carom import Body, Gear, Grab, Joint, Marker, Pulley, Vec2, World
-from carom.sandbox.blueprint import Pin
+import numpy as np
+
+from carom import Body, Gear, Grab, Joint, Marker, Pool, Pulley, SoftBody, Vec2, Wind, World
+from carom.sandbox.blueprint import Pin, Thing
 from carom.view import Camera, labels
+from carom.view.fields import within
 from carom.view.joints import enabled_joints
 
 REACH = 6  # pixels from a thin line or a pin that count as on it
@@ -40,6 +44,28 @@ def thing_at(world: World, camera: Camera, point: Vec2) -> Body | Joint | Marker
     if near and all(body.kind != "dynamic" for body in world.at_point(point)):
         return near[-1]
     return body_at(world, camera, point)
+
+
+def soft_body_at(world: World, camera: Camera, point: Vec2) -> SoftBody | None:
+    """The last soft body that has a particle near a point."""
+    for soft in reversed(world.soft_bodies):
+        gap = math.dist(soft.positions[soft.nearest(point)], point)
+        if gap < max(soft.spacing, REACH / camera.scale):
+            return soft
+    return None
+
+
+def fields_at(world: World, point: Vec2) -> list[Pool | Wind]:
+    """The pools and winds whose regions hold a point, the latest first."""
+    fields = [field for field in reversed(world.fields) if isinstance(field, Pool | Wind)]
+    return [f for f in fields if f.region is not None and within(f.region, np.array([point])).any()]
+
+
+def selection_at(world: World, camera: Camera, point: Vec2) -> list[Thing]:
+    """What a click selects: one thing, or none."""
+    found: list[Thing | None] = [thing_at(world, camera, point), soft_body_at(world, camera, point)]
+    found += fields_at(world, point)
+    return [thing for thing in found if thing is not None][:1]
 
 
 def path_of(joint: Joint) -> list[Vec2]:

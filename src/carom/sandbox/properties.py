@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,12 +16,15 @@ from carom import (
     Look,
     Marker,
     Material,
+    Pool,
     Rod,
     Rope,
     Slider,
+    SoftBody,
     Spring,
     Vec2,
     Wheel,
+    Wind,
     checks,
 )
 from carom.sandbox import transform
@@ -29,6 +33,7 @@ from carom.sandbox.quantities import kinetic_energy
 from carom.sandbox.session import Session
 from carom.sandbox.transform import changed
 from carom.view import units
+from carom.view.forces import force_of
 from carom.view.units import Unit
 
 Setter = Callable[[Session, Any, Any], object]
@@ -64,11 +69,9 @@ class Row:
         elif self.unit is not None:
             number = self.check(self.label, parse(value, self.unit))
             value = number / self.unit.per_world_unit(session.world)
-        assert self.set is not None
-        with session.editor.change(building=True):
-            session.editor.watch(things)
-            for thing in things:
-                self.set(session, thing, value)
+        set_value = self.set
+        assert set_value is not None
+        session.editor.set_each(things, lambda thing: set_value(session, thing, value))
 
 
 def parse(text: str, unit: Unit) -> float:
@@ -76,7 +79,10 @@ def parse(text: str, unit: Unit) -> float:
     digits = (
         text.strip().removesuffix("deg" if unit is units.DEGREE else "").removesuffix(unit.symbol)
     )
-    digits = digits.replace("−", "-").replace(",", ".")
+    digits = digits.replace("−", "-").strip()
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):  # thousands in one land, not in the next
+        raise ValueError(f"type {digits.replace(',', '')} or {digits.replace(',', '.')}")
+    digits = digits.replace(",", ".")
     try:
         number = float(digits)
     except ValueError:
@@ -115,11 +121,15 @@ def _place(name: str) -> list[Row]:
     return [row(0), row(1)]
 
 
-def _velocity(axis: int) -> Row:
-    def set_velocity(_: Session, body: Body, value: float) -> None:
-        body.velocity = (body.velocity.x, value) if axis else (value, body.velocity.y)
+def _vector(label: str, name: str, unit: Unit) -> list[Row]:
+    def row(axis: int) -> Row:
+        def set_part(_: Session, thing: Thing, value: float) -> None:
+            x, y = getattr(thing, name)
+            setattr(thing, name, (x, value) if axis else (value, y))
 
-    return Row(f"Velocity {'xy'[axis]}", lambda _, b: b.velocity[axis], set_velocity, units.SPEED)
+        return Row(f"{label} {'xy'[axis]}", lambda _, t: getattr(t, name)[axis], set_part, unit)
+
+    return [row(0), row(1)]
 
 
 def _material_of(body: Body) -> Material:
@@ -206,7 +216,9 @@ _POSE = [
         units.DEGREE,
     ),
 ]
-_MOTION = [_velocity(0), _velocity(1), _attribute("Spin", "angular_velocity", units.SPIN)]
+_VELOCITY = _vector("Velocity", "velocity", units.SPEED)
+_COLOR = _look("Colour", "color", blank="automatic")
+_MOTION = [*_VELOCITY, _attribute("Spin", "angular_velocity", units.SPIN)]
 _MASS = [
     _attribute("Mass", "mass", units.KILOGRAM, check=checks.positive),
     Row("Density", _density, _set_density, units.DENSITY, checks.positive),
@@ -219,7 +231,7 @@ _SURFACE = [
         "Two surfaces use the geometric mean of their frictions. Give both the same value.",
     ),
     _surface("Bounce", "restitution", "Two surfaces use the larger of their bounces."),
-    _look("Colour", "color", blank="automatic"),
+    _COLOR,
 ]
 _READINGS = [
     _look("Trail", "trail", units.SECOND, check=checks.non_negative),
@@ -270,6 +282,10 @@ def _strength(label: str, name: str, unit: Unit) -> Row:
     return Row(label, get, set_strength, unit, checks.non_negative, "unlimited")
 
 
+def _force(session: Session, joint: Joint) -> float | None:
+    return force_of(joint).length if session.stepped else None
+
+
 def _limits(unit: Unit) -> list[Row]:
     return [_limit(0, unit), _limit(1, unit)]
 
@@ -300,8 +316,24 @@ _JOINTS: dict[type[Joint], list[Row]] = {
 }
 _ANY_JOINT = [
     _attribute("Breaks at", "break_force", units.NEWTON, check=checks.positive, blank="never"),
-    _reading("Force", units.NEWTON, lambda joint: joint.force.length),
+    Row("Force", _force, unit=units.NEWTON, blank="run to see", shared=False),
 ]
+_OTHERS: dict[type, list[Row]] = {
+    Pool: [
+        _attribute("Density", "density", units.DENSITY, check=checks.positive),
+        _attribute("Drag", "drag", units.PER_SECOND, check=checks.non_negative),
+        *_vector("Flow", "flow", units.SPEED),
+    ],
+    Wind: _vector("Force", "force", units.NEWTON),
+    SoftBody: [
+        *_vector("Position", "position", units.METER),
+        *_VELOCITY,
+        _attribute("Stiffness", "stiffness", units.STIFFNESS, check=checks.positive),
+        _attribute("Friction", "friction", units.PLAIN, check=checks.non_negative),
+        _COLOR,
+        _reading("Mass", units.KILOGRAM, lambda soft: soft.mass),
+    ],
+}
 
 
 def rows_of(session: Session, thing: Thing) -> list[Row]:
@@ -312,7 +344,7 @@ def rows_of(session: Session, thing: Thing) -> list[Row]:
         own = next((rows for kind, rows in _JOINTS.items() if isinstance(thing, kind)), [])
         return [*(_place("anchor") if isinstance(thing, Pin) else ()), *own, *_ANY_JOINT]
     if not isinstance(thing, Body):
-        return []
+        return _OTHERS.get(type(thing), [])
     if not session.editable([thing]):
         return [_NAME, *(replace(row, set=None) for row in _POSE), *_SURFACE]
     moves, obeys = thing.kind != "static", thing.kind == "dynamic"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from carom import Body, Joint, Vec2, World
 from carom.sandbox import energy
 from carom.view import units
-from carom.view.forces import forces_on
+from carom.view.forces import force_of, forces_on
 from carom.view.units import Unit
 
 
@@ -76,7 +76,7 @@ _OF_BODIES = (
     _force("Drag", "drag"),
 )
 _OF_JOINTS = (
-    Quantity("Force", units.NEWTON, lambda joint: joint.force.length, of_step=True),
+    Quantity("Force", units.NEWTON, lambda joint: force_of(joint).length, of_step=True),
     Quantity("Torque", units.TORQUE, lambda joint: joint.torque, of_step=True),
     Quantity("Length", units.METER, lambda joint: (joint.anchor_a - joint.anchor_b).length),
 )

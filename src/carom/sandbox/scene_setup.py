@@ -40,6 +40,7 @@ class Setup:
     graphs: list[Graph] = field(default_factory=list)
     start: Snapshot | None = None  # the scene as it was built, if it has run since
     aliases: list[tuple[Thing, Thing]] = field(default_factory=list)  # now, and at the start
+    path: Path | None = None  # the file that Save writes
 
 
 def write(session: Session, overlays: set[str], path: Path) -> None:
@@ -115,6 +116,7 @@ def read(path: Path) -> tuple[World, Setup]:
     setup = Setup(start=start, view=_corners(notes.get("view")), ruler=_corners(notes.get("ruler")))
     for flag in _FLAGS:
         setattr(setup, flag, notes.get(flag, False).flag())
+    setup.path = path if setup.lab and path.suffix.lower() == ".carom" else None
     setup.overlays = {node.text() for node in notes.get("overlays", [])} & OVERLAYS.keys()
     for pair in notes.get("aliases", []):
         if len(handles := [thing(node) for node in pair]) != 2 or type(handles[0]) is not type(

@@ -82,7 +82,7 @@ class Session:
         setup = program.setup or Setup()
         self.paused, self.lab, self.grid = setup.paused, setup.lab, setup.grid
         self.graphs, self.ruler, self.stopwatch = [*setup.graphs], setup.ruler, Stopwatch(world)
-        self.path: Path | None = None  # the file that Save writes, once the user has named one
+        self.path = setup.path  # the file that Save writes; with none, it takes a new name
         self.clipboard: list[Blueprint] = []
         self.wanted_field = ""  # of the inspector, to be opened for typing
         self.stepped = world.time > 0  # whether the forces of the last step still hold

@@ -1,4 +1,7 @@
-"""Six thousand stars, each pulling on all the others, wind themselves into spiral arms."""
+"""Six thousand stars, each pulling on all the others, wind themselves into spiral arms.
+
+This is a model in which G is 1: its metres and kilograms are not those of a real galaxy.
+"""
 
 import math
 from pathlib import Path

@@ -1,6 +1,6 @@
 """A sun, planets, a moon and a comet, each pulling on all the others.
 
-Click to put another planet into orbit.
+Click to put another planet into orbit. This is a model in which G is 1, not the solar system.
 """
 
 import random

@@ -16,7 +16,9 @@ from carom.view.units import NEWTON, round_up
 
 MOST_DIAGRAMS = 40  # with more bodies than this, only weights and contacts are drawn
 _MOST_NAMED = 4  # bodies, beyond which names would hide each other
-_LONGEST, _LONGEST_UNNAMED = 190, 90  # pixels
+_WEIGHT, _WEIGHT_UNNAMED = 130, 45  # pixels, of the greatest weight
+_MOST_WEIGHTS = 3  # the longest arrow, which is the tension of a pendulum let go from the level
+_FARTHEST_NAME = 170  # pixels along an arrow, whose tip may be out of sight
 _TYPICAL = 28  # pixels, of the mean force in a crowd
 _NEGLIGIBLE = 1e-4  # of the largest force on a body
 _OTHER: Color = (255, 170, 235, 255)
@@ -54,12 +56,14 @@ def paint(canvas: Canvas, world: World) -> None:
 
 
 def paint_diagrams(canvas: Canvas, world: World, diagrams: Mapping[Body, list[Force]]) -> None:
-    """Some bodies' forces. The scale goes in round steps, so that it seldom changes."""
+    """Some bodies' forces. Their weight sets the scale, so that it holds still as they move."""
     shown = [force for body, own in diagrams.items() for force in _as_drawn(body, own)]
     if not 0 < (top := max((force.vector.length for force in shown), default=0)) < 1e300:
         return
     named = len(diagrams) <= _MOST_NAMED
-    scale = (_LONGEST if named else _LONGEST_UNNAMED) / canvas.camera.scale / round_up(top)
+    weight = max((force.vector.length for force in shown if force.name == "weight"), default=0)
+    unit = max(weight, top / _MOST_WEIGHTS) if weight else round_up(top) / 2
+    scale = (_WEIGHT if named else _WEIGHT_UNNAMED) / canvas.camera.scale / unit
     for name in dict.fromkeys(force.name for force in shown):
         points, vectors = np.array([f[1:] for f in shown if f.name == name]).transpose(1, 0, 2)
         canvas.arrows(points, vectors * scale, _COLORS.get(name, _OTHER), 2.5 if named else 1.5)
@@ -79,11 +83,13 @@ def _as_drawn(body: Body, forces: list[Force]) -> Iterator[Force]:
 
 
 def _paint_names(canvas: Canvas, world: World, forces: list[Force], scale: float) -> None:
-    """Each goes beyond its arrow's tip, moved up or down until it is clear of the others."""
+    """Each goes at its arrow's tip, moved up or down until it is clear of the others."""
     camera, written = canvas.camera, list[pygame.FRect]()
     for name, point, vector in forces:
-        tip = camera.to_screen(point + vector * scale)
-        heading = (tip - camera.to_screen(point)).normalized()
+        tail = camera.to_screen(point)
+        arrow = camera.to_screen(point + vector * scale) - tail
+        heading = arrow.normalized()
+        tip = tail + heading * min(arrow.length, _FARTHEST_NAME)
         picture = rendered(
             f"{name} {NEWTON.text(vector.length, world)}", _COLORS.get(name, _OTHER), 13
         )

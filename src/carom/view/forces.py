@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -45,21 +45,29 @@ class Force(NamedTuple):
     vector: Vec2
 
 
-def forces_on(body: Body) -> list[Force]:
-    """The forces on a dynamic body, then their sum. Contacts and joints give the last step's mean.
+def forces_on(body: Body, solved: Body | None = None) -> list[Force]:
+    """The forces on a dynamic body, then their sum.
 
-    There is no sum where a force may act that cannot be read, such as that of a fluid.
+    Those that only the solver knows are the last step's mean, and are read from `solved`, a copy
+    that has stepped, if that is given. There is no sum where a force may act that cannot be read,
+    such as that of a fluid.
     """
     if body.kind != "dynamic" or not body.enabled:
         return []
     world, center = body.world, body.center_of_mass
     fields = [field for field in world.fields if _acts_on(field, body)]
+    solved = solved or body
+    constraints = (j for j in _joints_of(solved) if not _follows_hooke(j))
+    drift = solved.position - body.position
     forces = [
         Force("weight", center, world.gravity * (body.mass * body.gravity_scale)),
         Force("applied", center, applied_force(body)),
         Force("drag", center, body.velocity * (-body.mass * body.linear_damping)),
-        *_of_contacts(body),
-        *_of_joints(body),
+        *(
+            force._replace(point=force.point - drift)
+            for force in (*_of_contacts(solved), *_of_joints(solved, constraints))
+        ),
+        *_of_joints(body, filter(_follows_hooke, _joints_of(body))),
         *(force for field in fields for force in _of_field(field, body)),
     ]
     for name, limit, velocity in _dry_frictions(fields, body):
@@ -73,6 +81,25 @@ def forces_on(body: Body) -> list[Force]:
     forces = [*(force for force in forces if force.name != "drag"), drag]
     forces = [force for force in forces if any(force.vector)]
     return [*forces, Force(SUM, center, _total(forces))] if _all_known(body, fields) else forces
+
+
+def force_of(joint: Joint) -> Vec2:
+    """What a joint does to its first body. A spring's agrees with the stretch that is seen."""
+    if not _follows_hooke(joint):
+        return joint.force
+    a, b, along = joint.a, joint.b, (joint.anchor_a - joint.anchor_b).normalized()
+    parting = a.velocity_at(joint.anchor_a) - (b.velocity_at(joint.anchor_b) if b else _ZERO)
+    stretch = joint.distance - joint.rest_length
+    return along * -(joint.stiffness * stretch + joint.damping * parting.dot(along))
+
+
+def _follows_hooke(joint: Joint) -> TypeGuard[Spring]:
+    """Whether it is a spring that is slow beside a step. The solver softens a much faster one."""
+    if not isinstance(joint, Spring):
+        return False
+    bodies, dt = [body for body in (joint.a, joint.b) if body], joint.a.world.dt
+    rate = (joint.stiffness * dt + joint.damping) * sum(1 / body.mass for body in bodies)
+    return rate * dt < 1 and all(body.enabled for body in bodies)
 
 
 def _total(forces: Iterable[Force]) -> Vec2:
@@ -104,17 +131,19 @@ def _of_contacts(body: Body) -> Iterator[Force]:
         yield Force("friction", contact.point, contact.force - normal)
 
 
-def _of_joints(body: Body) -> Iterator[Force]:
-    for joint in body.world.joints:
-        if isinstance(joint, Coupling):
-            continue
+def _joints_of(body: Body) -> list[Joint]:
+    return [j for j in body.world.joints if body in (j.a, j.b) and not isinstance(j, Coupling)]
+
+
+def _of_joints(body: Body, joints: Iterable[Joint]) -> Iterator[Force]:
+    for joint in joints:
         if joint.a is body:
-            yield Force(_name_of(joint), joint.anchor_a, joint.force)
-        elif joint.b is body and isinstance(joint, Pulley):
+            yield Force(_name_of(joint), joint.anchor_a, force_of(joint))
+        elif isinstance(joint, Pulley):
             pull = (joint.over_b - joint.anchor_b).normalized() * (joint.ratio * joint.force.length)
             yield Force("tension", joint.anchor_b, pull)
-        elif joint.b is body:
-            yield Force(_name_of(joint), joint.anchor_b, -joint.force)
+        else:
+            yield Force(_name_of(joint), joint.anchor_b, -force_of(joint))
 
 
 def _name_of(joint: Joint) -> str:

@@ -16,6 +16,7 @@ from carom.sandbox.tools.jelly import JellyTool
 from carom.sandbox.tools.joining import (
     HingeTool,
     MotorTool,
+    PulleyTool,
     RodTool,
     RopeTool,
     SpringTool,
@@ -49,6 +50,7 @@ LAB_TOOLS: tuple[type[Tool], ...] = (
     GroundTool,
     RopeTool,
     RodTool,
+    PulleyTool,
     WeldTool,
     MotorTool,
     LabelTool,

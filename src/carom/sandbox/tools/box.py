@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from carom import Box, Vec2
-from carom.sandbox import grid
+from carom.sandbox import grid, highlight
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import TEXT
 from carom.view.canvas import Canvas
@@ -35,6 +35,5 @@ class BoxTool(Tool):
             grid.set_down(box, session.camera)
 
     def paint(self, canvas: Canvas) -> None:
-        (x0, y0), (x1, y1) = map(self.session.snap, (self.stroke[0], self.stroke[-1]))
-        corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
-        canvas.lines(corners[:-1], corners[1:], 1.5, TEXT)
+        ends = [self.session.snap(self.stroke[index]) for index in (0, -1)]
+        highlight.paint_box(canvas, ends, 1.5, TEXT)

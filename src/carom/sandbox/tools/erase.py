@@ -1,4 +1,4 @@
-"""Removing bodies, joints, labels and fluid."""
+"""Removing bodies, joints, labels, soft bodies and fluid."""
 
 from __future__ import annotations
 
@@ -27,10 +27,8 @@ class EraseTool(Tool):
             world.remove(thing)
         for fluid in world.fluids:
             fluid.drain(Circle(_SPONGE * fluid.spacing, point))
-        for soft in world.soft_bodies:
-            reach = max(soft.spacing / 2, _STRIDE * self.pixel)
-            if math.dist(soft.positions[soft.nearest(point)], point) < reach:
-                world.remove(soft)
+        if (soft := picking.soft_body_at(world, self.session.camera, point)) is not None:
+            world.remove(soft)
 
     def drag(self, point: Vec2) -> None:
         if max((spot - self.stroke[0]).length for spot in self.stroke) < _STRIDE * self.pixel:

@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from carom import Box, Pool, Shape, Vec2, Wind
+from carom.sandbox import picking
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import TEXT
 from carom.view.canvas import Canvas
-from carom.view.fields import within
 
 _WIND_WIDTH = 140  # both in pixels
 _TYPICAL_RADIUS = 22
@@ -35,9 +35,8 @@ class _FieldTool(Tool):
         if self.dragged:
             world.add(self.make())
             return
-        for field in reversed(world.fields):
-            region = field.region if isinstance(field, self.kind) else None
-            if region is not None and within(region, np.array([point])).any():
+        for field in picking.fields_at(world, point):
+            if isinstance(field, self.kind):
                 world.remove(field)
                 return
         self.session.notify("Hold the button and drag.")

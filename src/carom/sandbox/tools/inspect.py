@@ -1,4 +1,4 @@
-"""Choosing a body to look into."""
+"""Choosing a thing to look into."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from carom.sandbox.tools.base import Tool
 
 
 class InspectTool(Tool):
-    """Puts a body or a joint in the inspector; a click on nothing empties it."""
+    """Puts a thing in the inspector; a click on nothing empties it."""
 
     name = "Inspect"
     help = (("Click", "Inspect a body"),)
     edits = False
 
     def press(self, point: Vec2) -> None:
-        thing = picking.thing_at(self.session.world, self.session.camera, point)
-        self.session.selection = [] if thing is None else [thing]
+        session = self.session
+        session.selection = picking.selection_at(session.world, session.camera, point)

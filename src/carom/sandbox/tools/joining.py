@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from carom import Body, Circle, Hinge, Joint, Rod, Rope, Spring, Vec2, Weld
+from carom import Body, Circle, Hinge, Joint, Pulley, Rod, Rope, Spring, Vec2, Weld
 from carom.sandbox import picking, transform
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.widgets import TEXT
@@ -16,6 +16,7 @@ from carom.view.joints import paint_coils
 
 _HERTZ, _DAMPING_RATIO = 1.2, 0.08
 _SEAM = 2  # pixels: a pin this near to a body holds it, as where two planks meet
+_STRAIGHT = 20  # pixels that a hand strays from a line that it means to be straight
 _MOTOR_SPEED = 5.0  # rad/s
 
 
@@ -148,6 +149,48 @@ class RopeTool(_LinkTool):
 
     def link(self, a: Body, b: Body | None, start: Vec2, end: Vec2) -> Joint:
         return Rope(a, b, start, end, collide=True)
+
+
+class PulleyTool(_JoiningTool):
+    """A rope from one body to another, over wheels at the stroke's first and last corners."""
+
+    name = "Pulley"
+    help = (("Drag", "Up, over and down"),)
+
+    def release(self, point: Vec2) -> None:
+        a, path = self.start[0], self._path()
+        b = next((body for body in reversed(self.movable_at(point)) if body is not a), None)
+        if a is None or b is None or len(path) < 4:
+            self.session.notify("Drag from a body, round where the wheels go, to another body.")
+            return
+        start, over_a, over_b, end = path
+        self.session.world.add(Pulley(a, b, start, end, over_a, over_b, collide=True))
+
+    def paint(self, canvas: Canvas) -> None:
+        path = self._path()
+        canvas.lines(path[:-1], path[1:], 1.5, TEXT)
+        canvas.dots(path[1:], 8, TEXT)
+
+    def _path(self) -> list[Vec2]:
+        """The ends, with the two wheels between them if the stroke has a corner."""
+        import shapely  # slow to load
+
+        start, end = self.start[1], self.anchor_at(self.stroke[-1])
+        line = shapely.LineString([start, *self.stroke, end])
+        corners = line.simplify(_STRAIGHT * self.pixel, preserve_topology=False).coords[1:-1]
+        if not corners:
+            return [start, end]
+        first, last = (self.session.snap(Vec2(*corners[index])) for index in (0, -1))
+        if len(corners) == 1:
+            first = last = self._in_line(self._in_line(first, start), end)
+        return [start, self._in_line(first, start), self._in_line(last, end), end]
+
+    def _in_line(self, wheel: Vec2, anchor: Vec2) -> Vec2:
+        """A rope that is nearly upright or level is made exactly so, or its weight would swing."""
+        x, y = (abs(part) for part in wheel - anchor)
+        if min(x, y) > _STRAIGHT * self.pixel:
+            return wheel
+        return Vec2(anchor.x, wheel.y) if x < y else Vec2(wheel.x, anchor.y)
 
 
 class SpringTool(_LinkTool):

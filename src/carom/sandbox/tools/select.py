@@ -10,7 +10,7 @@ import numpy as np
 import pygame
 
 from carom import Body, Joint, Marker, Rod, Vec2
-from carom.sandbox import grid, picking, transform
+from carom.sandbox import grid, highlight, picking, transform
 from carom.sandbox.blueprint import Pin, Thing, reshape
 from carom.sandbox.tools.base import Tool
 from carom.sandbox.transform import Move
@@ -74,12 +74,13 @@ class SelectTool(Tool):
             self._move.finish()
         elif self._thing is not None and self._follow is not None:
             self.session.selection = [self._thing]  # a click on one of several
+        elif self._thing is None and self._follow is None:  # what cannot be dragged
+            under = picking.selection_at(self.session.world, self.session.camera, point)
+            self.session.selection = [*self.session.selection, *under]
 
     def paint(self, canvas: Canvas) -> None:
         if self._follow is None and self._moving:
-            (x0, y0), (x1, y1) = self.stroke[0], self.stroke[-1]
-            corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
-            canvas.lines(corners[:-1], corners[1:], 1, ACCENT)
+            highlight.paint_box(canvas, [self.stroke[0], self.stroke[-1]], 1, ACCENT)
         elif self._moving and all(isinstance(thing, Joint) for thing in self.session.selection):
             canvas.dots([self.session.snap(self.stroke[-1])], 8, TEXT)
 
@@ -202,6 +203,7 @@ class SelectTool(Tool):
                 for body, corners in zip(world.bodies, bounds, strict=True)
                 if holds(corners) and body.enabled
             ),
+            *(soft for soft in world.soft_bodies if holds(soft.positions)),
             *(label for label in labels.labels_of(world) if holds(np.array(label.position))),
             *(
                 j
