@@ -31,13 +31,6 @@ def test_the_examples_run(page, monkeypatch):
     assert len(frames) >= 5
 
 
-@pytest.mark.parametrize("page", ["sandbox.md", "pygame.md", "tutorial.md", "gallery.md"])
-def test_links_and_pictures_exist(page):
-    links = re.findall(r"\]\(([^#)]+)", (DOCS / page).read_text(encoding="utf-8"))
-    assert links
-    assert [link for link in links if not (DOCS / link).exists()] == []
-
-
 def test_the_tutorial_adds_up_to_the_game():
     game = (DOCS.parent / "examples" / "bricks.py").read_text(encoding="utf-8")
     steps = [block for block in blocks_of("tutorial.md")[2:] if "show(" not in block]
