@@ -57,3 +57,17 @@ def test_a_disabled_character_is_not_enabled_in_silence(tmp_path):
     world = World()
     world.add(Character((0, 0), (1, 2))).body.enabled = False
     assert write_scene(world, tmp_path / "a.toml") == ["the disabling of characters"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    ["carve(Circle(1), (0, 2))", "enabled = False", "filter = Filter(mask=2)", "position = (1, 2)"],
+)
+def test_a_wall_keeps_its_changes(tmp_path, edit):
+    world = World()
+    wall = world.add_walls((0, 0), (4, 4)).left
+    exec(f"wall.{edit}")
+    write_scene(world, tmp_path / "a.toml")
+    copy = load(tmp_path / "a.toml").bodies[0]
+    assert (copy.enabled, copy.filter, copy.position) == (wall.enabled, wall.filter, wall.position)
+    assert copy.shapes[0].area == pytest.approx(wall.shapes[0].area)

@@ -287,3 +287,10 @@ def test_a_character_whose_box_was_changed_can_still_crouch():
     hero.body.carve(Circle(0.2), (0.5, 2))
     hero.size = (1, 1)
     assert hero.body.bounds == pytest.approx((-0.5, 0, 0.5, 1))
+
+
+def test_a_wall_with_a_new_filter_still_grows_with_its_room():
+    walls, plain = World().add_walls((0, 0), (4, 4)), World().add_walls((0, 0), (9, 9))
+    walls.left.filter = Filter(category=2)
+    walls.resize((0, 0), (9, 9))
+    assert (walls.left.bounds, walls.left.filter) == (plain.left.bounds, Filter(category=2))

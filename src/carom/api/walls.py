@@ -12,7 +12,9 @@ from carom.api.body import Body
 from carom.engine.state.records import NONE
 from carom.geometry import ranges
 from carom.geometry.material import Material
+from carom.geometry.shape import OPTIONS
 from carom.geometry.shapes import Box
+from carom.geometry.value import replaced
 from carom.geometry.vec2 import Vec2, VecLike
 from carom.host.body_def import check_material
 from carom.host.core import Core
@@ -111,7 +113,10 @@ class Walls(Handle):
         return self._details.high
 
     def resize(self, corner: VecLike, opposite: VecLike) -> None:
-        """Move the walls. Bodies and fluid that were inside stay inside, and gain no speed."""
+        """Move the walls. Bodies and fluid that were inside stay inside, and gain no speed.
+
+        A wall that has been carved keeps its shape.
+        """
         low, high = _corners(corner, opposite)
         slabs = _slabs(low, high)
         with self.world._core.lock, Uninterrupted():
@@ -123,9 +128,10 @@ class Walls(Handle):
             ):
                 if not wall.removed:
                     wall.position = place
-                    if old in wall.shapes and old != box:
-                        wall.remove_shape(old)
-                        wall.add_shape(box)
+                    for own in wall.shapes:
+                        if own.pieces == old.pieces != box.pieces:
+                            wall.remove_shape(own)
+                            wall.add_shape(replaced(box, {n: getattr(own, n) for n in OPTIONS}))
             self._details = room._replace(low=low, high=high)
             self._keep_inside(room.low, room.high)
             for fluid in self.world.fluids:

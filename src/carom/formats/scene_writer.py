@@ -82,12 +82,11 @@ class _Writer:
 
     def as_made(self, walls: Walls) -> bool:
         sides = list(walls)
-        plain = all(side.look is None and side.material == sides[0].material for side in sides)
-        named = all(
-            side.name and side.name.endswith(" wall") and self.counts[side.name] == 1
-            for side in sides
-        )
-        return len(sides) == 4 and plain and named
+        if len(sides) < 4 or any(self.counts[side.name] > 1 for side in sides):
+            return False
+        room = walls.corner, walls.opposite
+        fresh = World(y_down=self.world.y_down).add_walls(*room, material=walls.left.material)
+        return list(map(self.body, sides)) == list(map(self.body, fresh))
 
     def name(self, thing: Any) -> str:
         """A name by which to refer to a body or a joint: its own, if no other has it."""

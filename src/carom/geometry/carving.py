@@ -45,11 +45,13 @@ def placed(shape: Shape, position: Vec2, angle: float) -> Cutter:
 
 def cut(shape: Shape, cutter: Cutter) -> Replacement | None:
     """What is left of a shape, or None if that is all of it."""
+    if _apart(_bounds_of(shape), cutter.bounds):
+        return None
     if isinstance(shape, Chain | Segment):
         return _cut_line(shape, cutter.area, cutter.thin)
-    pieces, is_round = shape.pieces, shape.pieces[0].radius > 0
-    boxes, bounds = _boxes_of(shape)
-    if _apart(bounds, cutter.bounds) or not len(met := _overlapping(boxes, cutter.bounds)):
+    pieces, boxes, is_round = shape.pieces, _boxes_of(shape), shape.pieces[0].radius > 0
+    met = _overlapping(boxes, cutter.bounds)
+    if not len(met):
         return None
     if is_round:  # its sides become straight, so none of its pieces is kept
         met, before = np.arange(len(pieces)), areas.area_of(shape)
@@ -112,15 +114,21 @@ def _boxes(pieces: Sequence[Piece]) -> Floats:
     return np.hstack([low - radius, high + radius])
 
 
-def _boxes_of(shape: Shape) -> tuple[Floats, Bounds]:
-    """Those of its pieces, and one around them all. A polygon keeps them for next time."""
-    found: tuple[Floats, Bounds] | None = getattr(shape, "_boxes", None)
-    if found is None:
-        boxes = _boxes(shape.pieces)
-        found = boxes, (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
-        if isinstance(shape, Polygon):
-            put(shape, "_boxes", found)
-    return found
+def _boxes_of(shape: Shape) -> Floats:
+    """A carved polygon has them already."""
+    boxes: Floats | None = getattr(shape, "_boxes", None)
+    return _boxes(shape.pieces) if boxes is None else boxes
+
+
+def _bounds_of(shape: Shape) -> Bounds:
+    """It keeps them, since a map has many shapes and a crater misses nearly all."""
+    bounds: Bounds | None = getattr(shape, "_bounds", None)
+    if bounds is None:
+        xs, ys = zip(*chain.from_iterable(piece.vertices for piece in shape.pieces), strict=True)
+        radius = shape.pieces[0].radius
+        bounds = min(xs) - radius, min(ys) - radius, max(xs) + radius, max(ys) + radius
+        put(shape, "_bounds", bounds)
+    return bounds
 
 
 def _apart(a: Bounds, b: Bounds) -> bool:
@@ -159,9 +167,8 @@ def _options(shape: Shape) -> dict[str, Any]:
 def _polygon(model: Shape, outline: Any, pieces: tuple[Piece, ...], boxes: Floats) -> Polygon:
     """With no checks. `Polygon.__getattr__` supplies the rest of its attributes."""
     polygon = object.__new__(Polygon)
-    bounded = boxes, outline.bounds
-    geometry = {"radius": 0.0, "pieces": pieces, "_outline": outline, "_boxes": bounded}
-    for name, value in (_options(model) | geometry).items():
+    geometry = {"radius": 0.0, "pieces": pieces, "_outline": outline, "_boxes": boxes}
+    for name, value in (_options(model) | geometry | {"_bounds": outline.bounds}).items():
         put(polygon, name, value)
     return polygon
 

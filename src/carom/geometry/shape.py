@@ -40,7 +40,7 @@ class Shape(Value):
         pieces: The convex parts that make it up.
     """
 
-    __slots__ = (*OPTIONS, "area", "centroid", "moment", "pieces")
+    __slots__ = (*OPTIONS, "_bounds", "area", "centroid", "moment", "pieces")  # see `carving`
 
     material: Material | None
     sensor: bool

@@ -18,13 +18,10 @@ _KERNELS = (
 )
 
 
-def _joints_of(bodies: set[Body]) -> list[Joint]:
+def _joints_of(body: Body) -> list[Joint]:
     """Those that are not broken, in order of creation."""
-    core = next(iter(bodies))._core
-    if not any(core.dependents.get(body) for body in bodies):
-        return []
-    joints = cast("list[Joint]", core.handles_in("joints.rows"))
-    return [j for j in joints if not (j._details.broken or bodies.isdisjoint(j._details[:2]))]
+    joints = [x for x in body._core.dependents.get(body, ()) if x._table == "joints.rows"]
+    return [joint for joint in cast("list[Joint]", joints) if not joint.broken]
 
 
 def is_suspended(joint: Joint) -> bool:
@@ -33,15 +30,12 @@ def is_suspended(joint: Joint) -> bool:
 
 def _resume_joints(body: Body) -> None:
     """Lists keep the order of creation, which a save that is loaded will give them too."""
-    core, resumed = body._core, [j for j in _joints_of({body}) if not is_suspended(j)]
-    if not resumed:
-        return
+    core, resumed = body._core, [j for j in _joints_of(body) if not is_suspended(j)]
     for joint in resumed:
         enabling.resume_joint(core.state, joint._slot)
-    ends = {end for joint in resumed for end in joint._details[:2] if end is not None}
-    slots = [joint._slot for joint in _joints_of(ends)]
-    core.memory.resize("io.body_ids", len(slots))[:] = slots
-    for end in ends:
+    for end in {end for joint in resumed for end in joint._details[:2] if end is not None}:
+        slots = [joint._slot for joint in _joints_of(end)]
+        core.memory.resize("io.body_ids", len(slots))[:] = slots
         enabling.relink_joints(core.state, end._slot)
     for joint in resumed:
         joint._write(core, joint._slot)
@@ -58,7 +52,7 @@ def set_enabled(body: Body, enabled: bool) -> None:
             enabling.enable_body(core.state, body._slot)
             _resume_joints(body)
         else:
-            for joint in _joints_of({body}):
+            for joint in _joints_of(body):
                 enabling.suspend_joint(core.state, joint._slot)
             enabling.disable_body(core.state, body._slot)
         core.events.note_edit(core)
