@@ -49,7 +49,7 @@ class Numbers(Arrays):
 
     @staticmethod
     def join(*quantities: Any, dtype: Any = float) -> NDArray[Any]:
-        return np.array((quantities,), dtype)
+        return np.array(quantities, dtype)[None]
 
     @staticmethod
     def clip(quantity: Any, low: float, high: float) -> Any:

@@ -24,6 +24,8 @@ HULL = np.array([(-14, 17), (-17, 0), (-17, -10), (17, -10), (17, 0), (14, 17)])
 TERRAIN_X = np.linspace(0, WIDTH, 11)
 PAD_HEIGHT = HEIGHT / 4
 LANDED_HEIGHT = PAD_HEIGHT + 18 * PIXEL
+CLEAR_HEIGHT = HEIGHT / 2 + 1.2
+"""From above this, a leg cannot reach the highest terrain."""
 MAIN_POWER, SIDE_POWER = 13.0, 0.6
 """An engine's impulse for each metre from the hull's origin to its nozzle."""
 KICK = 1000 / FPS
@@ -201,7 +203,10 @@ class Lander(Task):
     def observe(self) -> Outcome:
         xp = self.xp
         self.x, self.y, self.angle, speed_x, speed_y, spin = xp.split(self.worlds[self.hull].state)
-        crashed, right, left = xp.split(self.worlds[self.craft].touching)
+        low = self.y < CLEAR_HEIGHT
+        crashed, right, left = (
+            xp.split(self.worlds[self.craft].touching) if xp.any(low) else [low] * 3
+        )
         was_flying, self.flying = self.flying, 1 - (right | left)
         if xp.any(was_flying != self.flying):
             self.worlds.max_substeps = xp.where(self.flying, IN_FLIGHT, ON_GROUND)
