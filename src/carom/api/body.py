@@ -35,6 +35,7 @@ from carom.host.touching import BodyContact
 
 _new = tuple.__new__
 _origin_of: Callable[..., Vec2] = cast(Any, poses.origin_of)  # Python gets a `Vec` as a `Vec2`
+_add_central_force: Callable[..., None] = forces.add_central_force  # it checks the pair
 _CENTER, _ROTATION, _LOCAL = AT["pose"], AT["pose"] + 2, AT["local_center"]
 _VELOCITY, _ANGLE, _ANGULAR_VELOCITY = AT["velocity"], AT["angle"], AT["angular_velocity"]
 
@@ -230,11 +231,14 @@ class Body(Handle):
 
         From a callback, the force acts for the next fixed step only.
         """
-        x, y = checks.pair("force", force)
-        torque, core = 0.0 if at is None else self._torque_of(x, y, at), self._core
+        core = self._core
         with core.lock:
             slot, core.has_forces = self._slot or self._raise_removed(), True
-            forces.add_force(core.state, slot, x, y, torque, core.in_step)
+            if at is None:
+                _add_central_force(core.state, slot, force, core.in_step)
+            else:
+                x, y = checks.pair("force", force)
+                forces.add_force(core.state, slot, x, y, self._torque_of(x, y, at), core.in_step)
 
     def apply_torque(self, torque: float) -> None:
         """Twist for as long as `apply_force` pushes."""

@@ -559,10 +559,10 @@ class World:
         >>> hit.body is ball, hit.fraction
         (True, 0.4)
         """
-        start, end = checks.pair("start", start), checks.pair("end", end)
-        with self._core.read_lock:
-            set_filter(self._core, filter, ignore, sensors)
-            return queries.cast(self._core, start, end, None, 0.0)
+        core = self._core
+        with core.read_lock:
+            set_filter(core, filter, ignore, sensors)
+            return queries.cast(core, start, end, False)
 
     def raycast_all(
         self,
@@ -616,7 +616,7 @@ class World:
         angle = checks.number("angle", angle)
         with self._core.read_lock:
             set_filter(self._core, filter, ignore, sensors)
-            return queries.cast(self._core, start, end, shape, angle)
+            return queries.cast_shape(self._core, shape, start, end, angle)
 
     def nearest(
         self,

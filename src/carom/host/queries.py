@@ -5,7 +5,7 @@ Callers hold the lock, and have set the buffer's filter.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from carom.api.body import Body
 
 _new = tuple.__new__
+_cast_one: Callable[..., Any] = cast_one  # Python gives and gets a `Vec` as a pair
 
 
 class RayHit(NamedTuple):
@@ -93,21 +94,19 @@ def _shape_at(core: Core, body: int, row: int) -> Shape:
     return shape
 
 
-def cast(
-    core: Core, start: VecLike, end: VecLike, shape: Shape | None, angle: float
-) -> RayHit | None:
-    """Cast a shape, or with None a ray."""
-    (x, y), (to_x, to_y) = start, end
-    if shape is not None:
-        buffer.pose("compound", shape, Vec2(x, y), angle)
-    body, row, point, normal, fraction = cast_one(
-        core.state, buffer.context, x, y, to_x, to_y, shape is not None
-    )
+def cast(core: Core, start: VecLike, end: VecLike, casting: bool) -> RayHit | None:
+    """Cast a ray, or if `casting` the buffer's compound. The kernel checks `start` and `end`."""
+    body, row, point, normal, fraction = _cast_one(core.state, buffer.context, start, end, casting)
     if not body:
         return None
     return _new(
         RayHit, (core.handle_by_row[body], _shape_at(core, body, row), point, normal, fraction)
     )
+
+
+def cast_shape(core: Core, shape: Shape, start: Vec2, end: VecLike, angle: float) -> RayHit | None:
+    buffer.pose("compound", shape, start, angle)
+    return cast(core, start, end, True)
 
 
 def cast_all(core: Core, start: VecLike, end: VecLike) -> list[RayHit]:

@@ -23,7 +23,7 @@ _ESSENTIAL = (
     bodies.new_piece,
     bodies.set_surface,
     bodies.clone_bodies,
-    *(motion.teleport, motion.set_velocity, forces.add_force),
+    *(motion.teleport, motion.set_velocity, forces.add_force, forces.add_central_force),
     *(forces.correct_velocities, forces.clear_forces),
 )
 

@@ -56,8 +56,9 @@ class GenericInline(Inline):
 class Kernel(Compiled):
     """A compiled function.
 
-    Python passes it numbers, arrays, and records by their address. It may return numbers, a `Vec`,
-    which Python gets as a `Vec2`, or a tuple of these.
+    Python passes it numbers, arrays, and records by their address. For a `Vec` it may pass what a
+    user gave: that is checked as by `checks.pair`, under the parameter's name. A kernel may return
+    numbers, a `Vec`, which Python gets as a `Vec2`, or a tuple of these.
     """
 
     def __init__(

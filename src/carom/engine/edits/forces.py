@@ -61,6 +61,11 @@ def add_force(world: State, slot: int, x: float, y: float, torque: float, one_st
 
 
 @kernel
+def add_central_force(world: State, slot: int, force: Vec, one_step: bool) -> None:
+    add_force(world, slot, force.x, force.y, 0.0, one_step)
+
+
+@kernel
 def add_forces(world: State, one_step: bool) -> None:
     """Push each of `world.io.body_ids` with its force in `world.io.vectors`."""
     for row in range(len(world.io.body_ids)):

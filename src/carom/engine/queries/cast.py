@@ -160,13 +160,13 @@ def _cast(out: RayResult, world: State, query: QueryContext, start: Vec, end: Ve
 
 @kernel
 def cast_one(
-    world: State, query: QueryContext, x: float, y: float, to_x: float, to_y: float, casting: bool
+    world: State, query: QueryContext, start: Vec, end: Vec, casting: bool
 ) -> tuple[int, int, Vec, Vec, float]:
     """Cast a ray, or `query.compound`. Returns the body, shape, point, normal and fraction."""
     out, compound = RayResult(), query.compound
     query.casting, query.has_ray_grid, query.collecting = casting, False, False
     _list_levels(world, query, 0)
-    _cast(out, world, query, Vec(x, y), Vec(to_x, to_y))
+    _cast(out, world, query, start, end)
     if casting and out.shape != NONE:
         compound.pose.center, pose = out.point, world.bodies[out.body].pose
         fixed, piece = world.shapes[out.shape].convex, compound.pieces[query.piece]

@@ -106,6 +106,28 @@ leave:
 }}
 """
 
+# `from module import name`, done once: the result stays in `cell`.
+_IMPORTED = """
+declare ptr @PyObject_GetAttrString(ptr, ptr)
+
+define private ptr @imported(ptr %cell, ptr %module_name, ptr %name) {
+  %known = load ptr, ptr %cell
+  %is_first = icmp eq ptr %known, null
+  br i1 %is_first, label %import, label %leave
+import:
+  %module = call ptr @PyImport_ImportModule(ptr %module_name)
+  %no_module = icmp eq ptr %module, null
+  br i1 %no_module, label %leave, label %find
+find:
+  %found = call ptr @PyObject_GetAttrString(ptr %module, ptr %name)
+  call void @Py_DecRef(ptr %module)
+  store ptr %found, ptr %cell
+  ret ptr %found
+leave:
+  ret ptr %known
+}
+"""
+
 # Python gets a kernel's `Vec` as a `Vec2`. This is `tuple.__new__(Vec2, pair)`, and takes `pair`.
 _PY_TP_BASE, _PY_TP_NEW = 48, 65
 _VECTOR = f"""
@@ -113,28 +135,21 @@ _VECTOR = f"""
 @vec2_name = private constant [5 x i8] c"Vec2\\00"
 @vec2 = private global ptr null
 @tuple_new = private global ptr null
-declare ptr @PyObject_GetAttrString(ptr, ptr)
 declare ptr @PyType_GetSlot(ptr, i32)
 declare ptr @PyTuple_Pack(i64, ...)
 
 define ptr @carom.vector(ptr %pair) {{
-  %known = load ptr, ptr @vec2
+  %known = load ptr, ptr @tuple_new
   %is_first = icmp eq ptr %known, null
   br i1 %is_first, label %import, label %pack
 import:
-  %module = call ptr @PyImport_ImportModule(ptr @vec2_module)
-  %no_module = icmp eq ptr %module, null
-  br i1 %no_module, label %fail, label %find
-find:
-  %found = call ptr @PyObject_GetAttrString(ptr %module, ptr @vec2_name)
-  call void @Py_DecRef(ptr %module)
+  %found = call ptr @imported(ptr @vec2, ptr @vec2_module, ptr @vec2_name)
   %no_class = icmp eq ptr %found, null
   br i1 %no_class, label %fail, label %keep
 keep:
   %tuple = call ptr @PyType_GetSlot(ptr %found, i32 {_PY_TP_BASE})
   %slot = call ptr @PyType_GetSlot(ptr %tuple, i32 {_PY_TP_NEW})
   store ptr %slot, ptr @tuple_new
-  store ptr %found, ptr @vec2
   br label %pack
 pack:
   %arguments = call ptr (i64, ...) @PyTuple_Pack(i64 1, ptr %pair)
@@ -150,6 +165,97 @@ make:
 fail:
   call void @Py_DecRef(ptr %pair)
   ret ptr null
+}}
+"""
+
+# Python gives a kernel's `Vec` as any pair of finite numbers. A tuple of floats or ints is read here.
+# All else goes to `checks.pair`, which makes such a tuple of it or says what is wrong with it.
+_PY_TPFLAGS_TUPLE_SUBCLASS = 1 << 26
+_PAIR = """
+@PyFloat_Type = external {imported} global i8
+@PyLong_Type = external {imported} global i8
+@checks_module = private constant [13 x i8] c"carom.checks\\00"
+@pair_name = private constant [5 x i8] c"pair\\00"
+@name_and_value = private constant [3 x i8] c"sO\\00"
+@check_pair = private global ptr null
+declare double @PyFloat_AsDouble(ptr)
+declare i64 @PyLong_AsLongLongAndOverflow(ptr, ptr)
+declare i32 @PyType_GetFlags(ptr)
+declare i64 @PyTuple_Size(ptr)
+declare ptr @PyObject_CallFunction(ptr, ptr, ...)
+
+define private ptr @type_of(ptr %object) {{
+  %field = getelementptr ptr, ptr %object, i64 1
+  %type = load ptr, ptr %field
+  ret ptr %type
+}}
+
+define private i1 @read_number(ptr %pair, i64 %index, ptr %numbers) {{
+  %overflow = alloca i32
+  %number = getelementptr double, ptr %numbers, i64 %index
+  %item = call ptr @PyTuple_GetItem(ptr %pair, i64 %index)
+  %type = call ptr @type_of(ptr %item)
+  %is_float = icmp eq ptr %type, @PyFloat_Type
+  br i1 %is_float, label %float, label %other
+float:
+  %real = call double @PyFloat_AsDouble(ptr %item)
+  store double %real, ptr %number
+  %zero_if_finite = fsub double %real, %real
+  %is_finite = fcmp oeq double %zero_if_finite, 0.0
+  ret i1 %is_finite
+other:
+  %is_int = icmp eq ptr %type, @PyLong_Type
+  br i1 %is_int, label %int, label %refuse
+int:
+  %whole = call i64 @PyLong_AsLongLongAndOverflow(ptr %item, ptr %overflow)
+  %converted = sitofp i64 %whole to double
+  store double %converted, ptr %number
+  %overflowed = load i32, ptr %overflow
+  %fits = icmp eq i32 %overflowed, 0
+  ret i1 %fits
+refuse:
+  ret i1 false
+}}
+
+define private i1 @read_pair(ptr %value, ptr %numbers) {{
+  %type = call ptr @type_of(ptr %value)
+  %flags = call i32 @PyType_GetFlags(ptr %type)
+  %flag = and i32 %flags, {tuple_flag}
+  %is_tuple = icmp ne i32 %flag, 0
+  br i1 %is_tuple, label %measure, label %refuse
+measure:
+  %size = call i64 @PyTuple_Size(ptr %value)
+  %is_pair = icmp eq i64 %size, 2
+  br i1 %is_pair, label %read, label %refuse
+read:
+  %has_x = call i1 @read_number(ptr %value, i64 0, ptr %numbers)
+  %has_y = call i1 @read_number(ptr %value, i64 1, ptr %numbers)
+  %has_both = and i1 %has_x, %has_y
+  ret i1 %has_both
+refuse:
+  ret i1 false
+}}
+
+define i1 @carom.pair(ptr %name, ptr %value, ptr %numbers) {{
+  %is_plain = call i1 @read_pair(ptr %value, ptr %numbers)
+  br i1 %is_plain, label %succeed, label %find
+find:
+  %check = call ptr @imported(ptr @check_pair, ptr @checks_module, ptr @pair_name)
+  %no_check = icmp eq ptr %check, null
+  br i1 %no_check, label %fail, label %convert
+convert:
+  %pair = call ptr (ptr, ptr, ...)
+      @PyObject_CallFunction(ptr %check, ptr @name_and_value, ptr %name, ptr %value)
+  %refused = icmp eq ptr %pair, null
+  br i1 %refused, label %fail, label %read
+read:
+  call i1 @read_pair(ptr %pair, ptr %numbers)
+  call void @Py_DecRef(ptr %pair)
+  br label %succeed
+succeed:
+  ret i1 true
+fail:
+  ret i1 false
 }}
 """
 
@@ -223,5 +329,6 @@ def runtime_text(system: str, imported: str = "") -> str:
         which = _CLOCK_UPTIME_RAW if system == "darwin" else _CLOCK_MONOTONIC
         clock, yielder = _POSIX_CLOCK.format(clock=which), "sched_yield"
     advise = _ADVISE if system == "linux" else _NO_ADVICE
-    python = _PYTHON.format(imported=imported)
-    return "\n".join([_GROW, advise, python, _VECTOR, clock, _YIELD.format(function=yielder)])
+    pair = _PAIR.format(imported=imported, tuple_flag=_PY_TPFLAGS_TUPLE_SUBCLASS)
+    python = [_PYTHON.format(imported=imported), _IMPORTED, _VECTOR, pair]
+    return "\n".join([_GROW, advise, *python, clock, _YIELD.format(function=yielder)])

@@ -3,6 +3,7 @@
 It follows METH_FASTCALL and uses only the stable ABI, so one build serves every Python version.
 """
 
+import inspect
 from typing import Any
 
 from llvmlite import ir
@@ -23,7 +24,7 @@ _NUMBERS = (types.float64, types.int64, types.boolean)
 
 
 def _can_pass(kind: Any) -> bool:
-    return kind in _NUMBERS or isinstance(kind, RecordType | types.Array)
+    return kind in (*_NUMBERS, VEC) or isinstance(kind, RecordType | types.Array)
 
 
 def _can_return(kind: Any) -> bool:
@@ -53,8 +54,14 @@ class _Wrapper:
             self.leave_if(cgutils.is_not_null(self.builder, self.call("PyErr_Occurred", POINTER)))
         return value
 
-    def unbox(self, kind: Any, item: Any) -> Any:
+    def unbox(self, name: str, kind: Any, item: Any) -> Any:
         builder = self.builder
+        if kind == VEC:
+            text = self.context.insert_const_string(builder.module, name)
+            vector = cgutils.alloca_once(builder, ir.VectorType(IR_F64, 2))
+            numbers = builder.bitcast(vector, POINTER)
+            self.leave_if(builder.not_(self.call("carom.pair", ir.IntType(1), text, item, numbers)))
+            return builder.load(vector)
         if kind == types.float64:
             value = self.call("PyFloat_AsDouble", IR_F64, item)
             return self.checked(value, builder.fcmp_ordered("==", value, IR_F64(-1)))
@@ -129,8 +136,9 @@ def wrapper_module(context: Any, kernel: Kernel, description: Any, name: str) ->
     builder, (_, items, count) = wrapper.builder, function.args
     with cgutils.if_unlikely(builder, builder.icmp_signed("!=", count, IR_I64(len(kinds)))):
         wrapper.refuse(f"{kernel.name} takes {len(kinds)} arguments")
+    names = list(inspect.signature(kernel.function).parameters)
     arguments = [
-        wrapper.unbox(kind, builder.load(builder.gep(items, [IR_I64(index)])))
+        wrapper.unbox(names[index], kind, builder.load(builder.gep(items, [IR_I64(index)])))
         for index, kind in enumerate(kinds)
     ]
     convention = context.call_conv
