@@ -15,11 +15,10 @@ _WINDOWS_IMPORTS = {
         _Py_NoneStruct Py_DecRef Py_IncRef PyBool_FromLong PyBuffer_Release
         PyBytes_FromStringAndSize PyErr_Occurred PyErr_SetObject PyErr_SetString
         PyEval_RestoreThread PyEval_SaveThread PyExc_TypeError PyFloat_AsDouble PyFloat_FromDouble
-        PyFloat_Type PyImport_ImportModule PyLong_AsLongLong PyLong_AsLongLongAndOverflow
+        PyFloat_Type PyImport_ImportModule PyLong_AsLongLongAndOverflow PyLong_AsSsize_t
         PyLong_FromLongLong PyLong_Type PyModuleDef_Init PyNumber_Long PyObject_CallFunction
         PyObject_CallMethod PyObject_GetAttrString PyObject_GetBuffer PyObject_IsTrue
-        PyTuple_GetItem PyTuple_New PyTuple_Pack PyTuple_SetItem PyTuple_Size PyType_GetFlags
-        PyType_GetSlot""".split(),  # noqa: SIM905
+        PyTuple_GetItem PyTuple_New PyTuple_SetItem PyTuple_Size PyType_GetFlags""".split(),  # noqa: SIM905
     "ucrtbase": [
         *("free", "malloc", "memcpy", "memmove", "memset", "hypot", "_hypot", "ldexp"),
         *(name + precision for name in _MATHS for precision in ("", "f")),

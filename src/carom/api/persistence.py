@@ -131,7 +131,7 @@ def pending_touches(world: World) -> list[tuple[Touch, bool]]:
     return [
         (batch.touch(row), change == BEGAN)
         for batch in world._core.events.pending
-        for row, change in enumerate(batch.rows["change"].tolist())
+        for row, change in enumerate(batch.change_column())
         if change != CANCELLED
     ]
 
@@ -143,7 +143,7 @@ def restore_touches(world: World, pending: Sequence[tuple[Touch, bool]]) -> None
     rows["change"] = [BEGAN if began else ENDED for _, began in pending]
     bodies = [body for touch, _ in pending for body in touch[:2]]
     shapes = [shape for touch, _ in pending for shape in touch[2:]]
-    batch = EventRows(rows, bodies, shapes, np.ones(len(shapes)))
+    batch = EventRows(bytearray(rows.tobytes()), rows.dtype, bodies, shapes, np.ones(len(shapes)))
     world._core.events.pending = [batch] if pending else []
 
 

@@ -61,7 +61,7 @@ def deliveries(
 
 
 def _copied(batches: list[EventRows]) -> list[EventRows]:
-    return [batch._replace(rows=batch.rows.copy()) for batch in batches]
+    return [batch._replace(data=batch.data.copy()) for batch in batches]
 
 
 class EventDispatcher:
@@ -71,6 +71,7 @@ class EventDispatcher:
         self.events = Events()
         self.pending: list[EventRows] = []  # ends caused by edits, which come with the next step
         self.listeners: tuple[Listener, ...] = ()
+        self._topics: set[str] = set()  # those of `listeners`
         self.listening_bodies: weakref.WeakSet[Body] = weakref.WeakSet()
         self.has_listeners = False  # whether anything has ever listened
         self._queue: deque[tuple[str, EventRows, int]] = deque()
@@ -86,6 +87,7 @@ class EventDispatcher:
             raise TypeError(f"callback must be a function, not {checks.shown(callback)}")
         if body is None:
             self.listeners += (Listener(topic, callback, between),)
+            self._topics.add(topic)
         else:
             body._listeners += (Listener(topic, callback),)
             self.listening_bodies.add(body)
@@ -98,6 +100,7 @@ class EventDispatcher:
 
         known = others(self.listeners) != self.listeners
         self.listeners = others(self.listeners)
+        self._topics = {listener.topic for listener in self.listeners}
         for body in self.listening_bodies:
             known |= others(body._listeners) != body._listeners
             body._listeners = others(body._listeners)
@@ -120,10 +123,9 @@ class EventDispatcher:
         if flags & HAS_BROKEN:
             self.note_broken(core)
         if self.has_listeners:
-            wanted = {listener.topic for listener in self.listeners}
-            by_body = bool(self.listening_bodies)
+            wanted, by_body = self._topics, bool(self.listening_bodies)
             for batch in touches:
-                topics = map(_TOPICS.get, batch.rows["change"].tolist())
+                topics = map(_TOPICS.get, batch.change_column())
                 self._enqueue(batch, topics, wanted, by_body)
             if flags & HAS_HITS and (by_body or "hit" in wanted):
                 batch = self.events._hits[-1]
@@ -160,7 +162,7 @@ class EventDispatcher:
         """Run the callbacks. If one raises, the later events wait for the next step."""
         while self._queue:
             topic, batch, row = self._queue.popleft()
-            if topic != "hit" and batch.rows["change"][row] == CANCELLED:
+            if topic == "end" and batch.change_column()[row] == CANCELLED:  # with its begin
                 continue
             event: Any = batch.hit(row) if topic == "hit" else batch.touch(row)
             if topic == "begin" and not (event.a._slot and event.b._slot):
@@ -172,11 +174,11 @@ class EventDispatcher:
 
     def _cancel_begin(self, batch: EventRows, row: int) -> None:
         """Drop a begin that nobody will hear of, and its end with it."""
-        batch.rows["change"][row], touch = CANCELLED, batch.touch(row)
+        batch.change_column()[row], touch = CANCELLED, batch.touch(row)
         for later in (batch, *self.pending):
             for end in later.changes(ENDED):
                 if (later is not batch or end > row) and later.touch(end) == touch:
-                    later.rows["change"][end] = CANCELLED
+                    later.change_column()[end] = CANCELLED
                     return
 
     def copy_out(self) -> tuple[Any, ...]:

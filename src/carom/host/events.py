@@ -23,6 +23,7 @@ _PARTIES = struct_of(records.TouchRow, "a", "b", "shape_a", "shape_b")
 """Every table of events begins with these."""
 _TOUCH = struct_of(records.TouchRow, "point", "normal")
 _HIT = struct_of(records.HitRow, "point", "normal", "speed", "impulse")
+_CHANGES = slice(records.TouchRow.layout["change"][0] // 4, None, records.TouchRow.dtype.itemsize // 4)
 
 
 class _TouchFields(NamedTuple):
@@ -84,7 +85,8 @@ def scaled_shape(shape: Shape, scale: float) -> Shape:
 class EventRows(NamedTuple):
     """Rows of an event table, with the objects that their numbers stood for at the time."""
 
-    rows: Any  # an array of records
+    data: bytearray  # NumPy is slow to read a few rows, so an array is made only on request
+    dtype: np.dtype[Any]
     handles: Any  # these three are looked up by row number
     shapes: Any
     scales: Any
@@ -92,48 +94,55 @@ class EventRows(NamedTuple):
     @classmethod
     def drain(cls, core: Core, table: str) -> EventRows:
         """Take a table's rows, borrowing the core's own lists of objects."""
-        return cls(
-            core.memory.drain(table),
-            core.share_handle_table(),
-            core.shape_by_row,
-            core.scale_by_row,
-        )
+        (data, dtype), handles = core.memory.drain(table), core.share_handle_table()
+        return _new(cls, (data, dtype, handles, core.shape_by_row, core.scale_by_row))
 
     @classmethod
     def drain_few(cls, core: Core, table: str) -> EventRows:
         """Take a table's rows, with just the objects that they need."""
-        rows: Any = core.memory.drain(table)
+        data, dtype = core.memory.drain(table)
         handles, shapes, scales = core.handle_by_row, core.shape_by_row, core.scale_by_row
-        few = cls(rows, {}, {}, {})
-        for at in range(0, rows.nbytes, rows.itemsize):
-            a, b, first, second = _PARTIES.unpack_from(rows, at)
+        few = cls(data, dtype, {}, {}, {})
+        for at in range(0, len(data), dtype.itemsize):
+            a, b, first, second = _PARTIES.unpack_from(data, at)
             for body, shape in ((a, first), (b, second)):
                 few.handles[body], few.shapes[shape] = handles[body], shapes[shape]
                 few.scales[shape] = scales[shape]
         return few
 
+    @property
+    def rows(self) -> NDArray[Any]:
+        """A view of the data as records."""
+        return np.frombuffer(self.data, self.dtype)
+
+    def change_column(self) -> memoryview:
+        """A view of the `change` of each touch."""
+        return memoryview(self.data).cast("i")[_CHANGES]
+
     def parties(self, row: int) -> tuple[Body, Body, Shape, Shape]:
-        rows, handles, shapes, scales = self
-        a, b, first, second = _PARTIES.unpack_from(rows, row * rows.itemsize)
-        shape_a = scaled_shape(shapes[first], scales[first])
-        return handles[a], handles[b], shape_a, scaled_shape(shapes[second], scales[second])
+        data, dtype, handles, shapes, scales = self
+        a, b, first, second = _PARTIES.unpack_from(data, row * dtype.itemsize)
+        shape_a, shape_b = shapes[first], shapes[second]
+        if scales[first] != 1.0 or scales[second] != 1.0:
+            shape_a = scaled_shape(shape_a, scales[first])
+            shape_b = scaled_shape(shape_b, scales[second])
+        return handles[a], handles[b], shape_a, shape_b
 
     def touch(self, row: int) -> Touch:
         touch = _new(Touch, self.parties(row))
-        x, y, normal_x, normal_y = _TOUCH.unpack_from(self.rows, row * self.rows.itemsize)
+        x, y, normal_x, normal_y = _TOUCH.unpack_from(self.data, row * self.dtype.itemsize)
         if normal_x or normal_y:
             touch._where = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
         return touch
 
     def hit(self, row: int) -> Hit:
-        at = row * self.rows.itemsize
-        x, y, normal_x, normal_y, speed, impulse = _HIT.unpack_from(self.rows, at)
+        at = row * self.dtype.itemsize
+        x, y, normal_x, normal_y, speed, impulse = _HIT.unpack_from(self.data, at)
         point, normal = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
         return _new(Hit, (*self.parties(row), point, normal, speed, impulse))
 
     def changes(self, change: int) -> list[int]:
-        found: list[int] = np.flatnonzero(self.rows["change"] == change).tolist()
-        return found
+        return [row for row, found in enumerate(self.change_column()) if found == change]
 
 
 class Hits(Sequence[Hit]):

@@ -185,12 +185,11 @@ class Memory(Generic[Root]):
         self._views.pop(table, None)
         free(heap)
 
-    def drain(self, table: str) -> NDArray[Any]:
-        """Empty a table, and return a copy of the rows that it had."""
+    def drain(self, table: str) -> tuple[bytearray, np.dtype[Any]]:
+        """Empty a table, and return a copy of the rows that it had, and their type."""
         header, dtype, _ = self._tables[table]
         count, self._words[header + COUNT] = self._words[header + COUNT], 0
-        copy = _bytes_at(self._words[header + ROWS], count * dtype.itemsize)
-        return np.frombuffer(bytearray(copy), dtype)
+        return bytearray(_bytes_at(self._words[header + ROWS], count * dtype.itemsize)), dtype
 
     def copy_out(self) -> MemoryCopy:
         """Copy everything but scratch tables."""

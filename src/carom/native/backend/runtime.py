@@ -128,44 +128,26 @@ leave:
 }
 """
 
-# Python gets a kernel's `Vec` as a `Vec2`. This is `tuple.__new__(Vec2, pair)`, and takes `pair`.
-_PY_TP_BASE, _PY_TP_NEW = 48, 65
-_VECTOR = f"""
+# Python gets a kernel's `Vec` as a `Vec2`. That adds nothing to a tuple's layout, so a new `pair`
+# becomes one as by `Py_SET_TYPE`, without the two further tuples of `tuple.__new__(Vec2, pair)`.
+_VECTOR = """
 @vec2_module = private constant [20 x i8] c"carom.geometry.vec2\\00"
 @vec2_name = private constant [5 x i8] c"Vec2\\00"
 @vec2 = private global ptr null
-@tuple_new = private global ptr null
-declare ptr @PyType_GetSlot(ptr, i32)
-declare ptr @PyTuple_Pack(i64, ...)
 
-define ptr @carom.vector(ptr %pair) {{
-  %known = load ptr, ptr @tuple_new
-  %is_first = icmp eq ptr %known, null
-  br i1 %is_first, label %import, label %pack
-import:
-  %found = call ptr @imported(ptr @vec2, ptr @vec2_module, ptr @vec2_name)
-  %no_class = icmp eq ptr %found, null
-  br i1 %no_class, label %fail, label %keep
-keep:
-  %tuple = call ptr @PyType_GetSlot(ptr %found, i32 {_PY_TP_BASE})
-  %slot = call ptr @PyType_GetSlot(ptr %tuple, i32 {_PY_TP_NEW})
-  store ptr %slot, ptr @tuple_new
-  br label %pack
-pack:
-  %arguments = call ptr (i64, ...) @PyTuple_Pack(i64 1, ptr %pair)
-  %no_memory = icmp eq ptr %arguments, null
-  br i1 %no_memory, label %fail, label %make
+define ptr @carom.vector(ptr %pair) {
+  %class = call ptr @imported(ptr @vec2, ptr @vec2_module, ptr @vec2_name)
+  %no_class = icmp eq ptr %class, null
+  br i1 %no_class, label %fail, label %make
 make:
-  %class = load ptr, ptr @vec2
-  %new = load ptr, ptr @tuple_new
-  %vector = call ptr %new(ptr %class, ptr %arguments, ptr null)
-  call void @Py_DecRef(ptr %arguments)
-  call void @Py_DecRef(ptr %pair)
-  ret ptr %vector
+  call void @Py_IncRef(ptr %class)
+  %type = getelementptr ptr, ptr %pair, i64 1
+  store ptr %class, ptr %type
+  ret ptr %pair
 fail:
   call void @Py_DecRef(ptr %pair)
   ret ptr null
-}}
+}
 """
 
 # Python gives a kernel's `Vec` as any pair of finite numbers. A tuple of floats or ints is read here.

@@ -73,7 +73,7 @@ class _Wrapper:
             return self.unbox_array(kind, item)
         number = self.call("PyNumber_Long", POINTER, item)
         self.leave_if(cgutils.is_null(builder, number))
-        value = self.call("PyLong_AsLongLong", IR_I64, number)
+        value = self.call("PyLong_AsSsize_t", IR_I64, number)  # quicker than `PyLong_AsLongLong`
         self.call("Py_DecRef", _VOID, number)
         self.checked(value, builder.icmp_signed("==", value, IR_I64(-1)))
         return value if kind == types.int64 else builder.inttoptr(value, POINTER)
