@@ -10,7 +10,7 @@ from math import dist
 from typing import TypeAlias
 
 from carom import checks
-from carom.geometry import rings
+from carom.geometry import ear_clipping, rings
 from carom.geometry.rings import Ring
 from carom.geometry.vec2 import Vec2
 
@@ -26,11 +26,13 @@ def convex_parts(vertices: Ring, holes: Sequence[Ring] = ()) -> list[Ring]:
     if not holes and rings.is_convex(shell):
         return [shell]
 
-    from carom.geometry import triangulation  # It loads shapely, which convex outlines never need.
-
     tolerance = rings.noise(shell)
-    gaps = [_cleaned(f"holes[{index}]", hole) for index, hole in enumerate(holes)]
-    triangles = triangulation.triangles(shell, gaps, tolerance)
+    triangles = None if holes else ear_clipping.triangles(shell, tolerance)
+    if triangles is None:
+        from carom.geometry import triangulation  # which loads shapely
+
+        gaps = [_cleaned(f"holes[{index}]", hole) for index, hole in enumerate(holes)]
+        triangles = triangulation.triangles(shell, gaps, tolerance)
     attempts = [_merged(triangles, order, tolerance) for order in _orders(triangles)]
     parts = min(attempts, key=lambda parts: (len(parts), -min(map(_fatness, parts), default=0.0)))
     if not parts:
