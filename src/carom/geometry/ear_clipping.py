@@ -51,7 +51,9 @@ def _ears(ring: Ring, tolerance: float) -> list[Ring] | None:
     """None if rounding leaves no ear to clip."""
     left, ears, tried = list(ring), [], 0
     # If any corner lies in a would-be ear, a reflex one does.
-    reflex = [b for i, b in enumerate(ring, 1) if min_height(ring[i - 2], b, ring[i % len(ring)]) < 0]
+    reflex = [
+        b for i, b in enumerate(ring, 1) if min_height(ring[i - 2], b, ring[i % len(ring)]) < 0
+    ]
     while len(left) > 2:
         ear = a, b, c = left[-1], left[0], left[1]
         is_ear = min_height(a, b, c) > tolerance and not any(

@@ -23,7 +23,9 @@ _PARTIES = struct_of(records.TouchRow, "a", "b", "shape_a", "shape_b")
 """Every table of events begins with these."""
 _TOUCH = struct_of(records.TouchRow, "point", "normal")
 _HIT = struct_of(records.HitRow, "point", "normal", "speed", "impulse")
-_CHANGES = slice(records.TouchRow.layout["change"][0] // 4, None, records.TouchRow.dtype.itemsize // 4)
+_CHANGES = slice(
+    records.TouchRow.layout["change"][0] // 4, None, records.TouchRow.dtype.itemsize // 4
+)
 
 
 class _TouchFields(NamedTuple):

@@ -41,7 +41,7 @@ def compile_kernels(progress: Progress | None = None, everything: bool = True) -
     """Compile the engine now, rather than when it is first used. The result is cached on disk.
 
     Only an editable install has anything to compile: any other was compiled as it was built.
-    In both, this loads the libraries that the first concave polygon or soft body would wait for.
+    In both, this loads the libraries that the first soft body or holed polygon would wait for.
 
     Args:
         progress: Called with `(done, total, name)` as kernels compile. By default a bar is

@@ -150,8 +150,8 @@ fail:
 }
 """
 
-# Python gives a kernel's `Vec` as any pair of finite numbers. A tuple of floats or ints is read here.
-# All else goes to `checks.pair`, which makes such a tuple of it or says what is wrong with it.
+# Python gives a kernel's `Vec` as any pair of finite numbers. A tuple of floats or ints is read
+# here. All else goes to `checks.pair`, which makes such a tuple of it or says what is wrong.
 _PY_TPFLAGS_TUPLE_SUBCLASS = 1 << 26
 _PAIR = """
 @PyFloat_Type = external {imported} global i8
