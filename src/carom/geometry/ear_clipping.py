@@ -34,7 +34,7 @@ def _is_beside(a: Vec2, b: Vec2, c: Vec2, d: Vec2, gap: float) -> bool:
 
 def _is_simple(ring: Ring, gap: float) -> bool:
     """Whether all sides but neighbours are sure to be `gap` apart. It sweeps them along x."""
-    sides = sorted((*sorted((ring[i - 1], ring[i])), i) for i in range(len(ring)))
+    sides = sorted((min(ring[i - 1], b), max(ring[i - 1], b), i) for i, b in enumerate(ring))
     for done, (a, b, i) in enumerate(sides, 1):
         low, high = min(a.y, b.y) - gap, max(a.y, b.y) + gap
         for c, d, j in sides[done:]:
@@ -49,7 +49,8 @@ def _is_simple(ring: Ring, gap: float) -> bool:
 
 def _ears(ring: Ring, tolerance: float) -> list[Ring] | None:
     """None if rounding leaves no ear to clip."""
-    left, ears, tried = list(ring), [], 0
+    ears: list[Ring] = []
+    left, tried = list(ring), 0
     # If any corner lies in a would-be ear, a reflex one does.
     reflex = [
         b for i, b in enumerate(ring, 1) if min_height(ring[i - 2], b, ring[i % len(ring)]) < 0
