@@ -54,6 +54,7 @@ def test_vec2_has_the_layout_of_the_tuples_that_kernels_turn_into_one():
 def test_no_reference_is_lost_or_leaked(body):
     number = float("1.25")
     watched = Vec2, number, (number, 0), [number, 0]
+    assert body.position == (0, 0)  # the library's first vector keeps a reference to the class
     gc.collect()
     before = list(map(sys.getrefcount, watched))
     for _ in range(100):
