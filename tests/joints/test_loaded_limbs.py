@@ -24,11 +24,16 @@ LEGS = {
 
 @pytest.mark.parametrize("legs", LEGS)
 @cases(5)
-@given(mass=st.sampled_from([1, 5, 20, 80]), friction=st.sampled_from([0.1, 1]))
-def test_a_lander_on_light_legs_stands_and_sleeps(sleepy_lab, legs, mass, friction):
+@given(
+    mass=st.sampled_from([1, 5, 20, 80]),
+    friction=st.sampled_from([0.1, 1]),
+    substeps=st.sampled_from([4, 64]),
+)
+def test_a_lander_on_light_legs_stands_and_sleeps(sleepy_lab, legs, mass, friction, substeps):
     """Its legs weigh 70 g, and are hinged at the hull's centre, nearly a metre from their own."""
     lab, own = sleepy_lab, Filter(group=-1)
     rig = lab.world()
+    rig.world.substeps = substeps
     rig.floor(friction=friction)
     hull = rig.add(lab.box(1.1, 0.7, filter=own), at=(0, 0.65), mass=mass)
     for side in (-1, 1):

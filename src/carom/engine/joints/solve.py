@@ -29,9 +29,9 @@ from carom.engine.joints.kinds import (
 )
 from carom.engine.joints.solve_hinges import relax_hinges, solve_hinges
 from carom.engine.joints.solve_pass import (
+    COARSE_CYCLES,
     CYCLES_PER_SUBSTEP,
     DAMPING_RATIO,
-    UNREFINED_CYCLES,
     SolvePass,
 )
 from carom.engine.state.joints import Impulses, JointBatch
@@ -83,11 +83,11 @@ def _prepare_pass(stage: SolvePass, grab: SolvePass, h: float, impulse_duration:
 
 @optional_kernel
 def solve_joints(
-    world: State, level: SubstepLevel, h: float, impulse_duration: float, refined: bool
+    world: State, level: SubstepLevel, h: float, impulse_duration: float, coarse: bool
 ) -> None:
     speed, stage, grab = BodyPairW(), SolvePass(), SolvePass()
     _prepare_pass(stage, grab, h, impulse_duration)
-    cycles = CYCLES_PER_SUBSTEP if refined else UNREFINED_CYCLES
+    cycles = COARSE_CYCLES if coarse else CYCLES_PER_SUBSTEP
     make_softness(stage.softness, 2 * math.pi * cycles / h, DAMPING_RATIO, h, impulse_duration)
     stage.lead, stage.spring_time = 0.5 * h, impulse_duration
     for index in range(level.joint_start, level.joint_stop):

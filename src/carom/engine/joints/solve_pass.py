@@ -6,8 +6,8 @@ from carom.native.record import Record
 CYCLES_PER_SUBSTEP, DAMPING_RATIO = 0.22, 2.0
 """Two passes a sub-step can follow a spring of up to √2 radians a sub-step. On a stiffer one, a
 heavy body that stands on light ones shakes for ever."""
-UNREFINED_CYCLES = 0.3
-"""An island that is not refined has bodies of like mass, and bears a stiffer spring."""
+COARSE_CYCLES, COARSE_SUBSTEPS = 0.3, 4
+"""An island that makes do with so few sub-steps has bodies of like mass, and bears more."""
 
 
 class SolvePass(Record):

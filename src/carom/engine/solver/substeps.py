@@ -10,6 +10,7 @@ from carom.engine.joints.position_correction import has_open_joints
 from carom.engine.joints.prepare import prepare_joints, start_joints
 from carom.engine.joints.results import store_joint_forces
 from carom.engine.joints.solve import relax_joints, rescale_joints, solve_joints
+from carom.engine.joints.solve_pass import COARSE_SUBSTEPS
 from carom.engine.solver.depenetration import depenetrate, store_sag
 from carom.engine.solver.finalize import flag_fast_bodies, report_contacts
 from carom.engine.solver.integrate import BODY_BLOCK
@@ -87,6 +88,7 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
     now = world.solver.substep
     now.h, now.impulse_duration, now.frequency = h, 0.5 * h, contact_frequency(world, level_index)
     moved = _begin(world, scheduler, level_index, h)
+    coarse = level_index == 0 and count <= COARSE_SUBSTEPS
     turning = len(world.solver.turning_batches) > 0
     for substep in range(count):
         if substep == 1:
@@ -98,7 +100,7 @@ def take_substeps(world: State, scheduler: Scheduler, level_index: int) -> None:
         if turning:
             follow_turning_walls(world, h)
         if jointed:
-            solve_joints(world, level, h, now.impulse_duration, level_index > 0)
+            solve_joints(world, level, h, now.impulse_duration, coarse)
         parallel_for_colors(world, scheduler, SOLVE, level)
         if world.fields.has_tabletop:
             solve_tabletops(world)
