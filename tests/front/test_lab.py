@@ -309,6 +309,23 @@ def test_a_lesson_stays_in_one_file_however_it_is_opened(user):
     assert load(path).bodies[0].mass == pytest.approx(7)
 
 
+def test_the_stopwatch_does_not_repeat_a_run_that_was_reset(user):
+    run(user, 0.1)
+    user.key("t", "r")
+    run(user, 0.2)
+    assert (user.session.stopwatch.running, user.session.stopwatch.seconds) == (False, 0)
+
+
+def test_reset_says_so_when_it_leaves_out_water(user, world):
+    user.key(".")
+    user.press("Pour")
+    drag(user, (0, 1.5))
+    user.key("r")
+    assert "leaves out" in user.session.notice
+    chord(user, "ctrl+z")
+    assert len(world.fluids[0]) > 0
+
+
 def test_a_joint_shows_no_force_until_it_has_one(user, world):
     rod = world.add(Rod(world.bodies[0], None, (-1, 0), (-1, 2)))
     row = properties.rows_of(user.session, rod)[-1]
@@ -530,6 +547,7 @@ TOOLS = [
     "Weld",
     "Motor",
     "Pool",
+    "Wind",
 ]
 points = st.tuples(*[st.sampled_from([-1.2, -1, -0.4, 0, 0.37, 1, 1.1])] * 2)
 edits = st.one_of(

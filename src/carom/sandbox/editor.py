@@ -152,6 +152,7 @@ class Editor:
         else:
             self._repeat_on_start(edit, added, changes)
             session.timeline.keep_present()
+            self._played |= traces[1:] != edit.traces[1:]  # water cannot be poured at the start too
         session.stepped = False
         if session.lab and (new := [t for t in added if t not in edit.watched]):
             session.selection = new

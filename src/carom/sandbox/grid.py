@@ -9,6 +9,7 @@ import numpy as np
 from carom import Body, Box, Circle, Vec2, World
 from carom.view.camera import Camera
 from carom.view.canvas import Canvas
+from carom.view.extent import down_of
 from carom.view.text import rendered
 from carom.view.units import METER, round_up
 
@@ -51,7 +52,7 @@ def set_down(body: Body, camera: Camera) -> bool:
         or (isinstance(shape, Box) and shape.angle)
     ):
         return False
-    up = -world.gravity.normalized() if any(world.gravity) else Vec2(0, -1 if world.y_down else 1)
+    up = -down_of(world)
     reach, center = _SURFACE_REACH / camera.scale, body.position
     core = (shape.width, shape.height) if isinstance(shape, Box) else (0.0, 0.0)
     sides = [side + 2 * shape.radius for side in core]

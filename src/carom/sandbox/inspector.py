@@ -10,7 +10,8 @@ from pygame import Rect
 
 from carom import Body, Joint, Marker, SoftBody
 from carom.sandbox.blueprint import Thing
-from carom.sandbox.properties import Row, common_rows
+from carom.sandbox.properties import common_rows
+from carom.sandbox.rows import Row
 from carom.sandbox.widgets import ACCENT, CONTROL, HOVER, MUTED, TEXT, Control
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ class Quantity(NamedTuple):
     read: Callable[[Any], float]
     adds: bool = False  # whether the sum over several bodies means something
     is_rate: bool = False  # whether it is the rate of change of what is read
-    of_step: bool = False  # whether it is a mean over the last step, and so unknown before any
+    of_step: bool = False  # whether a step finds it, so that it is unknown before any
 
 
 def kinetic_energy(body: Body) -> float:

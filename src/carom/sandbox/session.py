@@ -26,7 +26,7 @@ from carom.sandbox.timeline import Timeline
 from carom.scenes import Scene
 from carom.view import Camera, Sounds, palette, record
 from carom.view.bodies import arrays_of
-from carom.view.extent import extent, room
+from carom.view.extent import down_of, extent, room
 from carom.view.framing import screen_size
 
 SLOW_MOTION = 0.2
@@ -88,7 +88,7 @@ class Session:
         self.stepped = world.time > 0  # whether the forces of the last step still hold
         self.slow = False
         self.random = random.Random()
-        self.down = world.gravity.normalized() if any(world.gravity) else self._screen_down()
+        self.down = down_of(world)
         arrays_of(world)  # sizes a group's shapes now, and not after every reset
         self.timeline = Timeline(world)
         self.editor = Editor(self)
@@ -281,10 +281,8 @@ class Session:
             if not hand.removed:
                 self.world.remove(hand)
 
-    def _screen_down(self) -> Vec2:
-        return Vec2(0.0, 1.0 if self.world.y_down else -1.0)
-
     def _move(self, elapsed: float, move: Callable[[], object]) -> None:
+        self.stopwatch.forget_future()
         if self.program.on_frame:
             self.program.on_frame(elapsed)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from carom.api.bodies import set_all_materials
-from carom.sandbox.properties import parse
+from carom.sandbox.rows import parse
 from carom.sandbox.session import Session
 from carom.view.units import ACCELERATION, HERTZ, PLAIN, Unit
 

@@ -31,6 +31,10 @@ class Stopwatch:
         """Start or stop."""
         self.shown, self._presses = True, [*self._past(), self._world.time]
 
+    def forget_future(self) -> None:
+        """Call as the world runs on, or after a reset it would start and stop by itself."""
+        self._presses = self._past()
+
     def zero(self) -> None:
         """Stop, and go back to nothing."""
         self._presses = []

@@ -54,3 +54,10 @@ def extent(world: World) -> tuple[Vec2, Vec2]:
     high = np.maximum(high, np.where(vast, nearest, highs).max(axis=0))
     spare = np.maximum((least - (high - low).max()) / 2, 0.04 * (high - low).max())
     return Vec2(*(low - spare).tolist()), Vec2(*(high + spare).tolist())
+
+
+def down_of(world: World) -> Vec2:
+    """The direction of gravity or, with none, down the screen."""
+    if any(world.gravity):
+        return world.gravity.normalized()
+    return Vec2(0.0, 1.0 if world.y_down else -1.0)

@@ -48,9 +48,9 @@ class Force(NamedTuple):
 def forces_on(body: Body, solved: Body | None = None) -> list[Force]:
     """The forces on a dynamic body, then their sum.
 
-    Those that only the solver knows are the last step's mean, and are read from `solved`, a copy
-    that has stepped, if that is given. There is no sum where a force may act that cannot be read,
-    such as that of a fluid.
+    Those that only the solver knows are of the last step, and are read from `solved`, a copy that
+    has stepped, if that is given. There is no sum where a force may act that cannot be read, such
+    as that of a fluid.
     """
     if body.kind != "dynamic" or not body.enabled:
         return []

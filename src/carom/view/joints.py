@@ -26,6 +26,7 @@ from carom import (
 )
 from carom.view.bodies import poses
 from carom.view.canvas import Canvas
+from carom.view.extent import down_of
 from carom.view.raster import Floats
 
 _STEEL = (176, 188, 214, 255)
@@ -106,8 +107,7 @@ def _paint_ropes(canvas: Canvas, world: World, ropes: list[Any], a: Floats, b: F
     slack = np.maximum(lengths - spans, 0)
     # A shallow arc is longer than its span by 8 sag² / (3 span); with no span, sag = slack / 2.
     sags = np.sqrt(slack * (3 * spans / 8 + slack / 4))
-    down = world.gravity.normalized() if any(world.gravity) else (0, 1 if world.y_down else -1)
-    bow = np.outer(4 * _ROPE_SHARES * (1 - _ROPE_SHARES), down)
+    bow = np.outer(4 * _ROPE_SHARES * (1 - _ROPE_SHARES), down_of(world))
     points = _between(a, b, _ROPE_SHARES) + sags[:, None, None] * bow
     canvas.lines(points[:, :-1], points[:, 1:], 2, _HEMP)
 
