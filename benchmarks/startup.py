@@ -43,6 +43,7 @@ a, b = (world.add_body(Box(1, 1), position=(x, 0)) for x in (-2, 2))
 world.step()"""
 FEATURES = {
     "A joint": "world.add(carom.Hinge(a, b, (0, 0)))",
+    "A gear": "world.add(carom.Gear(a, b, 2))",
     "A field": "world.add(carom.Wind((1, 0)))",
     "A pool": "world.add(carom.Pool(Box(8, 2)))",
     "An emitter": "world.add(carom.Emitter((0, 3), 100, 1, 4))",
@@ -50,6 +51,7 @@ FEATURES = {
     "A fluid": "world.add(carom.Fluid(Box(1, 1), 0.2))",
     "A soft body": "world.add(carom.SoftBody(Box(1, 1), (0, 3), 0.25))",
     "A concave polygon": "world.add_body(Polygon([(0, 0), (1, 0), (0.3, 0.3), (0, 1)]))",
+    "The energy": "world.energy",
     "Many bodies": "world.add_bodies(Circle(0.2), [(0, 2), (0, 3)])",
     "Queries": "world.raycast((0, 0), (5, 0)), world.shapecast(Box(1, 1), (0, 0), (5, 0))",
     "An explosion": "world.explode((0, 0), 5, 1)",

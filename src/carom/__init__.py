@@ -5,19 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from carom.api.bodies import Bodies
 from carom.api.body import Body
-from carom.api.character import Character
-from carom.api.emitter import Emitter
-from carom.api.energy import Energy
 from carom.api.fields import Attractor, Drag, Field, Jitter, MutualGravity, Pool, Tabletop, Wind
-from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
-from carom.api.joints.coupled import Coupling, Gear, Pulley
-from carom.api.joints.distance import Rod, Rope, Spring
-from carom.api.joints.line import Slider, Wheel
 from carom.api.joints.pin import Grab, Hinge, Weld
 from carom.api.marker import Marker
 from carom.api.queries import Overlap, overlap
-from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats
 from carom.api.walls import Walls
 from carom.api.world import Snapshot, World
@@ -34,7 +26,15 @@ from carom.host.startup import compile_kernels
 from carom.host.touching import BodyContact
 
 if TYPE_CHECKING:
+    from carom.api.character import Character
+    from carom.api.emitter import Emitter
+    from carom.api.energy import Energy
+    from carom.api.fluid import Fluid
+    from carom.api.joints.coupled import Coupling, Gear, Pulley
+    from carom.api.joints.distance import Rod, Rope, Spring
+    from carom.api.joints.line import Slider, Wheel
     from carom.api.simulation import Run, Trajectory, simulate
+    from carom.api.soft_body import SoftBody
     from carom.api.worlds.members import BodyCopies, CharacterCopies, JointCopies
     from carom.api.worlds.worlds import BatchRayHits, BatchSnapshot, Worlds
     from carom.formats.loading import load
@@ -122,8 +122,16 @@ __all__ = [
     "trace",
 ]
 
-# These need more than NumPy, or are no part of a game's frame, so they load when first asked for.
+# A first step needs none of these, so they load when first asked for.
 _LAZY = {
+    "Character": "carom.api.character",
+    "Emitter": "carom.api.emitter",
+    "Energy": "carom.api.energy",
+    "Fluid": "carom.api.fluid",
+    "SoftBody": "carom.api.soft_body",
+    **dict.fromkeys(("Coupling", "Gear", "Pulley"), "carom.api.joints.coupled"),
+    **dict.fromkeys(("Rod", "Rope", "Spring"), "carom.api.joints.distance"),
+    **dict.fromkeys(("Slider", "Wheel"), "carom.api.joints.line"),
     **dict.fromkeys(("Run", "Trajectory", "simulate"), "carom.api.simulation"),
     **dict.fromkeys(("BodyCopies", "CharacterCopies", "JointCopies"), "carom.api.worlds.members"),
     **dict.fromkeys(("BatchRayHits", "BatchSnapshot", "Worlds"), "carom.api.worlds.worlds"),

@@ -11,7 +11,7 @@ import carom
 from carom import RemovedError, RunawayError
 
 PRELUDE = f"""import copy, pickle, tempfile
-from carom import {", ".join(sorted({*vars(carom), "load"} & {*carom.__all__}))}
+from carom import {", ".join(sorted({*carom.__all__} - {"record", "show"}))}
 from invariants import meddle, motion
 folder = tempfile.TemporaryDirectory()"""
 

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from lab import WEIGHTLESS, cases, heading, headings
 from workshop import bar, chain, hinge, line, slider, total_gap, weld, wheel
 
-import carom
 from carom import Box, World
 
 distances = st.sampled_from([0.05, 1, 10, 300])
@@ -103,7 +102,8 @@ OPENINGS = [
 @pytest.mark.parametrize(("make", "edit", "left"), OPENINGS)
 def test_a_weightless_joint_that_is_left_open_closes(make, edit, left, gap):
     world = World((0, 0))
-    names = {**vars(carom), "body": world.add_body(Box(1, 1)), "gap": gap}
+    names = {"body": world.add_body(Box(1, 1)), "gap": gap}
+    exec("from carom import Gear, Grab, Hinge, Pulley, Rod, Rope, Slider, Weld, Wheel", names)
     names["joint"] = world.add(eval(make, names))
     world.step()
     exec(edit, names)

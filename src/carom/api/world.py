@@ -8,24 +8,19 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, Never, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Never, TypeVar, cast
 
 from numpy.typing import ArrayLike
 
 from carom import checks
 from carom.api.bodies import Bodies
 from carom.api.body import Body
-from carom.api.character import Character
-from carom.api.emitter import Emitter
-from carom.api.energy import Energy, energy_of
 from carom.api.fields import EARTH_GRAVITY, Field, check_filter, filter_row, passes
-from carom.api.fluid import Fluid
 from carom.api.joints.base import Joint
 from carom.api.joints.pin import Weld
 from carom.api.lazy_bodies import LazyBodies
 from carom.api.marker import Marker
 from carom.api.queries import Ignored, ray_ends, set_filter
-from carom.api.soft_body import SoftBody
 from carom.api.stats import Stats, stats_of
 from carom.api.walls import Walls
 from carom.engine.edits.motion import wake_all
@@ -47,6 +42,13 @@ from carom.host.handle import Handle
 from carom.host.interrupts import Uninterrupted
 from carom.host.measurements import Contacts
 from carom.host.queries import Nearest, RayHit, RayHits
+
+if TYPE_CHECKING:
+    from carom.api.character import Character
+    from carom.api.emitter import Emitter
+    from carom.api.energy import Energy
+    from carom.api.fluid import Fluid
+    from carom.api.soft_body import SoftBody
 
 MAX_SUBSTEPS = 1024
 MAX_EXPLOSION_IMPULSE = 1e100
@@ -227,7 +229,7 @@ class World:
     @property
     def characters(self) -> tuple[Character, ...]:
         """All characters, in the order in which they were added."""
-        return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Character))
+        return tuple(self._core.handles_in("characters.rows"))
 
     @property
     def walls(self) -> Walls | None:
@@ -244,12 +246,12 @@ class World:
     @property
     def soft_bodies(self) -> tuple[SoftBody, ...]:
         """All soft bodies, in order of creation."""
-        return tuple(thing for thing in self._core.non_bodies if isinstance(thing, SoftBody))
+        return tuple(self._core.handles_in("soft.bodies"))
 
     @property
     def fluids(self) -> tuple[Fluid, ...]:
         """All fluids, in the order that they were added."""
-        return tuple([thing for thing in self._core.non_bodies if isinstance(thing, Fluid)])
+        return tuple(self._core.handles_in("fluids.materials"))
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -261,7 +263,7 @@ class World:
     def emitters(self) -> tuple[Emitter, ...]:
         """Its emitters, in the order that they were added."""
         with self._core.read_lock:
-            return tuple(thing for thing in self._core.non_bodies if isinstance(thing, Emitter))
+            return tuple(self._core.handles_in("emitters.rows"))
 
     @property
     def markers(self) -> tuple[Marker, ...]:
@@ -704,6 +706,8 @@ class World:
     @property
     def energy(self) -> Energy:
         """That of all it holds: fluids, soft bodies, springs, attractors and mutual gravity too."""
+        from carom.api.energy import energy_of
+
         return energy_of(self)
 
     @property

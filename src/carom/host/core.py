@@ -217,7 +217,7 @@ class Core:
                 self.remove(body)
             raise
 
-    def handles_in(self, table: str) -> list[Handle]:
+    def handles_in(self, table: str) -> list[Any]:
         """Those that have a row in a table other than the bodies', in order of creation."""
         return [thing for thing in self.non_bodies if thing._table == table]
 

@@ -41,10 +41,17 @@ def lengths_of(points: Floats, links: Indices) -> Floats:
     return lengths
 
 
+def _keys(sides: Indices) -> Indices:
+    """A number for each side, the same whichever way it runs."""
+    keys: Indices = np.sort(sides, axis=1) @ (MAX_PARTICLES, 1)
+    return keys
+
+
 def boundary_of(triangles: Indices) -> Indices:
     """The sides that no two triangles share."""
-    sides, weights = sides_of(triangles), (MAX_PARTICLES, 1)
-    boundary: Indices = sides[~np.isin(sides @ weights, sides[:, ::-1] @ weights)]
+    sides = sides_of(triangles)
+    _, which, uses = np.unique(_keys(sides), return_inverse=True, return_counts=True)
+    boundary: Indices = sides[uses[which] == 1]
     return boundary
 
 
@@ -81,7 +88,9 @@ def jelly(shape: Shape, position: Vec2, spacing: float) -> Model:
         raise ValueError(f"shape is too thin to fill at a spacing of {spacing:g}")
     _refuse_if_many(len(rest), spacing)
     areas = np.bincount(triangles.ravel(), shares.repeat(3)).astype(np.float64)
-    links = np.unique(np.sort(sides_of(triangles), axis=1), axis=0)
+    sides = sides_of(triangles)
+    # Asked for values alone, `np.unique` would first import `numpy.ma`, which takes half a frame.
+    links = np.sort(sides[np.unique(_keys(sides), return_index=True)[1]], axis=1)
     return _new(rest + position, rest, areas, links, DASHPOT)._replace(triangles=triangles)
 
 

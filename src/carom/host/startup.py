@@ -26,6 +26,11 @@ _ESSENTIAL = (
     *(motion.teleport, motion.set_velocity, forces.add_force, forces.add_central_force),
     *(forces.correct_velocities, forces.clear_forces),
 )
+_LOADED_ON_FIRST_USE = (
+    *(f"carom.api.{name}" for name in ("character", "emitter", "energy", "fluid", "soft_body")),
+    *(f"carom.api.joints.{name}" for name in ("coupled", "distance", "line")),
+    *("carom.geometry.meshing", "carom.geometry.triangulation", "numpy.ma"),
+)
 
 _ready: set[tuple[Any, ...]] = set()
 
@@ -50,7 +55,6 @@ def compile_kernels(progress: Progress | None = None, everything: bool = True) -
     """
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function, not {progress!r}")
+    for name in _LOADED_ON_FIRST_USE if everything else ():
+        importlib.import_module(name)
     prepare(kernel.KERNELS if everything else _ESSENTIAL, progress)
-    if everything:
-        for name in ("numpy.ma", "carom.geometry.meshing", "carom.geometry.triangulation"):
-            importlib.import_module(name)
