@@ -13,7 +13,7 @@ from PIL import Image
 
 from carom import Box, Circle, Look, Rod, World, show
 from carom.sandbox import notebook
-from carom.view import Camera, player
+from carom.view import Camera, force_arrows, player
 
 
 @pytest.fixture
@@ -111,5 +111,5 @@ def test_the_forces_on_a_pendulum_are_whole_from_the_first_frame(kernel):
     red, green, blue = film_in(shown[0])[2][0].transpose(2, 0, 1)
     weight, tension = np.minimum(red, green) > blue + 40, green > red + 40  # yellow, and green
     lengths = [arrow.any(axis=1).sum() for arrow in (weight, tension)]
-    assert min(lengths) > 150
+    assert min(lengths) >= force_arrows._WEIGHT
     assert lengths[0] == pytest.approx(lengths[1], rel=0.15)
