@@ -108,6 +108,17 @@ def test_ragdolls_do_not_churn_still_water(dolls, spacing):
     assert water.speeds.mean() < 0.05
 
 
+@pytest.mark.parametrize(("dolls", "spacing"), [(3, 0.08), (2, 0.12)])
+def test_water_that_heavy_ragdolls_trap_does_not_boil(dolls, spacing):
+    rig = METRES.room(dolls + 2.1, 8)
+    for i in range(dolls):
+        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i, density=85)
+    water = Water(rig, (0, 0), (dolls + 2.1, 2), spacing)
+    rig.run(15)
+    assert rig.track(2, lambda: np.hypot(*rig.velocities().T).max()).max() < 0.5
+    assert np.percentile(water.speeds, 99) < 1  # waves from the splash are still dying down
+
+
 @pytest.mark.parametrize(("radius", "spacing"), [(0.05, 0.12), (0.09, 0.08), (0.09, 0.05)])
 def test_bodies_that_overlap_float_at_rest(lab, radius, spacing):
     rig, end = lab.room(2, 3), lab.vector((0.15, 0))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lab import G, Lab, cases
 from tests.fluids.tank import Water
 
-from carom import Attractor, Drag, Filter, Pool, Wind
+from carom import Attractor, Drag, Filter, Polygon, Pool, Wind
 
 METRES = Lab(pixels=False, sleep=True)
 MARTIN_AND_MOYCE = {1: 1.33, 2: 2.30, 3: 3.64, 4: 4.90, 5: 6.83}
@@ -111,13 +111,37 @@ def test_nothing_leaks_from_a_sharp_wedge(lab):
     assert (abs(x) < 0.15 * y).all()
 
 
-CROWDED_TIP = pytest.mark.xfail(reason="particles pile up in the tip, and lose 5% of the height")
-
-
-@pytest.mark.parametrize("slope", [0.6, pytest.param(0.15, marks=CROWDED_TIP)])
+@pytest.mark.parametrize("slope", [0.6, 0.3, 0.15, 0.08])
 def test_water_in_a_wedge_keeps_its_volume(lab, slope):
     water, height = wedge(lab, slope)
     assert water.height == pytest.approx(height, rel=0.03)
+
+
+@cases(8)
+@given(slope=st.floats(0.05, 0.4), lean=st.floats(-1, 1), spacing=st.floats(0.04, 0.08))
+def test_a_wedge_between_two_shapes_does_not_swallow_still_water(lab, slope, lean, spacing):
+    rig, depth = lab.world(), math.sqrt(0.6 / slope)
+    for side in (-1, 1):
+        rig.add(lab.segment((0, 0), (5 * slope * (lean + side), 5)), kind="static")
+    left, right = ((depth * slope * (lean + side), depth) for side in (-1, 1))
+    water = Water(rig, (-9, 9), (spacing, spacing), spacing)
+    water.fluid.drain()
+    water.fluid.pour(Polygon([rig.point(corner) for corner in ((0, 0), right, left)]))
+    rig.run(10)
+    area = len(water.fluid) * spacing**2
+    assert water.height == pytest.approx(2 / 3 * math.sqrt(area / slope), rel=0.03)
+    assert water.speeds.mean() < 0.05
+
+
+@pytest.mark.parametrize("spacings", [0.7, 1.3, 1.6, 2.2])
+def test_a_crack_takes_no_more_water_than_it_has_room_for(lab, spacings):
+    rig, half = lab.world(), 0.025 * spacings
+    side = [(0.5, 3), (0.5, 0), (half, 0), (half, -1)]
+    rig.add(lab.chain([(-x, y) for x, y in side] + side[::-1]), kind="static")
+    water = Water(rig, (-0.5, 0), (1, 1.5), 0.05)
+    rig.run(6)
+    room = 20 * spacings if spacings > 1 else 0
+    assert (water.positions[:, 1] < 0).sum() == pytest.approx(room, abs=4)
 
 
 def test_water_slides_over_seams_unslowed(lab):

@@ -11,8 +11,13 @@ SURFACE_DEFICIT = 0.03
 """A particle whose density is below 1 by more than this is at the free surface."""
 SHIFT_EXCESS = 0.08
 """One whose density is above 1 by more than this is shifted away from its neighbours."""
+MAX_CROWDING = 0.3
+"""The most excess past that which counts towards the shift."""
 RECOVERY_RATE, MAX_EXPANSION_RATE = 2.5, 0.3
 """Errors of volume decay at the first rate. The second keeps crushed water from exploding."""
+WALL_EXPANSION_RATE = 8.0
+"""Added to that limit, times the density that walls give. Crushed particles gather in a string
+along a wall, and a layer so thin can swell quickly without throwing anything."""
 MAX_PRESSURE = 1.5
 """The most pressure, in density times the square of a spacing per sub-step, that is stable."""
 CRUSH_EXCESS = 0.15
@@ -73,7 +78,8 @@ def compute_density(fluids: Fluids, h: float) -> None:
         )
         excess = density - 1.0
         deficit = minimum(excess + SURFACE_DEFICIT, 0.0)
-        recovery = clamp(excess * RECOVERY_RATE, -1.0, MAX_EXPANSION_RATE)
+        fastest = MAX_EXPANSION_RATE * density + WALL_EXPANSION_RATE * boundary.density
+        recovery = clamp(excess * RECOVERY_RATE, -1.0, fastest)
         batch.bias = volume * (deficit / h + recovery)
         batch.surface = if_positive(pressure, 0.0, -deficit)
         batch.compliance = maximum(compliance, 0.1 * volume * batch.inverse_mass + 1e-30)
@@ -82,5 +88,5 @@ def compute_density(fluids: Fluids, h: float) -> None:
         limit /= maximum(density - CRUSH_EXCESS, 1.0)  # the pressures of a cluster add up
         batch.max_pressure = minimum(limit / batch.inverse_mass, 1e25)
         batch.delta_velocity = (batch.external_accel - force * batch.inverse_mass) * h
-        crowding = clamp(excess - SHIFT_EXCESS, 0.0, 0.3)
+        crowding = clamp(excess - SHIFT_EXCESS, 0.0, MAX_CROWDING)
         scatter(motion, motion.velocity + batch.delta_velocity, crowding, pressure)

@@ -13,6 +13,9 @@ from carom.engine.state.world import State
 from carom.native.kernel import inline, kernel
 from carom.native.maths import dot
 
+LAG = 0.6
+"""The steps by which the load on a body trails its position. Much more damping is unstable too."""
+
 
 @kernel
 def may_overlap(world: State, a: ShapeRow, b: ShapeRow) -> bool:
@@ -30,9 +33,9 @@ def contacts_may_overlap(world: State, a: BoundaryContact, b: BoundaryContact) -
 
 @kernel
 def damp_overlaps(world: State, h: float) -> None:
-    """Damp that spring by its stiffness times the step, as implicit integration would.
+    """Damp that spring by its stiffness times the lag, as implicit integration would.
 
-    Bodies move under the last step's load, and a spring that acts a step late gains energy.
+    Bodies move under the last step's load, and a spring that acts late gains energy.
     """
     fluids, listed = world.fluids, world.fluids.dynamic_contacts
     for position in range(len(listed)):
@@ -42,7 +45,7 @@ def damp_overlaps(world: State, h: float) -> None:
             b = fluids.boundary_contacts[listed[later]]
             if b.particle != a.particle:
                 break
-            damping = stiffness * dot(a.normal, b.normal) * world.dt * h
+            damping = stiffness * dot(a.normal, b.normal) * LAG * world.dt * h
             if damping > 0 and contacts_may_overlap(world, a, b):
                 first, second = fluids.proxies[a.proxy], fluids.proxies[b.proxy]
                 normal = (a.normal + b.normal) * 0.5

@@ -5,6 +5,7 @@ past 1. As in DFSPH (Bender and Koschier 2015), pressures are warm started from 
 """
 
 from carom.engine.fluids.coarse_grid import solve_coarse
+from carom.engine.fluids.jamming import solve_jams
 from carom.engine.fluids.rigid_coupling import (
     apply_impulse,
     solve_supports,
@@ -63,6 +64,7 @@ def _apply_delta_to_bodies(fluids: Fluids, h: float) -> None:
         contact = fluids.boundary_contacts[index]
         impulse = contact.gradient * (h * fluids.velocities[contact.particle].delta_pressure)
         apply_impulse(fluids.proxies[contact.proxy], contact.arm, impulse)
+    solve_jams(fluids)
     solve_touching_contacts(fluids)
     solve_supports(fluids)
     _add_fluxes(fluids, 1.0)

@@ -10,7 +10,7 @@ import math
 from carom.engine.geometry.convex import turned
 from carom.engine.state.edges import next_edge
 from carom.engine.state.fluids import BoundaryContact, FluidProxy, Fluids
-from carom.engine.state.records import DYNAMIC, NONE, STATIC, UNSOLVED
+from carom.engine.state.records import DYNAMIC, NONE, UNSOLVED
 from carom.engine.state.waking import wake
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -19,6 +19,9 @@ from carom.native.maths import clamp, cross, dot, length, perp
 
 MIN_MASS_RATIO = 0.25
 """A body responds as if it had at least this share of the mass of the particles that touch it."""
+JOINTED_GAIN = 0.25
+"""The share of its error by which the predicted load on a jointed body is corrected in a step.
+Its proxy yields to pushes that the joints will resist, so a whole correction would overshoot."""
 
 
 @inline
@@ -70,17 +73,10 @@ def stop_at_boundary(fluids: Fluids, contact: BoundaryContact, normal: Vec) -> N
 
 @kernel
 def solve_touching_contacts(fluids: Fluids) -> None:
-    """Keep the solver from counting on particles to give way into a wall, or a wedge."""
-    for position in range(len(fluids.touching_contacts)):
-        contact = fluids.boundary_contacts[fluids.touching_contacts[position]]
+    """Keep the solver from counting on particles to give way into a wall."""
+    for index in fluids.touching_contacts:
+        contact = fluids.boundary_contacts[index]
         stop_at_boundary(fluids, contact, contact.normal)
-        other = fluids.boundary_contacts[fluids.touching_contacts[max(position - 1, 0)]]
-        if other.particle == contact.particle and dot(other.normal, contact.normal) < 0:
-            kinds = fluids.proxies[contact.proxy].kind, fluids.proxies[other.proxy].kind
-            outwards = cross(contact.normal, other.normal)
-            if (other.proxy == contact.proxy or max(kinds) == STATIC) and abs(outwards) > 0.01:
-                tangent = perp(contact.normal) * math.copysign(1.0, outwards)
-                stop_at_boundary(fluids, contact, tangent)
 
 
 @inline
@@ -231,6 +227,7 @@ def apply_to_bodies(world: State) -> None:
             if proxy.contact_count > 0:
                 load = fluids.loads.add()
                 load.body = proxy.body
-                load.accel = proxy.load + (proxy.delta_velocity - proxy.support_delta) / world.dt
+                rate = (1.0 if body.first_joint == NONE else JOINTED_GAIN) / world.dt
+                load.accel = proxy.load + (proxy.delta_velocity - proxy.support_delta) * rate
                 angular_change = proxy.delta_angular_velocity - proxy.support_angular_delta
-                load.angular_accel = proxy.angular_load + angular_change / world.dt
+                load.angular_accel = proxy.angular_load + angular_change * rate

@@ -8,6 +8,7 @@ from carom.engine.fluids.cells import sort_particles
 from carom.engine.fluids.coarse_grid import build_coarse_grid
 from carom.engine.fluids.density import compute_density
 from carom.engine.fluids.gap_pressure import apply_gap_pressure, find_gap_pressure
+from carom.engine.fluids.jamming import find_jams
 from carom.engine.fluids.neighbors import find_neighbors
 from carom.engine.fluids.overlap import damp_overlaps
 from carom.engine.fluids.packing_stress import relieve_packing_stress
@@ -20,7 +21,7 @@ from carom.engine.fluids.rigid_coupling import (
 )
 from carom.engine.fluids.soft_coupling import close_edges, interpolate_edges, open_edges
 from carom.engine.fluids.stratify import stratify
-from carom.engine.fluids.viscosity import diffuse, xsph
+from carom.engine.fluids.viscosity import damp_clusters, diffuse, xsph
 from carom.engine.state.fluids import Fluids
 from carom.engine.state.world import State
 from carom.native.formula import Vec
@@ -97,10 +98,12 @@ def _take_round(world: State, number: int, rounds: int) -> None:
         if index == 0:
             find_gap_pressure(world, number * span)
         compute_density(fluids, h)
+        find_jams(fluids)
         if index == 0 and len(fluids.dynamic_contacts):
             relieve_packing_stress(fluids, h)
         apply_gap_pressure(fluids, h)
         apply_pressure_to_bodies(fluids, h)
+        damp_clusters(fluids)
         xsph(fluids, h)
         diffuse(world, h)
         regularize(fluids, h)

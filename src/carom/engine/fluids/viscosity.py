@@ -2,24 +2,56 @@
 
 import math
 
+from carom.engine.fluids.density import MAX_CROWDING
 from carom.engine.fluids.rigid_coupling import apply_impulse, inverse_mass_at, velocity_at
-from carom.engine.state.fluids import Fluids
+from carom.engine.state.fluids import Fluids, ParticleBatch
 from carom.engine.state.world import State
 from carom.native.formula import VecW, splat
-from carom.native.gather import gather, scatter
-from carom.native.kernel import kernel
+from carom.native.gather import gather, lane_of, positive_mask, scatter
+from carom.native.kernel import inline, kernel
+from carom.native.machine import WIDTH
 from carom.native.maths import dot, maximum, minimum, perp
 
 XSPH_RATE = 8.0
 """The rate, per second, at which XSPH evens out the velocities of neighbours, even in water."""
 PRESSURE_XSPH = 0.25
 """More smoothing in each sub-step, for pressures that would shake particles faster than that."""
+CLUSTER_DAMPING = 0.25
+"""The same between crushed particles. Undamped, a tight cluster shakes and never parts."""
 SHIFT_RATE = 10.0
 """The rate, per second, at which clustered particles are shifted apart without gaining speed."""
 MAX_DECAY_RATE = 16.0
 """A bound on the decay rate of any pattern of velocities, in viscosity over spacing squared."""
 MAX_TOTAL_WEIGHT = 2.2
 """Neighbours' weights that sum to more than this are scaled down, to keep within that bound."""
+
+
+@inline
+def _damp_pairs(fluids: Fluids, batch: ParticleBatch, lane: int) -> None:
+    row = batch.indices[lane]
+    motion, own = fluids.velocities[row], fluids.constants[row].inverse_mass
+    for index in range(batch.start, batch.stop):
+        neighbor = fluids.neighbors[index].indices[lane]
+        other, theirs = fluids.velocities[neighbor], fluids.constants[neighbor].inverse_mass
+        share = min(CLUSTER_DAMPING * lane_of(fluids.weights[index], lane), 1.0)
+        impulse = (other.velocity - motion.velocity) * (share / (own + theirs))
+        motion.velocity += impulse * own
+        other.velocity -= impulse * theirs
+
+
+@kernel
+def damp_clusters(fluids: Fluids) -> None:
+    """Smooth the velocities of crushed particles a pair at a time, which is stable at any density.
+
+    `xsph` would have to scale so many weights down, and that loses momentum.
+    """
+    for batch in fluids.batches:
+        crowding = gather(fluids.velocities, batch.indices).delta_pressure
+        # A spare lane has no inverse mass.
+        crushed = positive_mask((crowding - 0.99 * MAX_CROWDING) * batch.inverse_mass)
+        for lane in range(WIDTH if crushed else 0):
+            if crushed >> lane & 1:
+                _damp_pairs(fluids, batch, lane)
 
 
 @kernel

@@ -181,6 +181,14 @@ class SupportContact(Record):
     proxy: I32
 
 
+class Jam(Record):
+    """A particle that is squeezed between two surfaces."""
+
+    first: I32  # its rows in `boundary_contacts`
+    second: I32
+    grip: float  # the share of its slip that friction stops
+
+
 class CoarseCell(Record):
     """A square of the coarse grid. Its corners are at low x and y, high x, high y, and both."""
 
@@ -245,3 +253,4 @@ class Fluids(Record):
     node_hash: Scratch[I32]  # a hash table of nodes
     coarse_nodes: Scratch[CoarseNode]
     coarse_cells: Scratch[CoarseCell]
+    jams: Scratch[Jam]
