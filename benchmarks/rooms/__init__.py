@@ -11,14 +11,18 @@ from .invariants import BOUNDS, faults
 
 
 def run(first: int, count: int) -> None:
-    failed: Counter[str] = Counter()
+    kinds = ("no edits", "edits")
+    tallies: dict[str, Counter[str]] = {kind: Counter() for kind in kinds}
     for seed in range(first, first + count):
-        if found := faults(seed):
-            failed.update([*found, "any"])
+        room, found = Room(seed), faults(seed)
+        tallies[kinds[bool(room.edit_rate)]].update(["rooms", *found, *["any"] * bool(found)])
+        if found:
             figures = ", ".join(f"{name} {value:.3g}" for name, value in found.items())
-            print(f"seed {seed}: {figures} ({Room(seed)})", file=sys.stderr)
+            print(f"seed {seed}: {figures} ({room})", file=sys.stderr)
     meanings = {name: meaning for name, (_, meaning) in BOUNDS.items()} | {"any": "Any of these"}
     rows = [
-        [text, str(failed[name]), f"{failed[name] / count:.1%}"] for name, text in meanings.items()
+        [text, *(f"{tally[name] / max(tally['rooms'], 1):.1%}" for tally in tallies.values())]
+        for name, text in meanings.items()
     ]
-    print(report.table(["Fault", f"Rooms, of {count:,}", "Share"], rows))
+    header = [f"{tally['rooms']:,} rooms with {kind}" for kind, tally in tallies.items()]
+    print(report.table(["Fault", *header], rows))

@@ -48,6 +48,7 @@ class Room:
         self.fluid: Fluid | None = None
         self._enclose()
         self._furnish()
+        self.edit_rate = rng.choice((0, 0.1))  # the chance of an edit in each driven step
 
     def __str__(self) -> str:
         return (
@@ -55,6 +56,7 @@ class Room:
             f" e={self.restitution}, speed {self.speed}, unit {self.unit}"
             + ", mover" * bool(self.movers)
             + ", fluid" * bool(self.fluid)
+            + ", edits" * bool(self.edit_rate)
         )
 
     def rest(self) -> None:

@@ -99,9 +99,9 @@ def _run(room: Room, found: dict[str, float]) -> None:
             errors.append(_joint_error(room))
             found["joints"] = max(found["joints"], min(errors[-4:]) * (len(errors) >= 4))
 
-    edits, saved_at = rng.choice((0, 0.1)), rng.randrange(DRIVEN_STEPS)
+    saved_at = rng.randrange(DRIVEN_STEPS)
     for index in range(DRIVEN_STEPS):
-        if rng.random() < edits:
+        if rng.random() < room.edit_rate:
             _edit(room)
         if index == saved_at:
             twin = _reloaded(world)
