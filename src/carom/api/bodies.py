@@ -46,6 +46,8 @@ def _in_place(name: str) -> Any:
 class Column(np.ndarray[Any, Any]):
     """A read-only copy, on which `group.velocities += dv` makes a new array and assigns it."""
 
+    __slots__ = ()
+
     def __array_wrap__(self, array: Any, context: Any = None, scalar: bool = False) -> Any:
         return array[()] if scalar else array.view(np.ndarray)
 
@@ -180,10 +182,11 @@ class Bodies(Sequence[Body]):
     def _origins(self, lag: float) -> Floats:
         core = self._core
         with core.read_lock:
-            slots = self._slots
+            slots = self._rows if self._revision == core.revision else self._slots
             origins = Column((len(slots), 2))
             list_origins(core.state, slots, lag, origins)
-        origins.setflags(write=False)
+        # Read-only. Saying so by keyword would take a tenth of the call for a small group.
+        origins.setflags(False)  # type: ignore[call-arg]
         return origins
 
     def _teleport(self, positions: Floats, angles: Floats) -> None:

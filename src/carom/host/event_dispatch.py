@@ -46,12 +46,15 @@ def deliveries(
     listeners: tuple[Listener, ...], topic: str, event: Event
 ) -> Iterator[tuple[Callable[..., object], Event]]:
     """Each callback that is to hear of an event, the world's first, and the event as it sees it."""
-    a, b = event.shape_a.filter.category, event.shape_b.filter.category
     own_a, own_b = event.a._listeners, event.b._listeners
     for wanted, callback, between in listeners + own_a:
         if wanted != topic:
             continue
-        if between is None or (a & between[0] and b & between[1]):
+        if between is None:
+            yield callback, event
+            continue
+        a, b = event.shape_a.filter.category, event.shape_b.filter.category
+        if a & between[0] and b & between[1]:
             yield callback, event
         elif b & between[0] and a & between[1]:
             yield callback, event._flipped()

@@ -38,22 +38,22 @@ class _TouchFields(NamedTuple):
 class Touch(_TouchFields):
     """Two shapes that began or ceased to touch."""
 
-    _where: tuple[Vec2, Vec2] | None = None
+    _where: tuple[float, ...] = (0.0,) * 4  # a `TouchRow`'s point and normal
 
     @property
     def point(self) -> Vec2 | None:
         """Where solid shapes began to touch. None for an end, and for a sensor."""
-        return self._where[0] if self._where else None
+        return _new(Vec2, self._where[:2]) if any(self._where[2:]) else None
 
     @property
     def normal(self) -> Vec2 | None:
         """From `a` to `b`, at `point`."""
-        return self._where[1] if self._where else None
+        return _new(Vec2, self._where[2:]) if any(self._where[2:]) else None
 
     def _flipped(self) -> Touch:
         flipped = Touch(self.b, self.a, self.shape_b, self.shape_a)
-        if self._where:
-            flipped._where = self._where[0], -self._where[1]
+        x, y, normal_x, normal_y = self._where
+        flipped._where = x, y, -normal_x, -normal_y
         return flipped
 
 
@@ -132,9 +132,7 @@ class EventRows(NamedTuple):
 
     def touch(self, row: int) -> Touch:
         touch = _new(Touch, self.parties(row))
-        x, y, normal_x, normal_y = _TOUCH.unpack_from(self.data, row * self.dtype.itemsize)
-        if normal_x or normal_y:
-            touch._where = _new(Vec2, (x, y)), _new(Vec2, (normal_x, normal_y))
+        touch._where = _TOUCH.unpack_from(self.data, row * self.dtype.itemsize)
         return touch
 
     def hit(self, row: int) -> Hit:
