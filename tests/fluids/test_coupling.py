@@ -244,6 +244,16 @@ def test_a_press_crushes_sealed_water_with_no_explosion(lab):
     assert water.height == pytest.approx(0.5, rel=0.1)
 
 
+@pytest.mark.parametrize("kind", ["kinematic", "dynamic"])
+@pytest.mark.parametrize("speed", [40, 90, 200])
+def test_a_fast_body_drives_no_water_through_a_thin_floor(lab, kind, speed):
+    rig = lab.world()
+    rig.add(lab.chain([(0, 0), (3, 0), (3, 9), (0, 9)], loop=True), kind="static")
+    water = Water(rig, (0, 0), (3, 1))
+    rig.box((1.5, 2), kind=kind, velocity=(0, -speed), density=50, angle=0.1)
+    assert rig.track(0.5, lambda: water.positions[:, 1].min()).min() > 0
+
+
 def test_particles_in_one_spot_part_gently():
     rig = METRES.room(1, 2)
     water = Water(rig, (0, 0), (1, 0.5))

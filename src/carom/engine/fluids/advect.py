@@ -8,11 +8,11 @@ from carom.engine.fluids.rigid_coupling import stop_at_boundary
 from carom.engine.fluids.soft_edges import nearest_of
 from carom.engine.fluids.sph_kernel import CLEARANCE
 from carom.engine.geometry.convex import turned
-from carom.engine.state.fluids import BoundaryContact, BoundarySum
+from carom.engine.state.fluids import BoundaryContact, BoundarySum, SortedParticle
 from carom.engine.state.records import NONE, STATIC
 from carom.engine.state.world import State
 from carom.native.formula import Vec
-from carom.native.kernel import kernel
+from carom.native.kernel import inline, kernel
 from carom.native.maths import dot, length, rotate, unrotate
 
 PUSH_OUT = 0.1
@@ -75,6 +75,29 @@ def _confine(world: State, row: int, target: Vec) -> Vec:
     return particle.position
 
 
+@inline
+def _is_past_skin(particle: SortedParticle, point: Vec) -> bool:
+    return dot(point - particle.start, point - particle.start) > particle.skin * particle.skin
+
+
+@inline
+def _list_again(world: State, row: int, step: Vec, time: float) -> None:
+    list_boundary_contacts(world, row, row + 1, 2 * length(step) + world.fluids.max_spacing, time)
+    world.fluids.boundary_sums[row] = BoundarySum()
+
+
+@kernel
+def _destination(world: State, row: int, target: Vec, time: float) -> Vec:
+    """As `_confine`, but a fast body may carry the particle to shapes that it had not listed."""
+    particle, target = world.fluids.sorted_particles[row], _confine(world, row, target)
+    if _is_past_skin(particle, target):
+        _list_again(world, row, target - particle.position, time)
+        target = _confine(world, row, target)
+        if _is_past_skin(particle, target):
+            return particle.position
+    return target
+
+
 @kernel
 def advect(world: State, time: float, h: float) -> None:
     """Move particles and proxies through the sub-step that began at `time`."""
@@ -87,11 +110,10 @@ def advect(world: State, time: float, h: float) -> None:
         particle = fluids.sorted_particles[row]
         step = fluids.velocities[row].velocity * h + fluids.source_terms[row].shift
         target = particle.position + step
-        if dot(target - particle.start, target - particle.start) > particle.skin * particle.skin:
-            list_boundary_contacts(world, row, row + 1, 2 * length(step) + fluids.max_spacing, time)
-            fluids.boundary_sums[row] = BoundarySum()
+        if _is_past_skin(particle, target):
+            _list_again(world, row, step, time)
         if particle.contact_stop > particle.contact_start:
-            target = _confine(world, row, target)
+            target = _destination(world, row, target, time)
             fluids.boundary_particles.append(row)
         particle.position = target
         set_position(fluids.split_positions[row], target)
@@ -112,4 +134,4 @@ def sync_to_bodies(world: State) -> None:
         if moving:
             for index in range(particle.contact_start, particle.contact_stop):
                 update_contact(world, fluids.boundary_contacts[index], particle.position)
-            particle.position = _confine(world, row, particle.position)
+            particle.position = _destination(world, row, particle.position, world.dt)
