@@ -79,6 +79,15 @@ def test_every_shape_rises_or_sinks_by_its_density(kind):
     assert heavy.position.y < 0.55
 
 
+@pytest.mark.parametrize(("ratio", "start", "end"), [(1.03, 1.8, 0.25), (0.97, 0.3, 1.5 - 0.21)])
+def test_three_percent_of_density_sinks_or_floats_a_ball(ratio, start, end):
+    rig = METRES.room(2, 3)
+    ball = rig.ball((1, start), 0.25, density=2 * ratio)
+    Water(rig, (0, 0), (2, 1.5), 0.05)
+    rig.run(30)
+    assert ball.position.y == pytest.approx(end, abs=0.08)
+
+
 def test_light_crates_packed_into_a_corner_float_up(lab):
     rig = lab.room(4, 4)
     places = [(0.25, 0.25), (0.75, 0.25), (1.25, 0.25), (0.25, 0.75), (0.75, 0.75)]

@@ -8,7 +8,7 @@ import math
 
 from carom.engine.fluids.cells import accepts, bucket_of, row_of_cells
 from carom.engine.fluids.overlap import may_overlap
-from carom.engine.fluids.rigid_coupling import add_velocity, proxy_of
+from carom.engine.fluids.rigid_coupling import add_velocity, proxy_of, velocity_at
 from carom.engine.fluids.sph_kernel import WALL_RANGE
 from carom.engine.geometry.convex import bounds, turned
 from carom.engine.geometry.point_distance import nearest
@@ -26,6 +26,8 @@ GROUND_GAP = 3.5
 """The same beside a shape that fluid cannot move, where the rows hold for longer."""
 MAX_RELIEF = 0.15
 """The most that is taken off their pressure, as a share of the hydrostatic one."""
+MAX_HEAD = 0.5
+"""A body whose dynamic pressure is that of this many spacings of depth gets no correction."""
 MAX_SAMPLES = 200
 """Along one edge or curve, which bounds the work for a huge body."""
 SPREAD = 1.5
@@ -111,6 +113,17 @@ def _distance(world: State, shape: ShapeRow, point: Vec) -> float:
     return nearest(world.vertices, shape.convex, unrotate(pose.rotation, point - pose.center))[0]
 
 
+@inline
+def _share_at(proxy: FluidProxy, speed: float, spacing: float) -> float:
+    """How much of the correction acts on a surface that is already moving that way at `speed`.
+
+    It is an estimate for fluid at rest, whose errors would drive two bodies ever faster.
+    """
+    density = proxy.touching_mass / (proxy.contact_count * spacing * spacing)
+    limit = MAX_HEAD * spacing * length(proxy.pressure_gradient) + 1e-100
+    return max(1 - 0.5 * density * speed * speed / limit, 0.0)
+
+
 @kernel
 def _probe(world: State, row: int, own: ShapeRow, point: Vec, normal: Vec, width: float) -> None:
     """Make the pressure on a bit of outline hydrostatic, if it faces one of the shapes found."""
@@ -131,7 +144,9 @@ def _probe(world: State, row: int, own: ShapeRow, point: Vec, normal: Vec, width
     if facing != NONE:
         present = _pressure_on(fluids, proxy.pose.center + arm, outwards, spacing)
         hydrostatic = max(proxy.ambient_pressure + dot(proxy.pressure_gradient, arm), 0.0)
-        force = outwards * (-width * max(hydrostatic - present, -MAX_RELIEF * hydrostatic))
+        missing = max(hydrostatic - present, -MAX_RELIEF * hydrostatic)
+        speed = dot(velocity_at(proxy, arm), outwards) * -math.copysign(1.0, missing)
+        force = outwards * (-width * missing * _share_at(proxy, max(speed, 0.0), spacing))
         _add_gap_force(proxy, arm, force)
         other = world.bodies[facing]
         if other.kind == DYNAMIC and other.compound:  # which does not probe for itself
