@@ -87,7 +87,9 @@ def _reloaded(world: World) -> World:
 
 def _state(world: World) -> bytes:
     bodies = world.bodies
-    return bodies.positions.tobytes() + bodies.angles.tobytes() + bodies.velocities.tobytes()
+    particles = (fluid.positions for fluid in world.fluids)
+    arrays = bodies.positions, bodies.angles, bodies.velocities, *particles
+    return b"".join(array.tobytes() for array in arrays)
 
 
 def _run(room: Room, found: dict[str, float]) -> None:

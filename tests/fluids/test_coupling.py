@@ -106,25 +106,27 @@ def test_a_sunken_box_weighs_less_by_the_water_that_it_displaces():
     assert weight == pytest.approx(G * (5 - 2), rel=0.1)
 
 
-@pytest.mark.parametrize(("dolls", "spacing"), [(3, 0.08), (2, 0.12), (1, 0.06)])
-def test_ragdolls_do_not_churn_still_water(dolls, spacing):
+def drop_dolls(dolls, spacing, density):
+    """Return the water, and the top speed of any limb once they have had time to settle."""
     rig = METRES.room(dolls + 2.1, 8)
     for i in range(dolls):
-        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i, density=1)
+        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i, density=density)
     water = Water(rig, (0, 0), (dolls + 2.1, 2), spacing)
     rig.run(15)
-    assert rig.track(2, lambda: np.hypot(*rig.velocities().T).max()).max() < 0.5
+    return water, rig.track(2, lambda: np.hypot(*rig.velocities().T).max()).max()
+
+
+@pytest.mark.parametrize(("dolls", "spacing"), [(3, 0.08), (2, 0.12), (1, 0.06)])
+def test_ragdolls_do_not_churn_still_water(dolls, spacing):
+    water, fastest = drop_dolls(dolls, spacing, density=1)
+    assert fastest < 0.5
     assert water.speeds.mean() < 0.05
 
 
 @pytest.mark.parametrize(("dolls", "spacing"), [(3, 0.08), (2, 0.12)])
 def test_water_that_heavy_ragdolls_trap_does_not_boil(dolls, spacing):
-    rig = METRES.room(dolls + 2.1, 8)
-    for i in range(dolls):
-        add_doll(rig.world, Vec2(1 + i, 3), "red", -1 - i, density=85)
-    water = Water(rig, (0, 0), (dolls + 2.1, 2), spacing)
-    rig.run(15)
-    assert rig.track(2, lambda: np.hypot(*rig.velocities().T).max()).max() < 0.5
+    water, fastest = drop_dolls(dolls, spacing, density=85)
+    assert fastest < 0.5
     assert np.percentile(water.speeds, 99) < 1  # waves from the splash are still dying down
 
 
