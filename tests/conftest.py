@@ -4,6 +4,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from lab import Lab
 
 os.environ["SDL_AUDIODRIVER"] = "dummy"
@@ -17,6 +18,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("carom")
+# Hypothesis also tries the constants of whichever modules are loaded, with no setting against it.
+# The examples would then depend on the order of the tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 LABS = [Lab(pixels, sleep) for pixels in (False, True) for sleep in (True, False)]
 

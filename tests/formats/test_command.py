@@ -18,9 +18,9 @@ def test_record_takes_a_file(name, tmp_path):
 
 def test_run_takes_a_file(monkeypatch):
     played = []
-    monkeypatch.setattr(launch, "play_file", played.append)
+    monkeypatch.setattr(launch, "play", played.append)
     assert main(["run", str(DATA / "yard.toml")]) == 0
-    assert played == [DATA / "yard.toml"]
+    assert [scene.file for scene in played] == [DATA / "yard.toml"]
 
 
 @pytest.mark.parametrize(("name", "cause"), [("gone.toml", "No such"), ("bad.toml", "'bodies'")])
