@@ -25,7 +25,7 @@ SECTIONS = (
 METHOD = """\
 ## Method
 
-`python -m benchmarks accuracy` writes this page; the cases are in `benchmarks/accuracy/`.
+`python -m benchmarks accuracy` writes the tables above; the cases are in `benchmarks/accuracy/`.
 
 - Every engine gets the same scene, in metres, with g = 10 m/s² and steps of 1/60 s. Boxes are
   1 m wide and e is the restitution. Figures are computed from positions, velocities and events,
@@ -40,6 +40,8 @@ METHOD = """\
   so its `begin` callback counts as one.
 - A hinge's target is a `GearJoint` in pymunk.
 - What Carom still gets wrong, outside these cases, is in [Limits](limits.md#known-faults)."""
+ROOMS = "\n## Random rooms\n"
+"""The page's last section, which is kept as it is: its figures come from the `rooms` command."""
 
 
 @dataclass(frozen=True)
@@ -123,5 +125,7 @@ def run(names: Sequence[str], docs: Path, only: str | None) -> None:
                 _write(docs / image, plots.draw(case.plot, curves))
                 parts += [f"{case.title}:", f"![{case.title}]({image})"]
     parts += [METHOD, f"Measured on {report.machine(names)}"]
-    _write(docs / "accuracy.md", ("\n\n".join(parts) + "\n").encode())
-    print(f"{_summary(rows, names)}\n\nWrote {docs / 'accuracy.md'}")
+    page = docs / "accuracy.md"
+    kept = page.read_text("utf-8").partition(ROOMS)[1:] if page.exists() else ()
+    _write(page, "".join(["\n\n".join(parts), "\n", *kept]).encode())
+    print(f"{_summary(rows, names)}\n\nWrote {page}")
