@@ -267,7 +267,7 @@ def _recycle(world: State, contact: Contact, a: BodyRow, b: BodyRow, speculative
     """A contact's status by its last measurement, or UNDECIDED if that will not do."""
     recycle_manifold(contact, a, b)
     gap = contact.separation_bound
-    near = gap <= _solver_range(world, a, b, speculative)
+    near = gap <= 0 or gap <= _solver_range(world, a, b, speculative)  # most need no range
     if contact.color != UNSOLVED:
         # While there is a gap, the points need be known no better than that.
         fresh = contact.recycle_drift < RECYCLE_TOLERANCE * b.min_extent + maximum(gap, 0.0)

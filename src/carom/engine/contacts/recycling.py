@@ -8,7 +8,7 @@ far a gap has shrunk.
 from carom.engine.state.records import UNSOLVED, BodyRow, Contact, ContactPoint
 from carom.native.formula import Vec
 from carom.native.kernel import inline
-from carom.native.maths import cross, dot, rotate
+from carom.native.maths import cross, dot, minimum, rotate
 
 RECYCLE_TOLERANCE = 0.2
 """The drift, as a share of b's `min_extent`, at which a manifold must be made anew."""
@@ -43,8 +43,5 @@ def recycle_manifold(contact: Contact, a: BodyRow, b: BodyRow) -> None:
     own_turn = _small_turn(b.delta_angle if b.max_extent > 0 else a.delta_angle)
     _advance_point(contact.point1, normal, slip, relative_angle, own_turn)
     _advance_point(contact.point2, normal, slip, relative_angle, own_turn)
-    contact.separation_bound = contact.point1.separation - contact.allowed_overlap
-    if contact.point_count == 2:
-        contact.separation_bound = min(
-            contact.separation_bound, contact.point2.separation - contact.allowed_overlap
-        )
+    last = contact.point2.separation if contact.point_count == 2 else contact.point1.separation
+    contact.separation_bound = minimum(contact.point1.separation, last) - contact.allowed_overlap
