@@ -267,7 +267,8 @@ def _recycle(world: State, contact: Contact, a: BodyRow, b: BodyRow, speculative
     """A contact's status by its last measurement, or UNDECIDED if that will not do."""
     recycle_manifold(contact, a, b)
     gap = contact.separation_bound
-    near = gap <= 0 or gap <= _solver_range(world, a, b, speculative)  # most need no range
+    # Most contacts in a pile overlap, which saves working out the range.
+    near = gap <= 0 or gap <= _solver_range(world, a, b, speculative)
     if contact.color != UNSOLVED:
         # While there is a gap, the points need be known no better than that.
         fresh = contact.recycle_drift < RECYCLE_TOLERANCE * b.min_extent + maximum(gap, 0.0)

@@ -43,5 +43,6 @@ def recycle_manifold(contact: Contact, a: BodyRow, b: BodyRow) -> None:
     own_turn = _small_turn(b.delta_angle if b.max_extent > 0 else a.delta_angle)
     _advance_point(contact.point1, normal, slip, relative_angle, own_turn)
     _advance_point(contact.point2, normal, slip, relative_angle, own_turn)
+    # `minimum` does not branch: which point of a level face is the deeper cannot be predicted.
     last = contact.point2.separation if contact.point_count == 2 else contact.point1.separation
     contact.separation_bound = minimum(contact.point1.separation, last) - contact.allowed_overlap
